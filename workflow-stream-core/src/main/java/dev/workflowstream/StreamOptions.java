@@ -1,0 +1,62 @@
+package dev.workflowstream;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to create a stream. Start from {@link #text()}, {@link #json()}, {@link #binary()} or {@link #of}.
+ *
+ * @param mediaType decides the {@link ContentKind}
+ * @param expiresAt see {@link #expiringAt}
+ * @param idleTtl see {@link #expiringWhenIdle}
+ * @param aloneInRun see {@link #onlyIfRunIsIdle()}
+ * @param takingOver see {@link #takeOver()}
+ */
+public record StreamOptions(
+        String mediaType,
+        @Nullable Instant expiresAt,
+        @Nullable Duration idleTtl,
+        boolean aloneInRun,
+        boolean takingOver) {
+
+    /** A {@code text/plain} stream. */
+    public static StreamOptions text() {
+        return of("text/plain");
+    }
+
+    /** An {@code application/json} stream. */
+    public static StreamOptions json() {
+        return of("application/json");
+    }
+
+    /** An {@code application/octet-stream} stream. */
+    public static StreamOptions binary() {
+        return of("application/octet-stream");
+    }
+
+    /** A stream of any media type. */
+    public static StreamOptions of(String mediaType) {
+        return new StreamOptions(mediaType, null, null, false, false);
+    }
+
+    /** The stream is gone at this time. Replaces an idle TTL. */
+    public StreamOptions expiringAt(Instant time) {
+        return new StreamOptions(mediaType, time, null, aloneInRun, takingOver);
+    }
+
+    /** The stream is gone once nobody has read or written it for this long. Replaces an expiry time. */
+    public StreamOptions expiringWhenIdle(Duration ttl) {
+        return new StreamOptions(mediaType, null, ttl, aloneInRun, takingOver);
+    }
+
+    /** Creation is a {@link StreamConflictException} if the run has another open stream. The check is atomic. */
+    public StreamOptions onlyIfRunIsIdle() {
+        return new StreamOptions(mediaType, expiresAt, idleTtl, true, takingOver);
+    }
+
+    /** Lets {@link StreamWriter#produce} take an open stream from its producer, which can then no longer write. */
+    public StreamOptions takeOver() {
+        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, true);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.workflowstream;
+
+import java.io.Serializable;
+
+/**
+ * Where to follow from. A position that names a stream's id never leads into another stream of the same name.
+ *
+ * @param stream the stream's name
+ * @param streamId its {@link StreamInfo#id()}, or 0 for whichever stream has the name
+ * @param index the next chunk to deliver
+ * @param reached true if the stream is known to have had every chunk before {@code index}, so that lacking one is a loss
+ */
+public record StreamPosition(String stream, long streamId, long index, boolean reached) implements Serializable {
+
+    /** A first position, where a negative index counts from the end. */
+    public static StreamPosition start(String stream, long startIndex) {
+        return new StreamPosition(stream, 0, startIndex, false);
+    }
+
+    /** The position after a chunk that was received. */
+    public static StreamPosition after(String stream, long streamId, long index) {
+        return new StreamPosition(stream, streamId, index + 1, true);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.workflowstream;
+
+import java.util.Collections;
+import java.util.concurrent.CompletionStage;
+import org.reactivestreams.Publisher;
+
+/**
+ * The owner of an open stream, which holds a lease on it: if this process dies, another node fails the stream.
+ *
+ * <p>Either hand it a publisher, or append inside try-with-resources and call {@link #complete()} last. Closing it
+ * without that fails the stream, so an exception can never look like success. Its writes never join a transaction.
+ */
+public interface StreamProducer extends AutoCloseable {
+
+    /** The stream as this producer found it. After a takeover, {@link StreamInfo#nextIndex()} is where to continue. */
+    StreamInfo info();
+
+    /** False once the stream has ended, been deleted or been taken over: time to stop working. */
+    boolean isActive();
+
+    /** Appends text and returns its index. */
+    default long append(String text) {
+        return write(Batch.text(text)).lastIndex();
+    }
+
+    /** Appends bytes and returns their index. */
+    default long append(byte[] data) {
+        return write(Batch.bytes(data)).lastIndex();
+    }
+
+    /** Appends a value as JSON and returns its index. */
+    default long appendJson(Object value) {
+        return write(Batch.json(Collections.singletonList(value))).lastIndex();
+    }
+
+    /**
+     * Appends a batch. Once a write has thrown, the stream may lack a chunk, so this producer can only fail it.
+     *
+     * @throws StreamEndedException if the stream was cancelled or failed
+     * @throws StreamConflictException if it was taken over, or the lease ran out
+     */
+    WriteResult write(Batch batch);
+
+    /** Takes the rest of the stream from a publisher, as {@link StreamWriter#pipeText} does. Needs no {@code close}. */
+    CompletionStage<StreamInfo> pipeText(Publisher<String> source);
+
+    /** Like {@link #pipeText}, for bytes. */
+    CompletionStage<StreamInfo> pipeBytes(Publisher<byte[]> source);
+
+    /** Like {@link #pipeText}, for values that are stored as JSON. */
+    CompletionStage<StreamInfo> pipeJson(Publisher<?> source);
+
+    /** Ends the stream as {@code COMPLETED} and returns the end that won. */
+    StreamInfo complete();
+
+    /** Ends the stream as {@code FAILED} and returns the end that won. */
+    StreamInfo fail(String reason);
+
+    /** Fails the stream, unless it has ended, been taken over or been handed to a pipe. */
+    @Override
+    void close();
+}

@@ -1,0 +1,87 @@
+package dev.workflowstream;
+
+import java.util.List;
+import java.util.Optional;
+import reactor.core.publisher.Flux;
+
+/**
+ * Reads streams, from any node and any index. No method loads a whole stream. Safe for use by many threads.
+ *
+ * <p>A negative {@code startIndex} counts from the end: -1 is the last chunk, and one that reaches past the beginning
+ * means 0. Inside a Spring transaction, {@code info}, {@code list}, {@code page}, {@code read} and
+ * {@code readBackwards} run on the caller's connection and see its writes. Following never does.
+ */
+public interface StreamReader {
+
+    /** Describes a stream without reading any chunk or renewing its idle TTL. */
+    Optional<StreamInfo> info(String stream);
+
+    /**
+     * Lists a run's streams, newest first, and reads no chunk.
+     *
+     * @param beforeId the {@link StreamInfo#id()} of the previous page's last stream, or {@link Long#MAX_VALUE}
+     * @param limit the most streams to return, from 1 to 1,000
+     */
+    List<StreamInfo> list(String run, long beforeId, int limit);
+
+    /** Lists the newest {@code limit} streams of a run, newest first. */
+    default List<StreamInfo> list(String run, int limit) {
+        return list(run, Long.MAX_VALUE, limit);
+    }
+
+    /** Finds the stream that was created last in a run. */
+    default Optional<StreamInfo> latest(String run) {
+        return list(run, 1).stream().findFirst();
+    }
+
+    /**
+     * Reads one page. It holds at most {@code maxChunks} and {@code page-size} chunks, and at most {@code page-bytes}
+     * bytes or one larger chunk.
+     *
+     * @throws StreamNotFoundException if there is no such stream
+     */
+    ChunkPage page(String stream, long startIndex, int maxChunks);
+
+    /**
+     * Reads up to the tail as of this call, and never waits for a writer. Holds at most {@code page-bytes}, or one
+     * larger chunk.
+     *
+     * @throws StreamNotFoundException if there is no such stream
+     */
+    ChunkCursor read(String stream, long startIndex);
+
+    /**
+     * Reads from {@code startIndex}, or from the last chunk if that comes first, down to 0. Holds what {@link #read}
+     * holds.
+     *
+     * @throws StreamNotFoundException if there is no such stream
+     */
+    ChunkCursor readBackwards(String stream, long startIndex);
+
+    /**
+     * Reads history and then live chunks until the stream ends. Iteration finishes only if the stream completed; after
+     * the last chunk of a failed or cancelled one it throws {@link StreamEndedException}. An unknown stream is awaited
+     * for {@code deadlines.creation}. Holds what {@link #read} holds while it catches up, and nothing once it is live.
+     */
+    default ChunkCursor follow(String stream, long startIndex) {
+        return follow(StreamPosition.start(stream, startIndex));
+    }
+
+    /**
+     * Follows from where an earlier cursor stopped.
+     *
+     * @throws StreamGoneException if the chunks before that position are no longer stored
+     */
+    ChunkCursor follow(StreamPosition position);
+
+    /** Like {@link #follow(String, long)}, driven by demand. Each subscription follows on its own. */
+    default Flux<Chunk> followFlux(String stream, long startIndex) {
+        return followFlux(StreamPosition.start(stream, startIndex));
+    }
+
+    /** Like {@link #follow(StreamPosition)}, driven by demand. */
+    Flux<Chunk> followFlux(StreamPosition position);
+
+    /** Like {@link #follow(StreamPosition)}, without ever blocking: the form to build a transport on. */
+    ChunkFeed feed(StreamPosition position);
+}

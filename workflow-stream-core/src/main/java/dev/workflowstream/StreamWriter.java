@@ -1,0 +1,108 @@
+package dev.workflowstream;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.reactivestreams.Publisher;
+
+/**
+ * Writes streams. Safe for use by many threads; on one node, call order is stream order.
+ *
+ * <p>A write that returns is committed, unless it joined the caller's Spring transaction, as every blocking write in
+ * one does. Async writes, pipes and producers never join. A write that throws stored nothing, unless it throws
+ * {@link UnknownOutcomeException}.
+ */
+public interface StreamWriter {
+
+    /**
+     * Runs a publisher of text into a new stream, detached from the caller. The stream exists when this returns, and
+     * always ends, even if this process dies. A surrogate pair that is split over two items is joined.
+     *
+     * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or the node shut down, or
+     *     {@code CANCELLED}. It fails if the stream was deleted or taken over, or the end could not be stored.
+     */
+    default CompletionStage<StreamInfo> pipeText(String stream, Publisher<String> source) {
+        requireNonNull(source, "source");
+        return produce(stream, StreamOptions.text()).pipeText(source);
+    }
+
+    /** Like {@link #pipeText}, for bytes. */
+    default CompletionStage<StreamInfo> pipeBytes(String stream, Publisher<byte[]> source) {
+        requireNonNull(source, "source");
+        return produce(stream, StreamOptions.binary()).pipeBytes(source);
+    }
+
+    /** Like {@link #pipeText}, for values that are stored as JSON. */
+    default CompletionStage<StreamInfo> pipeJson(String stream, Publisher<?> source) {
+        requireNonNull(source, "source");
+        return produce(stream, StreamOptions.json()).pipeJson(source);
+    }
+
+    /**
+     * Creates a stream, or adopts an open one that has had no producer, and holds a lease on it.
+     *
+     * @throws StreamConflictException if it has a producer and the options do not say {@link StreamOptions#takeOver()}
+     */
+    StreamProducer produce(String stream, StreamOptions options);
+
+    /**
+     * Creates an empty stream. Repeating the call returns the stream as it is now.
+     *
+     * @throws StreamConflictException if it exists with another media type or expiry
+     */
+    StreamInfo create(String stream, StreamOptions options);
+
+    /** Appends text, creating a {@code text/plain} stream if there is none, and returns the chunk's index. */
+    default long append(String stream, String text) {
+        return write(stream, Batch.text(text)).lastIndex();
+    }
+
+    /**
+     * Appends bytes, creating an {@code application/octet-stream} stream if there is none, and returns the chunk's
+     * index. A text stream takes them if they are UTF-8, and a JSON stream if they are one JSON value.
+     */
+    default long append(String stream, byte[] data) {
+        return write(stream, Batch.bytes(data)).lastIndex();
+    }
+
+    /** Appends a value as JSON, creating an {@code application/json} stream if there is none, and returns its index. */
+    default long appendJson(String stream, Object value) {
+        return write(stream, Batch.json(Collections.singletonList(value))).lastIndex();
+    }
+
+    /** Appends all of the chunks or none, and returns the last one's index. */
+    default long appendAll(String stream, List<byte[]> chunks) {
+        return write(stream, Batch.bytes(chunks)).lastIndex();
+    }
+
+    /** Like {@link #append(String, byte[])}, without waiting for the commit. See {@link #writeAsync}. */
+    CompletableFuture<Long> appendAsync(String stream, byte[] data);
+
+    /** Appends all of a batch or none of it, if its conditions hold. */
+    WriteResult write(String stream, Batch batch);
+
+    /**
+     * Like {@link #write}, without waiting for the commit. It throws at once for input that no stream could take, and
+     * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that
+     * were called after it on this node, until the caller has been told of the failure.
+     */
+    CompletableFuture<WriteResult> writeAsync(String stream, Batch batch);
+
+    /** Ends a stream as {@code COMPLETED} and returns the end that won. */
+    StreamInfo complete(String stream);
+
+    /** Ends a stream as {@code FAILED} and returns the end that won. The first 4,096 characters of the reason are kept. */
+    StreamInfo fail(String stream, String reason);
+
+    /** Ends a stream as {@code CANCELLED}, stops its producer on whichever node, and returns the end that won. */
+    StreamInfo cancel(String stream);
+
+    /** Deletes a stream, if there is one. The name is free at once; the chunks are purged in the background. */
+    void delete(String stream);
+
+    /** Deletes every stream of a run, and returns how many there were. */
+    long deleteRun(String run);
+}
