@@ -1,0 +1,72 @@
+package dev.workflowstream.testing;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.UUID;
+import org.testcontainers.postgresql.PostgreSQLContainer;
+
+/**
+ * The PostgreSQL server that a test JVM shares. It is embedded, unless {@code -Dpostgres.image=postgres:17} asks for
+ * Testcontainers or {@code -Dpostgres.url=jdbc:postgresql://host/db?user=u&password=p} names a server whose user is a
+ * superuser.
+ */
+public final class TestPostgres {
+
+    private static final String URL = start();
+
+    private TestPostgres() {}
+
+    /** A JDBC URL that includes the credentials. */
+    public static String url() {
+        return URL;
+    }
+
+    /** A pool that the caller closes. */
+    public static HikariDataSource pool(int size) {
+        return pool(url(), size);
+    }
+
+    /** A pool on any URL, which connects when it is first used. */
+    public static HikariDataSource pool(String url, int size) {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(url);
+        pool.setMaximumPoolSize(size);
+        pool.setMinimumIdle(0);
+        return pool;
+    }
+
+    /** A schema name that no other test uses. */
+    public static String newSchema() {
+        return "test_" + UUID.randomUUID().toString().replace("-", "");
+    }
+
+    /** An embedded server that flushes its commits, which by default it would not. */
+    public static EmbeddedPostgres.Builder durable() {
+        return EmbeddedPostgres.builder()
+                .setServerConfig("fsync", "on")
+                .setServerConfig("synchronous_commit", "on")
+                .setPGStartupWait(Duration.ofSeconds(60));
+    }
+
+    private static String start() {
+        String url = System.getProperty("postgres.url", "");
+        String image = System.getProperty("postgres.image", "");
+        if (!url.isEmpty()) {
+            return url;
+        }
+        if (!image.isEmpty()) {
+            PostgreSQLContainer container =
+                    new PostgreSQLContainer(image).withCommand("postgres", "-c", "max_connections=300");
+            container.start();
+            return container.getJdbcUrl() + "&user=" + container.getUsername() + "&password=" + container.getPassword();
+        }
+        try {
+            return durable().start().getJdbcUrl("postgres", "postgres");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
