@@ -1,0 +1,15 @@
+package dev.workflowstream.internal.storage;
+
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.internal.support.Threads;
+import tools.jackson.databind.ObjectMapper;
+
+/** What all parts of a node share. */
+public record Context(
+        StreamSettings settings,
+        ObjectMapper mapper,
+        Threads threads,
+        Database database,
+        CallerTransaction transaction,
+        Measurements measurements) {}

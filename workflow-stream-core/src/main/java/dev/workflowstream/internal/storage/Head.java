@@ -1,0 +1,51 @@
+package dev.workflowstream.internal.storage;
+
+import dev.workflowstream.ContentKind;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamState;
+import java.time.Duration;
+import java.time.Instant;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A stream's row, as the database's {@code describe} function gives it.
+ *
+ * @param leased whether a producer holds a live lease
+ * @param needsRenewal whether a read should renew its idle TTL
+ */
+public record Head(StreamInfo info, boolean leased, boolean needsRenewal) {
+
+    static Head parse(String description) {
+        JsonNode fields = Sql.JSON.readTree(description);
+        StreamInfo info = new StreamInfo(
+                fields.get(0).longValue(),
+                fields.get(1).stringValue(),
+                fields.get(2).stringValue(),
+                ContentKind.values()[Integer.numberOfTrailingZeros(fields.get(3).intValue())],
+                StreamState.valueOf(fields.get(4).stringValue()),
+                fields.get(5).isNull() ? null : fields.get(5).stringValue(),
+                fields.get(6).longValue() - 1,
+                fields.get(7).longValue(),
+                time(fields.get(8)),
+                time(fields.get(9)),
+                fields.get(10).isNull() ? null : time(fields.get(10)),
+                fields.get(11).isNull() ? null : time(fields.get(11)),
+                fields.get(12).isNull()
+                        ? null
+                        : Duration.ofMillis(fields.get(12).longValue()));
+        return new Head(info, fields.get(13).booleanValue(), fields.get(14).booleanValue());
+    }
+
+    /** A kind as the database stores it: one bit, so that a set of kinds is a mask. */
+    public static int bit(ContentKind kind) {
+        return switch (kind) {
+            case TEXT -> 1;
+            case JSON -> 2;
+            case BINARY -> 4;
+        };
+    }
+
+    private static Instant time(JsonNode millis) {
+        return Instant.ofEpochMilli(millis.longValue());
+    }
+}

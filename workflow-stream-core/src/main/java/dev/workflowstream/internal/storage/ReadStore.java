@@ -1,0 +1,151 @@
+package dev.workflowstream.internal.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamInfo;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+
+/** The statements that read streams. */
+public final class ReadStore {
+
+    /** What to read. The segment that holds the start always comes, unless {@code maxSegments} is 0. */
+    public record Range(String stream, long start, boolean backwards, int maxSegments, int maxChunks, long maxBytes) {}
+
+    /** A followed stream and the first index that is wanted. An id of 0 waits for the name to exist. */
+    public record TailQuery(String stream, long id, long nextIndex) {}
+
+    /**
+     * What is new in a followed stream.
+     *
+     * @param head of the stream that has the name now, or null if none has
+     * @param segments consecutive from the wanted index, but perhaps not up to the tail
+     */
+    public record TailChange(@Nullable Head head, List<Segment> segments) {}
+
+    /**
+     * The streams that changed, by their place in the query.
+     *
+     * @param full whether the byte limit may have kept segments back
+     */
+    public record TailChanges(Map<Integer, TailChange> byEntry, boolean full) {}
+
+    private final String page;
+    private final String tails;
+    private final String listRun;
+    private final String listAll;
+    private final String renewTtl;
+
+    public ReadStore(Sql sql) {
+        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, {keep})");
+        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, {keep})");
+        listRun = sql.of("select {schema}.list_run(?, ?, ?, {keep})");
+        listAll = sql.of("""
+                select {schema}.describe(h) from {schema}.stream_head h
+                where h.id < ? and h.state <> 'DELETED' and {schema}.unexpired(h.expires_at, h.ended_at, {keep})
+                order by h.id desc limit ?""");
+        renewTtl = sql.of("select {schema}.renew_ttl(?)");
+    }
+
+    /** Empty if there is no such stream. */
+    public Optional<Page> page(Connection connection, Range range) throws SQLException {
+        Object[] parameters = {
+            range.stream(), range.start(), range.backwards(), range.maxSegments(), range.maxChunks(), range.maxBytes()
+        };
+        return Sql.query(
+                connection,
+                page,
+                parameters,
+                rows -> rows.next() ? Optional.of(toPage(range, rows)) : Optional.empty());
+    }
+
+    private static Page toPage(Range range, ResultSet rows) throws SQLException {
+        long start = rows.getLong(1);
+        Head head = Head.parse(rows.getString(3));
+        List<Segment> segments = new ArrayList<>();
+        long low = start;
+        long high = start;
+        for (byte[] data; rows.next() && (data = rows.getBytes(2)) != null; ) {
+            long first = rows.getLong(1);
+            Segment segment = Segment.parse(range.stream(), first, data);
+            long end = first + segment.count();
+            if (segments.isEmpty() ? end <= start : range.backwards() ? end != low : first != high) {
+                break;
+            }
+            low = Math.min(low, first);
+            high = Math.max(high, end);
+            segments.add(segment);
+        }
+        if (segments.isEmpty()
+                && range.maxSegments() > 0
+                && start >= 0
+                && start < head.info().nextIndex()) {
+            throw Segment.damaged(range.stream(), start, "it is missing");
+        }
+        if (range.backwards()) {
+            Collections.reverse(segments);
+        }
+        return new Page(head, start, low, segments);
+    }
+
+    /** One statement for any number of streams, which brings little more than {@code maxBytes}. */
+    public TailChanges tails(Connection connection, List<TailQuery> queries, long maxBytes) throws SQLException {
+        Object[] parameters = {
+            queries.stream().map(TailQuery::stream).toArray(String[]::new),
+            queries.stream().mapToLong(TailQuery::id).toArray(),
+            queries.stream().mapToLong(TailQuery::nextIndex).toArray(),
+            maxBytes
+        };
+        return Sql.query(connection, tails, parameters, rows -> toChanges(queries, maxBytes, rows));
+    }
+
+    private static TailChanges toChanges(List<TailQuery> queries, long maxBytes, ResultSet rows) throws SQLException {
+        Map<Integer, TailChange> changes = new HashMap<>();
+        long[] wanted = queries.stream().mapToLong(TailQuery::nextIndex).toArray();
+        long bytes = 0;
+        while (rows.next()) {
+            int entry = rows.getInt(1) - 1;
+            byte[] data = rows.getBytes(3);
+            if (data == null) {
+                String head = rows.getString(4);
+                changes.put(entry, new TailChange(head == null ? null : Head.parse(head), new ArrayList<>()));
+                continue;
+            }
+            try {
+                Segment segment = Segment.parse(queries.get(entry).stream(), rows.getLong(2), data);
+                bytes += segment.size() + 128;
+                if (rows.getLong(2) == wanted[entry]) {
+                    wanted[entry] += segment.count();
+                    requireNonNull(changes.get(entry)).segments().add(segment);
+                }
+            } catch (StreamException damaged) {
+                // It must not fail the other streams. Its own followers meet it again when they ask for its page.
+                wanted[entry] = -1;
+            }
+        }
+        return new TailChanges(changes, bytes >= maxBytes);
+    }
+
+    /** Newest first: the streams of a run, or all streams if it is null. */
+    public List<StreamInfo> list(Connection connection, @Nullable String run, long beforeId, int limit)
+            throws SQLException {
+        RowMapper<StreamInfo> mapper = (row, n) -> Head.parse(row.getString(1)).info();
+        return run == null
+                ? Sql.query(connection, listAll, mapper, beforeId, limit)
+                : Sql.query(connection, listRun, mapper, run, beforeId, limit);
+    }
+
+    public boolean renewTtl(Connection connection, long id) throws SQLException {
+        return Sql.execute(connection, renewTtl, id);
+    }
+}

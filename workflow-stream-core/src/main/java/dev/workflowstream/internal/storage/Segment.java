@@ -1,0 +1,198 @@
+package dev.workflowstream.internal.storage;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.StreamException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
+import tools.jackson.databind.ObjectMapper;
+
+/**
+ * Consecutive chunks in their stored form. Immutable. Numbers are 32 bits, big-endian:
+ *
+ * <pre>
+ * CRC-32C of all that follows | codec (one byte: 0 none, 1 LZ4) | chunk count | bytes in all chunks | body
+ * body, before the codec:       the chunks | the length of each chunk but the last
+ * </pre>
+ */
+public final class Segment {
+
+    /** The most that a segment of several chunks weighs. A chunk weighs its length and four bytes. */
+    public static final int TARGET_WEIGHT = 64 * 1024;
+
+    private static final int HEADER = 13;
+    private static final int WORTH_COMPRESSING = 256;
+    private static final int MAX_LZ4_RATIO = 255;
+    private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
+
+    private final byte[] stored;
+    private final int count;
+    private final int size;
+
+    private Segment(byte[] stored, int count, int size) {
+        this.stored = stored;
+        this.count = count;
+        this.size = size;
+    }
+
+    /** Packs chunks into as few segments as the target weight allows, favouring speed. */
+    public static List<Segment> pack(List<byte[]> chunks) {
+        List<Segment> segments = new ArrayList<>(1);
+        int from = 0;
+        long weight = 0;
+        for (int i = 0; i < chunks.size(); i++) {
+            long added = chunks.get(i).length + 4L;
+            if (i > from && weight + added > TARGET_WEIGHT) {
+                segments.add(encode(chunks.subList(from, i), LZ4.fastCompressor()));
+                from = i;
+                weight = 0;
+            }
+            weight += added;
+        }
+        if (from < chunks.size()) {
+            segments.add(encode(chunks.subList(from, chunks.size()), LZ4.fastCompressor()));
+        }
+        return segments;
+    }
+
+    /** Makes one segment, favouring size. It is read as fast as any other. */
+    public static Segment packTightly(List<byte[]> chunks) {
+        return encode(chunks, LZ4.highCompressor(6));
+    }
+
+    private static Segment encode(List<byte[]> chunks, LZ4Compressor compressor) {
+        int size = 0;
+        for (byte[] chunk : chunks) {
+            size += chunk.length;
+        }
+        int bodyLength = size + 4 * (chunks.size() - 1);
+        ByteBuffer plain = ByteBuffer.allocate(HEADER + bodyLength).position(HEADER);
+        chunks.forEach(plain::put);
+        chunks.subList(0, chunks.size() - 1).forEach(chunk -> plain.putInt(chunk.length));
+
+        byte[] stored = plain.array();
+        if (bodyLength >= WORTH_COMPRESSING) {
+            byte[] packed = new byte[HEADER + compressor.maxCompressedLength(bodyLength)];
+            int length = compressor.compress(stored, HEADER, bodyLength, packed, HEADER);
+            if (length < bodyLength - bodyLength / 16) {
+                stored = Arrays.copyOf(packed, HEADER + length);
+                stored[4] = 1;
+            }
+        }
+        ByteBuffer.wrap(stored).putInt(5, chunks.size()).putInt(9, size).putInt(0, checksum(stored));
+        return new Segment(stored, chunks.size(), size);
+    }
+
+    /** Checks stored bytes without decompressing them. The name and index are for the error. */
+    public static Segment parse(String stream, long firstIndex, byte[] stored) {
+        ByteBuffer header = ByteBuffer.wrap(stored);
+        if (stored.length < HEADER || header.getInt(0) != checksum(stored)) {
+            throw damaged(stream, firstIndex, "its checksum is wrong");
+        }
+        int count = header.getInt(5);
+        int size = header.getInt(9);
+        long bodyLength = size + 4L * (count - 1);
+        long storedLength = stored.length - HEADER;
+        boolean fits = stored[4] == 0
+                ? bodyLength == storedLength
+                : stored[4] == 1 && bodyLength <= Math.min(storedLength * MAX_LZ4_RATIO, Integer.MAX_VALUE - 8);
+        if (count < 1 || size < 0 || !fits) {
+            throw damaged(stream, firstIndex, "its header does not fit its data");
+        }
+        return new Segment(stored, count, size);
+    }
+
+    /** Decompresses it. */
+    public Decoded decode(String stream, long firstIndex) {
+        byte[] body = stored;
+        int start = HEADER;
+        if (stored[4] == 1) {
+            body = new byte[size + 4 * (count - 1)];
+            start = 0;
+            try {
+                if (LZ4.safeDecompressor().decompress(stored, HEADER, stored.length - HEADER, body, 0) != body.length) {
+                    throw damaged(stream, firstIndex, "it is shorter than its header says");
+                }
+            } catch (LZ4Exception e) {
+                throw damaged(stream, firstIndex, "it cannot be decompressed");
+            }
+        }
+        int end = start + size;
+        int[] offsets = new int[count + 1];
+        offsets[0] = start;
+        offsets[count] = end;
+        for (int i = 1; i < count; i++) {
+            int length = ByteBuffer.wrap(body).getInt(end + 4 * (i - 1));
+            if (length < 0 || length > end - offsets[i - 1]) {
+                throw damaged(stream, firstIndex, "its chunk lengths do not add up");
+            }
+            offsets[i] = offsets[i - 1] + length;
+        }
+        return new Decoded(firstIndex, body, offsets);
+    }
+
+    public int count() {
+        return count;
+    }
+
+    /** The uncompressed bytes in its chunks. */
+    public int size() {
+        return size;
+    }
+
+    /** About what it takes to hold it decoded, objects included. */
+    public long memory() {
+        return size + 8L * count + 96;
+    }
+
+    /** The stored form, which must not be changed. */
+    public byte[] stored() {
+        return stored;
+    }
+
+    private static int checksum(byte[] stored) {
+        CRC32C crc = new CRC32C();
+        crc.update(stored, 4, stored.length - 4);
+        return (int) crc.getValue();
+    }
+
+    static StreamException damaged(String stream, long index, String why) {
+        return new StreamException(stream, "the stored segment at index " + index + " is damaged: " + why, null);
+    }
+
+    /** A segment's chunks, ready to hand out. Immutable. */
+    public static final class Decoded {
+
+        private final long firstIndex;
+        private final byte[] body;
+        private final int[] offsets;
+
+        private Decoded(long firstIndex, byte[] body, int[] offsets) {
+            this.firstIndex = firstIndex;
+            this.body = body;
+            this.offsets = offsets;
+        }
+
+        public boolean holds(long index) {
+            return index >= firstIndex && index - firstIndex < offsets.length - 1;
+        }
+
+        public Chunk chunk(long index, ObjectMapper mapper) {
+            int i = (int) (index - firstIndex);
+            return new Chunk(index, body, offsets[i], offsets[i + 1] - offsets[i], mapper);
+        }
+
+        /** Copies of all its chunks. */
+        public List<byte[]> copies() {
+            return IntStream.range(1, offsets.length)
+                    .mapToObj(i -> Arrays.copyOfRange(body, offsets[i - 1], offsets[i]))
+                    .toList();
+        }
+    }
+}

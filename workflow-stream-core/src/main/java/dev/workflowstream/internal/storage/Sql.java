@@ -1,0 +1,94 @@
+package dev.workflowstream.internal.storage;
+
+import dev.workflowstream.StreamSettings;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+import org.springframework.jdbc.core.RowMapper;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Puts a node's schema and retention into statements, and runs them. */
+public final class Sql {
+
+    static final JsonMapper JSON = JsonMapper.shared();
+
+    private final String schema;
+    private final String keep;
+
+    public Sql(StreamSettings settings) {
+        Duration retention = settings.getRetention();
+        this.schema = settings.getSchema().getName().strip().toLowerCase(Locale.ROOT);
+        this.keep = retention == null ? "null::interval" : "interval '" + interval(retention) + "'";
+    }
+
+    /** The schema's name, in lower case as PostgreSQL folds it. */
+    public String schema() {
+        return schema;
+    }
+
+    /** Fills in {@code {schema}} and {@code {keep}}. */
+    public String of(String template) {
+        return template.replace("{schema}", '"' + schema + '"').replace("{keep}", keep);
+    }
+
+    /** A duration as PostgreSQL reads an interval. */
+    public static String interval(Duration duration) {
+        return duration.toMillis() + " milliseconds";
+    }
+
+    /** Runs a query and maps its rows. */
+    public static <T> List<T> query(
+            Connection connection, String sql, RowMapper<T> mapper, @Nullable Object... parameters)
+            throws SQLException {
+        return query(connection, sql, parameters, rows -> {
+            List<T> result = new ArrayList<>();
+            while (rows.next()) {
+                result.add(mapper.mapRow(rows, result.size()));
+            }
+            return result;
+        });
+    }
+
+    /** Runs a statement whose result does not matter. */
+    public static boolean execute(Connection connection, String sql, @Nullable Object... parameters)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.execute();
+        }
+    }
+
+    static <T extends @Nullable Object> T query(
+            Connection connection, String sql, @Nullable Object[] parameters, Rows<T> reader) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            // The driver moves bytea as hex text until it has named a statement, on the fifth run. Naming it now
+            // risks nothing more, unless naming is off, as it must be behind some poolers.
+            PGStatement driver = statement.unwrap(PGStatement.class);
+            if (driver.getPrepareThreshold() > 0) {
+                driver.setPrepareThreshold(-1);
+            }
+            try (ResultSet rows = statement.executeQuery()) {
+                return reader.read(rows);
+            }
+        }
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+    }
+
+    @FunctionalInterface
+    interface Rows<T extends @Nullable Object> {
+        T read(ResultSet rows) throws SQLException;
+    }
+}

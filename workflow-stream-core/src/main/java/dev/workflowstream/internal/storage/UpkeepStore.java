@@ -1,0 +1,120 @@
+package dev.workflowstream.internal.storage;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+
+/** The statements behind leases, purging and compaction. None of them waits for a lock. */
+public final class UpkeepStore {
+
+    /** A stream that this node is compacting, and the first index that is not compacted yet. */
+    public record Claim(long id, String stream, long fromIndex, OffsetDateTime token) {}
+
+    /** A stored segment, with its data if it is small. */
+    public record Loose(
+            long firstIndex, int count, @Nullable Segment segment, boolean isTail) {}
+
+    /** A segment that replaces those with the same chunks. */
+    public record Merged(long firstIndex, Segment segment) {}
+
+    private final Sql sql;
+
+    public UpkeepStore(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Returns the producers that have lost their stream. Given a lease, renews the others' for that long. */
+    public List<Long> checkLeases(Connection connection, long[] ids, long[] producers, @Nullable Duration lease)
+            throws SQLException {
+        return Sql.query(
+                connection,
+                sql.of("select {schema}.check_leases(?, ?, nullif(?, '')::interval)"),
+                (row, n) -> row.getLong(1),
+                ids,
+                producers,
+                lease == null ? "" : Sql.interval(lease));
+    }
+
+    /** Open streams whose lease has run out. */
+    public List<String> abandoned(Connection connection, int limit) throws SQLException {
+        return Sql.query(connection, sql.of("select {schema}.abandoned(?)"), (row, n) -> row.getString(1), limit);
+    }
+
+    /** One bounded batch. Returns whether there was anything to do. */
+    public boolean purge(Connection connection, int maxStreams, long maxBytes) throws SQLException {
+        return Sql.query(
+                        connection,
+                        sql.of("select {schema}.purge(?, ?, {keep})"),
+                        (row, n) -> row.getBoolean(1),
+                        maxStreams,
+                        maxBytes)
+                .get(0);
+    }
+
+    /** Drops the events that nobody has subscribed to for as long as a subscription lasts. */
+    public List<Long> purgeUnclaimedEvents(Connection connection) throws SQLException {
+        return Sql.query(connection, sql.of("""
+                delete from {schema}.stream_event where stream_id in (
+                    select stream_id from {schema}.stream_event
+                    where not exists (select from {schema}.stream_subscription where expires_at > statement_timestamp())
+                    limit 1000 for update skip locked)
+                returning stream_id"""), (row, n) -> row.getLong(1));
+    }
+
+    public Optional<Claim> claimCompaction(Connection connection, Duration delay) throws SQLException {
+        return Sql.query(
+                        connection,
+                        sql.of("select * from {schema}.claim_compaction(?::text::interval)"),
+                        (row, n) -> new Claim(
+                                row.getLong(1),
+                                row.getString(2),
+                                row.getLong(3),
+                                row.getObject(4, OffsetDateTime.class)),
+                        Sql.interval(delay))
+                .stream()
+                .findFirst();
+    }
+
+    public List<Loose> loose(Connection connection, Claim claim, int small, int maxSegments, int maxBytes)
+            throws SQLException {
+        RowMapper<Loose> mapper = (row, n) -> {
+            byte[] data = row.getBytes(3);
+            Segment segment = data == null ? null : Segment.parse(claim.stream(), row.getLong(1), data);
+            return new Loose(row.getLong(1), row.getInt(2), segment, row.getBoolean(4));
+        };
+        return Sql.query(
+                connection,
+                sql.of("select * from {schema}.read_loose(?, ?, ?, ?, ?)"),
+                mapper,
+                claim.id(),
+                claim.fromIndex(),
+                small,
+                maxSegments,
+                maxBytes);
+    }
+
+    /** Moves the claim's stream on to {@code toIndex}. Returns false if it was deleted, is locked or has moved on. */
+    public boolean compact(Connection connection, Claim claim, long toIndex, List<Merged> merged, boolean last)
+            throws SQLException {
+        Payload payload = new Payload();
+        return Sql.query(
+                        connection,
+                        sql.of("select {schema}.compact(?, ?, ?, case when ? then ? end, ?, ?, ?, ?)"),
+                        (row, n) -> row.getBoolean(1),
+                        claim.id(),
+                        claim.fromIndex(),
+                        toIndex,
+                        last,
+                        claim.token(),
+                        merged.stream().mapToLong(Merged::firstIndex).toArray(),
+                        merged.stream().mapToInt(each -> each.segment().count()).toArray(),
+                        payload.add(merged.stream().map(Merged::segment).toList()),
+                        payload)
+                .get(0);
+    }
+}
