@@ -1,0 +1,133 @@
+package dev.workflowstream.internal.reading;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Futures;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Feed} for a thread that may block. */
+final class Cursor implements ChunkCursor, Iterator<Chunk> {
+
+    private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
+
+    private final Feed feed;
+    private @Nullable Chunk peeked;
+
+    /** Waits for the first page, so that the start and the stream are fixed as of this call. */
+    Cursor(Feed feed) {
+        this.feed = feed;
+        try {
+            while (feed.peek() == null && !feed.isOpened()) {
+                awaitSignal(Deadline.after(FOR_EVER));
+            }
+        } catch (StreamException e) {
+            if (!feed.isOpened() || e instanceof StreamUnavailableException) {
+                throw Futures.rethrown(e);
+            }
+            // How the stream ended is for iteration to say, and the feed will say it again.
+        }
+    }
+
+    @Override
+    public boolean hasNext() {
+        if (peeked == null) {
+            peeked = peek(FOR_EVER);
+        }
+        return peeked != null;
+    }
+
+    @Override
+    public Chunk next() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        return take();
+    }
+
+    @Override
+    public Poll poll(Duration timeout) {
+        peeked = peek(timeout);
+        return peeked == null ? new Poll(Optional.empty(), feed.finished()) : new Poll(Optional.of(take()), false);
+    }
+
+    private Chunk take() {
+        Chunk chunk = requireNonNull(peeked);
+        peeked = null;
+        feed.advance();
+        return chunk;
+    }
+
+    private @Nullable Chunk peek(Duration timeout) {
+        try {
+            Chunk chunk = feed.peek();
+            if (chunk == null) {
+                Deadline deadline = Deadline.after(timeout);
+                while (chunk == null && !feed.finished() && awaitSignal(deadline)) {
+                    chunk = feed.peek();
+                }
+            }
+            return chunk;
+        } catch (StreamException e) {
+            throw Futures.rethrown(e);
+        }
+    }
+
+    private boolean awaitSignal(Deadline deadline) {
+        CountDownLatch raised = new CountDownLatch(1);
+        feed.signal.onRaise(raised::countDown);
+        try {
+            return raised.await(deadline.nanosLeft(), NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw feed.fail(Queries.interrupted(feed.position()));
+        }
+    }
+
+    @Override
+    @SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
+    public Iterator<Chunk> iterator() {
+        return this;
+    }
+
+    @Override
+    public Stream<Chunk> stream() {
+        return StreamSupport.stream(
+                        Spliterators.spliteratorUnknownSize(this, Spliterator.ORDERED | Spliterator.NONNULL), false)
+                .onClose(this::close);
+    }
+
+    @Override
+    public StreamState state() {
+        return feed.info().map(StreamInfo::state).orElse(StreamState.OPEN);
+    }
+
+    @Override
+    public StreamPosition position() {
+        return feed.position();
+    }
+
+    @Override
+    public void close() {
+        peeked = null;
+        feed.close();
+    }
+}

@@ -1,0 +1,210 @@
+package dev.workflowstream.internal.reading;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.StreamEndedException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.support.Deadline;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads history from its own pages and then waits at the stream's shared {@link Tail}. It goes back to pages whenever
+ * the tail no longer has its index, so there is no hand-off to get wrong.
+ */
+final class Follower extends Feed {
+
+    private final Tails tails;
+    private final Set<Follower> registry;
+    private @Nullable Tail tail;
+    private boolean reached;
+    private boolean opened;
+    private boolean mustAsk = true;
+    private boolean leased;
+    private @Nullable Wait wait;
+
+    /** A wait for the stream to grow past {@code nextIndex}, or to be created if that is -1. */
+    private record Wait(long nextIndex, Deadline deadline) {}
+
+    private @Nullable Future<?> timer;
+
+    Follower(Context context, Queries queries, Pages pages, Tails tails, Set<Follower> registry, StreamPosition start) {
+        super(context, queries, pages, start, false, () -> false);
+        this.tails = tails;
+        this.registry = registry;
+        this.reached = start.reached();
+    }
+
+    @Override
+    @Nullable
+    Chunk find() {
+        while (true) {
+            Chunk chunk = tail == null ? pager.held(index) : fromTail(tail);
+            if (chunk != null) {
+                return chunk;
+            }
+            if (tail == null && (mustAsk || (info != null && index < info.nextIndex()))) {
+                if (!ask()) {
+                    return null;
+                }
+            } else if (info != null && info.state() != StreamState.OPEN && index >= info.nextIndex()) {
+                if (info.state() != StreamState.COMPLETED) {
+                    throw new StreamEndedException(info);
+                }
+                finish();
+                return null;
+            } else if (tail == null) {
+                failIfOverdue();
+                pager.release();
+                tail = tails.join(stream, info, signal);
+            } else if (currentWait().deadline().passed()) {
+                leaveTail();
+                mustAsk = true; // Only a fresh head can say that nothing came and no lease is held.
+            } else {
+                return null;
+            }
+        }
+    }
+
+    private boolean ask() {
+        Pages.Arrival arrival = turnPage();
+        if (arrival == null) {
+            return false;
+        }
+        opened = true;
+        mustAsk = false;
+        leased = arrival.head() != null && arrival.head().leased();
+        if (info == null) {
+            index = Math.max(0, index); // It has no chunks as it is opened, so any negative start means 0.
+        } else {
+            reached |= index <= info.nextIndex();
+        }
+        return true;
+    }
+
+    private @Nullable Chunk fromTail(Tail shared) {
+        Tail.View view = shared.view();
+        if (view.ending() != null) {
+            RuntimeException error = view.ending().errorFor(position());
+            if (error != null) {
+                throw error;
+            }
+            leaveTail();
+            mustAsk = true;
+            return null;
+        }
+        if (info != null && view.info() != null && view.info().nextIndex() >= info.nextIndex()) {
+            info = view.info();
+            reached |= index <= info.nextIndex();
+        }
+        if (index >= view.nextIndex()) {
+            return null;
+        }
+        Chunk chunk = shared.chunk(index, context.mapper());
+        if (chunk == null) {
+            leaveTail();
+        }
+        return chunk;
+    }
+
+    /** Starts the clock if the stream has moved, and makes sure that the signal is raised when the time is up. */
+    private Wait currentWait() {
+        long nextIndex = info == null ? -1 : info.nextIndex();
+        if (wait == null || wait.nextIndex() != nextIndex) {
+            if (wait != null && wait.nextIndex() == -1) {
+                cancelTimer();
+            }
+            wait = new Wait(
+                    nextIndex,
+                    Deadline.after(
+                            info == null
+                                    ? deadlines().getCreation()
+                                    : deadlines().getIdle()));
+        }
+        if (timer == null || timer.isDone()) {
+            // Later waits end later, so one timer serves many. It is done before it raises, so no raise is missed.
+            CompletableFuture<Boolean> rung = new CompletableFuture<>();
+            Future<?> scheduled = context.threads().at(wait.deadline(), () -> {
+                rung.complete(true);
+                signal.raise();
+            });
+            var unused = rung.whenComplete((done, cancelled) -> scheduled.cancel(false));
+            timer = rung;
+        }
+        return wait;
+    }
+
+    private void failIfOverdue() {
+        if (!currentWait().deadline().passed()) {
+            return;
+        }
+        if (leased) {
+            wait = null;
+        } else if (info == null) {
+            context.measurements().missedDeadline("creation");
+            throw new StreamNotFoundException(
+                    stream,
+                    "it was not created within "
+                            + Deadline.property("creation", deadlines().getCreation()));
+        } else {
+            context.measurements().missedDeadline("idle");
+            throw new StreamUnavailableException(
+                    position(),
+                    "no chunk came within "
+                            + Deadline.property("idle", deadlines().getIdle()) + ", and no producer holds a lease",
+                    null);
+        }
+    }
+
+    private StreamSettings.Deadlines deadlines() {
+        return context.settings().getDeadlines();
+    }
+
+    private void leaveTail() {
+        if (tail != null) {
+            tails.leave(tail, signal);
+            tail = null;
+        }
+    }
+
+    private void cancelTimer() {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+    }
+
+    /** How many stored chunks it has yet to deliver. Only roughly right on another thread. */
+    long lag() {
+        Tail shared = tail;
+        StreamInfo seen = info;
+        return Math.max(
+                0,
+                Math.max(shared == null ? 0 : shared.view().nextIndex(), seen == null ? 0 : seen.nextIndex())
+                        - Math.max(0, index));
+    }
+
+    @Override
+    boolean isOpened() {
+        return opened;
+    }
+
+    @Override
+    long knownChunks() {
+        return reached ? index : 0;
+    }
+
+    @Override
+    void release() {
+        super.release();
+        leaveTail();
+        cancelTimer();
+        registry.remove(this);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.workflowstream.internal.reading;
+
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.Head;
+import dev.workflowstream.internal.storage.Page;
+import dev.workflowstream.internal.storage.ReadStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The one "next page" operation, which every form of reading is built on. Any thread may call. */
+final class Pages {
+
+    /**
+     * What a page said, without its data.
+     *
+     * @param head null if there is no such stream
+     * @param start the resolved start
+     */
+    record Arrival(@Nullable Head head, long start) {}
+
+    /** A page that is on its way, or here. Whoever started it releases it. */
+    record Fetch(long start, PageBudget.Slot slot, CompletableFuture<Arrival> arrival) {
+
+        void release() {
+            arrival.cancel(false);
+            slot.release();
+        }
+    }
+
+    private final Context context;
+    private final ReadStore store;
+    private final Queries queries;
+    private final PageBudget budget;
+    private final int pageSize;
+    private final long halfOfPageBytes;
+
+    Pages(Context context, ReadStore store, Queries queries) {
+        this.context = context;
+        this.store = store;
+        this.queries = queries;
+        pageSize = context.settings().getPageSize();
+        halfOfPageBytes = context.settings().getPageBytes().toBytes() / 2;
+        budget = new PageBudget(context.settings().getMemory().getPages().toBytes(), halfOfPageBytes);
+    }
+
+    /** Starts a cursor's page. It has half of {@code page-bytes}, since the next is read ahead. */
+    Fetch fetch(String stream, long start, boolean backwards, int maxSegments, boolean joined) {
+        long began = System.nanoTime();
+        PageBudget.Slot slot = budget.newSlot();
+        LongFunction<Database.Work<Arrival>> read = maxBytes -> connection -> {
+            Page page = read(
+                            connection,
+                            new ReadStore.Range(
+                                    stream, start, backwards, Math.min(maxSegments, pageSize), pageSize, maxBytes),
+                            began)
+                    .orElse(null);
+            if (page == null) {
+                return new Arrival(null, start);
+            }
+            slot.fill(page);
+            return new Arrival(page.head(), page.start());
+        };
+        return new Fetch(
+                start,
+                slot,
+                joined
+                        ? queries.joined(read.apply(halfOfPageBytes))
+                        : queries.submit((deadline, wanted) ->
+                                context.database().retrying(deadline, wanted, read.apply(slot.reserve(wanted)))));
+    }
+
+    /** Waits for a page that is the caller's to keep. */
+    Optional<Page> get(ReadStore.Range range) {
+        long began = System.nanoTime();
+        return queries.call(
+                StreamPosition.start(range.stream(), range.start()), connection -> read(connection, range, began));
+    }
+
+    /** Whether a reader that holds this page may hold the next as well. */
+    boolean leavesRoom(Page page) {
+        return page.segmentCount() > 1 || page.memory() <= halfOfPageBytes;
+    }
+
+    long bytesHeld() {
+        return budget.used();
+    }
+
+    private Optional<Page> read(Connection connection, ReadStore.Range range, long began) throws SQLException {
+        Optional<Page> page = store.page(connection, range);
+        if (range.maxSegments() > 0 && page.isPresent()) {
+            if (page.get().head().needsRenewal()) {
+                renew(connection, page.get().head().info().id());
+            }
+            context.measurements().page(System.nanoTime() - began);
+        }
+        return page;
+    }
+
+    /** A caller's transaction may be read-only or roll back, and must not hold the row. */
+    private void renew(Connection connection, long id) throws SQLException {
+        if (connection.getAutoCommit()) {
+            store.renewTtl(connection, id);
+        } else {
+            var unused = queries.submit((deadline, wanted) ->
+                    context.database().retrying(deadline, wanted, own -> store.renewTtl(own, id)));
+        }
+    }
+}

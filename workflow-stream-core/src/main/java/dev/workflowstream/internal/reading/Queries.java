@@ -1,0 +1,120 @@
+package dev.workflowstream.internal.reading;
+
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.internal.storage.CallerTransaction;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Futures;
+import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.internal.support.Threads;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Runs readers' queries on a few threads, so that any number of readers take at most {@code max-concurrent-reads}
+ * connections, and gives each an outcome within {@code deadlines.page}. Any thread may call.
+ */
+final class Queries {
+
+    /** A query that may prepare before it takes a connection, and should stop once it is not wanted. */
+    @FunctionalInterface
+    interface Task<T> {
+        T run(Deadline deadline, BooleanSupplier wanted) throws SQLException, InterruptedException;
+    }
+
+    private final Database database;
+    private final CallerTransaction transaction;
+    private final Threads threads;
+    private final Executor workers;
+    private final Duration limit;
+    private final Measurements measurements;
+    private volatile boolean closed;
+
+    Queries(Context context) {
+        database = context.database();
+        transaction = context.transaction();
+        threads = context.threads();
+        workers = threads.pool("read", context.settings().getMaxConcurrentReads());
+        limit = context.settings().getDeadlines().getPage();
+        measurements = context.measurements();
+    }
+
+    <T> CompletableFuture<T> submit(Task<T> task) {
+        Deadline deadline = Deadline.after(limit);
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Future<?> timeout = threads.at(deadline, () -> result.completeExceptionally(new TimeoutException()));
+        workers.execute(() -> {
+            try {
+                if (closed) {
+                    throw new RejectedExecutionException();
+                } else if (!result.isDone()) {
+                    result.complete(task.run(deadline, () -> !result.isDone()));
+                }
+            } catch (SQLException | InterruptedException | RuntimeException | Error e) {
+                result.completeExceptionally(e);
+            } finally {
+                timeout.cancel(false);
+            }
+        });
+        return result;
+    }
+
+    /** Runs work on this thread, in the caller's transaction. */
+    <T> CompletableFuture<T> joined(Database.Work<T> work) {
+        try {
+            return CompletableFuture.completedFuture(transaction.call(Deadline.after(limit), work));
+        } catch (SQLException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Waits for work, which runs in the caller's transaction if there is one. */
+    <T> T call(StreamPosition position, Database.Work<T> work) {
+        CompletableFuture<T> result = transaction.isOpen()
+                ? joined(work)
+                : submit((deadline, wanted) -> database.retrying(deadline, wanted, work));
+        return Futures.await(
+                result.exceptionally(error -> {
+                    throw explain(position, error);
+                }),
+                () -> interrupted(position));
+    }
+
+    /** The error that a reader gets for a failed query. */
+    RuntimeException explain(StreamPosition position, Throwable error) {
+        if (error instanceof StreamException known) {
+            return known;
+        }
+        if (closed) {
+            return shuttingDown(position);
+        }
+        if (error instanceof TimeoutException || (error instanceof SQLException sql && SqlStates.isTransient(sql))) {
+            measurements.missedDeadline("page");
+            return new StreamUnavailableException(
+                    position, "the database did not answer within " + Deadline.property("page", limit), error);
+        }
+        return new StreamException(position, "it could not be read: " + error, error);
+    }
+
+    static StreamException shuttingDown(StreamPosition position) {
+        return new StreamUnavailableException(position, "this node is shutting down; resume on another", null);
+    }
+
+    static StreamException interrupted(StreamPosition position) {
+        return new StreamUnavailableException(position, "the reading thread was interrupted", null);
+    }
+
+    void close() {
+        closed = true;
+    }
+}

@@ -1,0 +1,198 @@
+package dev.workflowstream.internal.reading;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.ChunkFeed;
+import dev.workflowstream.ChunkPage;
+import dev.workflowstream.InvalidStreamInputException;
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Page;
+import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.support.Names;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+
+/** The {@link StreamReader} of a node. Any thread may call. */
+public final class Reader implements StreamReader {
+
+    private static final int MAX_LISTED = 1000;
+
+    private final Context context;
+    private final ReadStore store;
+    private final Queries queries;
+    private final Pages pages;
+    private final Tails tails;
+    private final Set<Follower> followers = ConcurrentHashMap.newKeySet();
+    private volatile boolean following = true;
+
+    public Reader(Context context, ReadStore store) {
+        this.context = context;
+        this.store = store;
+        this.queries = new Queries(context);
+        this.pages = new Pages(context, store, queries);
+        this.tails = new TailFetcher(context, store, queries).tails();
+    }
+
+    @Override
+    public Optional<StreamInfo> info(String stream) {
+        return pages.get(new ReadStore.Range(Names.stream(stream), 0, false, 0, 0, 0))
+                .map(page -> page.head().info());
+    }
+
+    @Override
+    public List<StreamInfo> list(String run, long beforeId, int limit) {
+        return listed(Names.run(run), beforeId, limit);
+    }
+
+    /** Like {@link #list}, across all runs. */
+    public List<StreamInfo> listAll(long beforeId, int limit) {
+        return listed(null, beforeId, limit);
+    }
+
+    private List<StreamInfo> listed(@Nullable String run, long beforeId, int limit) {
+        String name = run == null ? "*" : run;
+        if (limit < 1 || limit > MAX_LISTED) {
+            throw new InvalidStreamInputException(name, "a listing's limit is 1 to " + MAX_LISTED + ", not " + limit);
+        }
+        return queries.call(StreamPosition.start(name, 0), connection -> store.list(connection, run, beforeId, limit));
+    }
+
+    @Override
+    public ChunkPage page(String stream, long startIndex, int maxChunks) {
+        if (maxChunks < 1) {
+            throw new InvalidStreamInputException(Names.stream(stream), "maxChunks is at least 1, not " + maxChunks);
+        }
+        int count = Math.min(maxChunks, context.settings().getPageSize());
+        long bytesLeft = context.settings().getPageBytes().toBytes();
+        Page page = pages.get(new ReadStore.Range(Names.stream(stream), startIndex, false, count, count, bytesLeft))
+                .orElseThrow(() -> notFound(stream));
+        List<Chunk> chunks = new ArrayList<>();
+        for (long index = page.start(); page.holds(index) && chunks.size() < count; index++) {
+            Chunk chunk = page.chunk(index, context.mapper());
+            bytesLeft -= chunk.size();
+            if (bytesLeft < 0 && !chunks.isEmpty()) {
+                break;
+            }
+            chunks.add(chunk);
+        }
+        return new ChunkPage(page.head().info(), Collections.unmodifiableList(chunks), page.start() + chunks.size());
+    }
+
+    @Override
+    public ChunkCursor read(String stream, long startIndex) {
+        return replay(stream, startIndex, false);
+    }
+
+    @Override
+    public ChunkCursor readBackwards(String stream, long startIndex) {
+        return replay(stream, startIndex, true);
+    }
+
+    private ChunkCursor replay(String stream, long startIndex, boolean backwards) {
+        BooleanSupplier joined = context.transaction()::isOpen;
+        return new Cursor(
+                new Replay(context, queries, pages, StreamPosition.start(stream, startIndex), backwards, joined));
+    }
+
+    @Override
+    public ChunkCursor follow(StreamPosition position) {
+        return new Cursor(follower(position));
+    }
+
+    @Override
+    public Flux<Chunk> followFlux(StreamPosition position) {
+        Names.stream(position.stream());
+        return new FeedFlux(() -> follower(position), context.threads().callbacks());
+    }
+
+    @Override
+    public ChunkFeed feed(StreamPosition position) {
+        return follower(position);
+    }
+
+    private Follower follower(StreamPosition position) {
+        Follower follower = new Follower(context, queries, pages, tails, followers, position);
+        followers.add(follower);
+        if (!following) {
+            release(follower);
+        }
+        return follower;
+    }
+
+    /** Has the followers of the streams in a bucket look again. */
+    public void hint(int bucket) {
+        tails.hint(bucket);
+    }
+
+    /** Has every follower look again. */
+    public void poll() {
+        tails.hintAll();
+    }
+
+    /** Passes on segments that this node has committed. {@code after} is null if nothing else about the stream changed. */
+    public void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable StreamInfo after) {
+        tails.committed(stream, id, firstIndex, segments, after);
+    }
+
+    /** While this is false, followers are sent away with an error that they can resume from. */
+    public void allowFollowers(boolean allowed) {
+        following = allowed;
+        if (!allowed) {
+            followers.forEach(Reader::release);
+        }
+    }
+
+    private static void release(Follower follower) {
+        var unused = follower.fail(Queries.shuttingDown(follower.position()));
+    }
+
+    public void close() {
+        allowFollowers(false);
+        queries.close();
+    }
+
+    /** The open followers, by stream. */
+    public Map<String, Long> followersByStream() {
+        return followers.stream().collect(Collectors.groupingBy(follower -> follower.stream, Collectors.counting()));
+    }
+
+    public int followers() {
+        return followers.size();
+    }
+
+    /** How many chunks the slowest follower is behind. */
+    public long largestLag() {
+        return followers.stream().mapToLong(Follower::lag).max().orElse(0);
+    }
+
+    public int tails() {
+        return tails.count();
+    }
+
+    public long tailBytes() {
+        return tails.bytesHeld();
+    }
+
+    public long pageBytes() {
+        return pages.bytesHeld();
+    }
+
+    static StreamException notFound(String stream) {
+        return new StreamNotFoundException(stream, "there is no such stream");
+    }
+}

@@ -1,0 +1,43 @@
+package dev.workflowstream.internal.reading;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.internal.storage.Context;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the chunks that a stream had at the first page, in either direction. */
+final class Replay extends Feed {
+
+    Replay(
+            Context context,
+            Queries queries,
+            Pages pages,
+            StreamPosition start,
+            boolean backwards,
+            BooleanSupplier joined) {
+        super(context, queries, pages, start, backwards, joined);
+    }
+
+    @Override
+    @Nullable
+    Chunk find() {
+        while (info == null || (index >= 0 && index < end)) {
+            Chunk chunk = pager.held(index);
+            if (chunk != null || turnPage() == null) {
+                return chunk;
+            }
+            if (info == null) {
+                throw Reader.notFound(stream);
+            }
+            end = Math.min(end, info.nextIndex());
+        }
+        finish();
+        return null;
+    }
+
+    @Override
+    long knownChunks() {
+        return info == null ? 0 : end;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.workflowstream.internal.reading;
+
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Job;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Brings dirty tails up to date, all in one query, on one thread. The safety poll is the same query with every tail
+ * dirty. If the database gives no answer within {@code deadlines.page}, the followers are told.
+ */
+final class TailFetcher {
+
+    private final Context context;
+    private final ReadStore store;
+    private final Queries queries;
+    private final Job job;
+    private final Tails tails;
+    private final long maxBytes;
+
+    TailFetcher(Context context, ReadStore store, Queries queries) {
+        this.context = context;
+        this.store = store;
+        this.queries = queries;
+        long cache = context.settings().getMemory().getTails().toBytes();
+        this.maxBytes = Math.max(
+                1, Math.min(cache / 4, context.settings().getPageBytes().toBytes()));
+        this.job = new Job(context.threads(), "tails", Duration.ZERO, this::fetch);
+        this.tails = new Tails(cache, job::request);
+    }
+
+    Tails tails() {
+        return tails;
+    }
+
+    private void fetch() {
+        List<Tails.Asked> asked = tails.takeDirty();
+        if (asked.isEmpty()) {
+            return;
+        }
+        List<ReadStore.TailQuery> wanted =
+                asked.stream().map(Tails.Asked::query).toList();
+        Deadline deadline = Deadline.after(context.settings().getDeadlines().getPage());
+        Future<?> timeout = context.threads().at(deadline, () -> failFollowers(new TimeoutException()));
+        try {
+            tails.fetched(
+                    asked,
+                    context.database()
+                            .retrying(deadline, () -> true, connection -> store.tails(connection, wanted, maxBytes)));
+        } catch (SQLException | RuntimeException | Error e) {
+            if (timeout.cancel(false)) {
+                failFollowers(e);
+            }
+        } finally {
+            timeout.cancel(false);
+        }
+    }
+
+    private void failFollowers(Throwable cause) {
+        tails.endAll(position -> queries.explain(position, cause));
+    }
+}

@@ -1,0 +1,250 @@
+package dev.workflowstream.internal.reading;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.hints.Hints;
+import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.Segment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tails that this node's followers wait at, and their cache, which holds only committed segments and at most
+ * {@code memory.tails} of them. A tail exists while it has followers. It is dirty from its creation and from each hint
+ * until a fetch that starts afterwards, so no commit goes unseen. Any thread may call; signals are raised outside the
+ * lock.
+ */
+final class Tails {
+
+    /** A dirty tail as it was when its fetch started. */
+    record Asked(Tail tail, ReadStore.TailQuery query, long knownChunks) {}
+
+    private final long limit;
+    private final Runnable onDirty;
+    private final Map<Tail.Key, Tail> byKey = new ConcurrentHashMap<>();
+    private final Map<Integer, Set<Tail>> byBucket = new HashMap<>();
+    private final Set<Tail> dirty = new LinkedHashSet<>();
+    private final Set<Tail.Cached> cached = new LinkedHashSet<>();
+    private long used;
+
+    Tails(long limit, Runnable onDirty) {
+        this.limit = limit;
+        this.onDirty = onDirty;
+    }
+
+    /** Waits at a stream's tail, or with a null info for the stream to be created. */
+    synchronized Tail join(String stream, @Nullable StreamInfo info, Signal follower) {
+        Tail.Key key = new Tail.Key(stream, info == null ? 0 : info.id());
+        Tail tail = byKey.get(key);
+        if (tail == null) {
+            tail = new Tail(key, info);
+            byKey.put(key, tail);
+            byBucket.computeIfAbsent(Hints.bucket(stream), bucket -> new HashSet<>())
+                    .add(tail);
+            markDirty(tail);
+        }
+        tail.knownChunks = Math.max(tail.knownChunks, info == null ? 0 : info.nextIndex());
+        tail.followers.add(follower);
+        return tail;
+    }
+
+    synchronized void leave(Tail tail, Signal follower) {
+        tail.followers.remove(follower);
+        if (tail.followers.isEmpty()) {
+            remove(tail);
+        }
+    }
+
+    synchronized void hint(int bucket) {
+        byBucket.getOrDefault(bucket, Set.of()).forEach(this::markDirty);
+    }
+
+    synchronized void hintAll() {
+        byKey.values().forEach(this::markDirty);
+    }
+
+    /** Hands over what this node has just committed, which saves its followers a query. */
+    void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable StreamInfo after) {
+        Tail awaited = firstIndex == 0 ? byKey.get(new Tail.Key(stream, 0)) : null;
+        Tail tail = byKey.get(new Tail.Key(stream, id));
+        if (awaited == null && tail == null) {
+            return; // A tail that is created from now on starts dirty.
+        }
+        List<Signal> toWake = new ArrayList<>();
+        synchronized (this) {
+            if (awaited != null) {
+                end(awaited, Tail.Ending.ASK_AGAIN, toWake);
+            }
+            if (tail != null && isLive(tail)) {
+                StreamInfo before = requireNonNull(tail.view().info());
+                if (before.nextIndex() == firstIndex && tail.view().nextIndex() == firstIndex) {
+                    extend(tail, segments, after != null ? after : grown(before, segments), toWake);
+                } else {
+                    markDirty(tail);
+                }
+            }
+        }
+        toWake.forEach(Signal::raise);
+    }
+
+    synchronized List<Asked> takeDirty() {
+        List<Asked> asked = dirty.stream()
+                .map(tail -> new Asked(
+                        tail,
+                        new ReadStore.TailQuery(
+                                tail.key.stream(), tail.key.id(), tail.view().nextIndex()),
+                        tail.knownChunks))
+                .toList();
+        dirty.clear();
+        return asked;
+    }
+
+    void fetched(List<Asked> asked, ReadStore.TailChanges changes) {
+        List<Signal> toWake = new ArrayList<>();
+        synchronized (this) {
+            // Those that got nothing go first, so that they are first in the next fetch.
+            for (boolean withSegments : new boolean[] {false, true}) {
+                changes.byEntry().forEach((entry, change) -> {
+                    if (change.segments().isEmpty() != withSegments
+                            && isLive(asked.get(entry).tail())) {
+                        apply(asked.get(entry), change, changes.full(), toWake);
+                    }
+                });
+            }
+        }
+        toWake.forEach(Signal::raise);
+    }
+
+    /** Sends every follower away. */
+    void endAll(Tail.Ending ending) {
+        List<Signal> toWake = new ArrayList<>();
+        synchronized (this) {
+            List.copyOf(byKey.values()).forEach(tail -> end(tail, ending, toWake));
+        }
+        toWake.forEach(Signal::raise);
+    }
+
+    int count() {
+        return byKey.size();
+    }
+
+    synchronized long bytesHeld() {
+        return used;
+    }
+
+    private void apply(Asked asked, ReadStore.TailChange change, boolean full, List<Signal> toWake) {
+        Tail tail = asked.tail();
+        StreamInfo found = change.head() == null ? null : change.head().info();
+        if (tail.key.id() == 0) {
+            end(tail, Tail.Ending.ASK_AGAIN, toWake);
+        } else if (found == null || found.id() != tail.key.id()) {
+            end(tail, Feed::gone, toWake);
+        } else if (found.nextIndex() < asked.knownChunks()) {
+            end(
+                    tail,
+                    position -> position.reached() && position.index() > found.nextIndex()
+                            ? Feed.lost(position, found)
+                            : null,
+                    toWake);
+        } else if (tail.view().nextIndex() != asked.query().nextIndex()) {
+            // A commit on this node overtook the fetch.
+            if (found.nextIndex() > tail.view().nextIndex() || found.state() != StreamState.OPEN) {
+                markDirty(tail);
+            }
+        } else if (change.segments().isEmpty() && !full) {
+            // No segment starts at the wanted index, if there is one: compaction merged it. Followers ask for it.
+            tail.show(new Tail.View(found, found.nextIndex(), null));
+            extend(tail, List.of(), found, toWake);
+        } else {
+            extend(tail, change.segments(), found, toWake);
+        }
+    }
+
+    private void extend(Tail tail, List<Segment> segments, StreamInfo info, List<Signal> toWake) {
+        long next = tail.view().nextIndex();
+        for (Segment segment : segments) {
+            Tail.Cached entry = tail.new Cached(next, segment);
+            tail.segments.put(next, entry);
+            cached.add(entry);
+            used += entry.memory();
+            next += segment.count();
+        }
+        while (used > limit) {
+            evict(cached.iterator().next());
+        }
+        tail.knownChunks = Math.max(tail.knownChunks, info.nextIndex());
+        tail.show(new Tail.View(info, next, null));
+        if (next < info.nextIndex()) {
+            markDirty(tail);
+        }
+        toWake.addAll(tail.followers);
+    }
+
+    private void markDirty(Tail tail) {
+        Tail.View view = tail.view();
+        if (view.info() == null
+                || view.info().state() == StreamState.OPEN
+                || view.nextIndex() < view.info().nextIndex()) {
+            dirty.add(tail);
+            onDirty.run();
+        }
+    }
+
+    private void end(Tail tail, Tail.Ending ending, List<Signal> toWake) {
+        tail.show(new Tail.View(null, 0, ending));
+        remove(tail);
+        toWake.addAll(tail.followers);
+    }
+
+    private void remove(Tail tail) {
+        if (byKey.remove(tail.key, tail)) {
+            byBucket.computeIfPresent(
+                    Hints.bucket(tail.key.stream()),
+                    (bucket, tails) -> tails.remove(tail) && tails.isEmpty() ? null : tails);
+            dirty.remove(tail);
+            tail.segments.values().forEach(this::evict);
+        }
+    }
+
+    private void evict(Tail.Cached entry) {
+        cached.remove(entry);
+        used -= entry.memory();
+        entry.evict();
+    }
+
+    private boolean isLive(Tail tail) {
+        return tail.equals(byKey.get(tail.key));
+    }
+
+    private static StreamInfo grown(StreamInfo info, List<Segment> segments) {
+        long lastIndex = info.lastIndex();
+        long size = info.size();
+        for (Segment segment : segments) {
+            lastIndex += segment.count();
+            size += segment.size();
+        }
+        return new StreamInfo(
+                info.id(),
+                info.name(),
+                info.mediaType(),
+                info.kind(),
+                info.state(),
+                info.reason(),
+                lastIndex,
+                size,
+                info.createdAt(),
+                info.updatedAt(),
+                info.endedAt(),
+                info.expiresAt(),
+                info.idleTtl());
+    }
+}
