@@ -1,0 +1,208 @@
+package dev.workflowstream.internal.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.internal.hints.HintSender;
+import dev.workflowstream.internal.hints.Hints;
+import dev.workflowstream.internal.producing.Leases;
+import dev.workflowstream.internal.reading.Reader;
+import dev.workflowstream.internal.storage.CallerTransaction;
+import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.SchemaInstaller;
+import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.storage.Sql;
+import dev.workflowstream.internal.storage.UpkeepStore;
+import dev.workflowstream.internal.storage.WriteStore;
+import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.internal.upkeep.Compactor;
+import dev.workflowstream.internal.upkeep.Purger;
+import dev.workflowstream.internal.writing.Commit;
+import dev.workflowstream.internal.writing.Writes;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import tools.jackson.databind.ObjectMapper;
+
+/** One process's reader, writer and background work on one schema. Any thread may call. */
+public final class Node implements AutoCloseable {
+
+    private static final Log log = LogFactory.getLog(Node.class);
+    private static final Duration UPKEEP = Duration.ofSeconds(1);
+    private static final int FAST_POLLS = 10;
+
+    private final Context context;
+    private final Sql sql;
+    private final HintSender hints;
+    private final Reader reader;
+    private final Writes writes;
+    private final Leases leases;
+    private final Purger purger;
+    private final StreamWriter writer;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean pushed;
+    private int skippedPolls;
+
+    /**
+     * Checks the settings, prepares the schema and starts.
+     *
+     * @param reserve connections to the same database for when the pool has none free
+     */
+    public static Node start(
+            StreamSettings settings,
+            DataSource dataSource,
+            @Nullable DataSource reserve,
+            ObjectMapper mapper,
+            Measurements measurements) {
+        SettingsCheck.check(settings);
+        // Transactions are bound to the proxy's target, and the node's own statements must stay out of them.
+        DataSource pool = dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
+        Sql sql = new Sql(settings);
+        new SchemaInstaller(sql).prepare(settings.getSchema().getMode(), pool, reserve == null ? pool : reserve);
+        Threads threads = new Threads();
+        Database database = new Database(pool, reserve, threads);
+        return new Node(
+                new Context(settings, mapper, threads, database, new CallerTransaction(pool, database), measurements),
+                sql);
+    }
+
+    private Node(Context context, Sql sql) {
+        this.context = context;
+        this.sql = sql;
+        ReadStore reads = new ReadStore(sql);
+        UpkeepStore upkeep = new UpkeepStore(sql);
+        hints = new HintSender(context.database(), sql, context.threads());
+        reader = new Reader(context, reads);
+        writes = new Writes(context, new WriteStore(sql, reads), this::announce);
+        leases = new Leases(context, upkeep, writes);
+        purger = new Purger(context, upkeep);
+        writer = new Writer(context, writes, leases, reader);
+
+        context.threads().every(context.settings().getPollInterval().dividedBy(FAST_POLLS), this::poll);
+        context.threads().every(UPKEEP, purger::request);
+        if (context.settings().getCompaction().isEnabled()) {
+            context.threads().every(UPKEEP, new Compactor(context, upkeep)::request);
+        }
+    }
+
+    public Reader reader() {
+        return reader;
+    }
+
+    public StreamWriter writer() {
+        return writer;
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    public Sql sql() {
+        return sql;
+    }
+
+    public HintSender hints() {
+        return hints;
+    }
+
+    /** Takes a hint that arrived from the database. */
+    public void hint(int key) {
+        if (!hints.isEcho(key)) {
+            actOn(key);
+        }
+    }
+
+    /** Whether hints are known to arrive. While they are not, the safety poll runs faster. */
+    public boolean isPushed() {
+        return pushed;
+    }
+
+    public void setPushed(boolean pushed) {
+        this.pushed = pushed;
+    }
+
+    public int producers() {
+        return leases.count();
+    }
+
+    public long queuedBytes() {
+        return writes.queuedBytes();
+    }
+
+    private void poll() {
+        if (!pushed || ++skippedPolls >= FAST_POLLS) {
+            skippedPolls = 0;
+            hints.forgetEchoes();
+            reader.poll();
+        }
+    }
+
+    /** Tells this node directly, and the others by hints. */
+    private void announce(Commit commit) {
+        Command command = commit.command();
+        Outcome outcome = commit.outcome();
+        int bucket = Hints.bucket(command.stream);
+        if (commit.segments() == null || command.remove) {
+            actOn(bucket);
+        } else {
+            long firstIndex = outcome.nextIndex();
+            for (Segment segment : commit.segments()) {
+                firstIndex -= segment.count();
+            }
+            reader.committed(command.stream, outcome.streamId(), firstIndex, commit.segments(), outcome.info());
+        }
+        hints.send(bucket);
+        if (outcome.displaced()) {
+            actOn(Hints.PRODUCERS);
+            hints.send(Hints.PRODUCERS);
+        }
+        if (command.end != null) {
+            hints.send(Hints.EVENTS);
+        }
+        if (command.remove) {
+            purger.request();
+        }
+    }
+
+    private void actOn(int key) {
+        if (key == Hints.PRODUCERS) {
+            leases.hint();
+        } else {
+            reader.hint(key);
+        }
+    }
+
+    /** Releases followers, fails this node's producers, flushes the accepted writes and ends every thread. */
+    @Override
+    public void close() {
+        if (!closed.compareAndSet(false, true)) {
+            return;
+        }
+        reader.close();
+        leases.close();
+        try {
+            writes.close();
+            hints.flush();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (SQLException e) {
+            log.debug("The last hints were not sent; other nodes will poll", e);
+        } finally {
+            context.database().close();
+            context.threads().close();
+        }
+    }
+}

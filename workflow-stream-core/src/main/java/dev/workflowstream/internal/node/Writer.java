@@ -1,0 +1,118 @@
+package dev.workflowstream.internal.node;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.WriteResult;
+import dev.workflowstream.internal.producing.Leases;
+import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.support.Futures;
+import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.internal.writing.Written;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The {@link StreamWriter} of a node. Any thread may call. */
+final class Writer implements StreamWriter {
+
+    private static final int DELETE_BATCH = 256;
+
+    private final Context context;
+    private final Writes writes;
+    private final Leases leases;
+    private final StreamReader reader;
+
+    Writer(Context context, Writes writes, Leases leases, StreamReader reader) {
+        this.context = context;
+        this.writes = writes;
+        this.leases = leases;
+        this.reader = reader;
+    }
+
+    @Override
+    public StreamProducer produce(String stream, StreamOptions options) {
+        return leases.produce(stream, options);
+    }
+
+    @Override
+    public StreamInfo create(String stream, StreamOptions options) {
+        return run(Commands.append(stream, Batch.bytes().creating(options))).requireInfo();
+    }
+
+    @Override
+    public WriteResult write(String stream, Batch batch) {
+        return writes.joining(Commands.append(stream, batch), batch).result();
+    }
+
+    @Override
+    public CompletableFuture<Long> appendAsync(String stream, byte[] data) {
+        Batch batch = Batch.bytes(data);
+        return writes.async(
+                Commands.append(stream, batch),
+                batch,
+                written -> written.result().lastIndex());
+    }
+
+    @Override
+    public CompletableFuture<WriteResult> writeAsync(String stream, Batch batch) {
+        return writes.async(Commands.append(stream, batch), batch, Written::result);
+    }
+
+    @Override
+    public StreamInfo complete(String stream) {
+        return run(Commands.end(stream, StreamState.COMPLETED, null)).requireInfo();
+    }
+
+    @Override
+    public StreamInfo fail(String stream, String reason) {
+        return run(Commands.end(stream, StreamState.FAILED, reason)).requireInfo();
+    }
+
+    @Override
+    public StreamInfo cancel(String stream) {
+        return run(Commands.end(stream, StreamState.CANCELLED, null)).requireInfo();
+    }
+
+    @Override
+    public void delete(String stream) {
+        run(Commands.delete(stream));
+    }
+
+    @Override
+    public long deleteRun(String run) {
+        boolean joined = context.transaction().isOpen();
+        long deleted = 0;
+        for (List<StreamInfo> page = reader.list(run, DELETE_BATCH);
+                !page.isEmpty();
+                page = reader.list(run, page.get(page.size() - 1).id(), DELETE_BATCH)) {
+            List<CompletableFuture<Written>> deletions = page.stream()
+                    .map(info -> Commands.delete(info.name()))
+                    .map(command -> joined
+                            ? CompletableFuture.completedFuture(run(command))
+                            : writes.async(command, Batch.bytes(), written -> written))
+                    .toList();
+            for (CompletableFuture<Written> deletion : deletions) {
+                deleted += Futures.await(
+                                        deletion,
+                                        () -> new UnknownOutcomeException(
+                                                run, "the deleting thread was interrupted", null))
+                                .result()
+                                .repeated()
+                        ? 0
+                        : 1;
+            }
+        }
+        return deleted;
+    }
+
+    private Written run(Command command) {
+        return writes.joining(command, Batch.bytes());
+    }
+}

@@ -1,0 +1,41 @@
+package dev.workflowstream.internal.upkeep;
+
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.UpkeepStore;
+import dev.workflowstream.internal.support.Job;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** Removes the rows of deleted and expired streams in bounded batches. Any number of nodes may run one. */
+public final class Purger {
+
+    private static final int BATCH_STREAMS = 100;
+    private static final long BATCH_BYTES = 4 << 20;
+
+    private final Context context;
+    private final UpkeepStore store;
+    private final Job job;
+
+    public Purger(Context context, UpkeepStore store) {
+        this.context = context;
+        this.store = store;
+        this.job = new Job(context.threads(), "purge", Duration.ofMillis(100), this::run);
+    }
+
+    public void request() {
+        job.request();
+    }
+
+    private void run() throws SQLException {
+        long began = System.nanoTime();
+        boolean worked = context.database()
+                .call(
+                        context.settings().getDeadlines().getPage(),
+                        connection -> store.purge(connection, BATCH_STREAMS, BATCH_BYTES)
+                                || !store.purgeUnclaimedEvents(connection).isEmpty());
+        if (worked) {
+            // Appends come first: it rests twice as long as it worked.
+            job.requestAfter(Duration.ofNanos(2 * (System.nanoTime() - began)));
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.workflowstream.internal.writing;
+
+import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.Segment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A write that has been committed.
+ *
+ * @param segments what it appended; null if a caller's transaction made it, which may have undone it since
+ */
+public record Commit(
+        Command command, Outcome outcome, @Nullable List<Segment> segments) {}

@@ -1,0 +1,218 @@
+package dev.workflowstream.internal.writing;
+
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.internal.storage.CallerTransaction;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.internal.storage.WriteStore;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Futures;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Makes blocking writes in the caller's transaction, and knows which streams each thread's transactions have locked. */
+final class JoinedWrites {
+
+    private final Context context;
+    private final WriteStore store;
+    private final WriteQueue queue;
+    private final Kinds kinds;
+    private final Consumer<Commit> commits;
+
+    @SuppressWarnings("ThreadLocalUsage") // Each node has its own locks, and the last transaction removes the value.
+    private final ThreadLocal<@Nullable List<Participation>> transactions = new ThreadLocal<>();
+
+    JoinedWrites(Context context, WriteStore store, WriteQueue queue, Kinds kinds, Consumer<Commit> commits) {
+        this.context = context;
+        this.store = store;
+        this.queue = queue;
+        this.kinds = kinds;
+        this.commits = commits;
+    }
+
+    Written write(Write write) {
+        String stream = write.command.stream;
+        if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+            throw new StreamException(stream, "it cannot be written in a read-only transaction", null);
+        }
+        Participation current = participation();
+        awaitEarlierWrites(write, current);
+        current.streams.add(stream);
+        current.commitPending = true;
+        Outcome outcome = send(write);
+        if (outcome.verdict() == Outcome.Verdict.KIND) {
+            StreamException refusal = kinds.learn(write, outcome.requireInfo().kind());
+            if (refusal != null) {
+                throw refusal;
+            }
+            outcome = send(write);
+        }
+        if (outcome.verdict() == Outcome.Verdict.BUSY) {
+            current.streams.remove(stream);
+            throw Verdicts.overdue(context, stream, "another transaction that writes to this stream", null);
+        }
+        Written written = Verdicts.resolve(write, outcome, 0);
+        Commit commit = new Commit(write.command, outcome, null);
+        current.commits.put(
+                List.of(stream, write.command.end != null, write.command.remove, outcome.displaced()), commit);
+        context.measurements().append(System.nanoTime() - write.calledAt);
+        return written;
+    }
+
+    /** Whether a write that does not join would wait for a transaction of this very thread. */
+    boolean isLockedByCaller(String stream) {
+        List<Participation> mine = transactions.get();
+        return mine != null
+                && mine.stream()
+                        .anyMatch(each -> each.streams.contains(stream)
+                                && (each.suspended || context.transaction().isOpen()));
+    }
+
+    static StreamException ownLock(String stream) {
+        return new StreamException(
+                stream,
+                "nothing was stored: the write would wait for a lock that its own caller's transaction holds; make it in that transaction, or after the commit",
+                null);
+    }
+
+    private void awaitEarlierWrites(Write write, Participation current) {
+        String stream = write.command.stream;
+        List<Write> earlier = queue.asyncWrites(stream);
+        if (current.streams.contains(stream)) {
+            if (earlier.stream().anyMatch(other -> other.threadId == write.threadId)) {
+                throw ownLock(stream);
+            }
+        } else if (isLockedByCaller(stream)) {
+            throw ownLock(stream);
+        } else if (!earlier.isEmpty()) {
+            Futures.await(
+                    earlier.get(earlier.size() - 1).outcome.handle((written, error) -> true),
+                    () -> new StreamUnavailableException(
+                            stream, "nothing was stored: the writing thread was interrupted", null));
+        }
+        StreamException refusal = queue.refusalAfterFailure(write);
+        if (refusal != null) {
+            throw Futures.rethrown(refusal);
+        }
+    }
+
+    private Outcome send(Write write) {
+        List<WriteStore.Entry> entry = List.of(write.toEntry());
+        try {
+            return context.transaction()
+                    .call(
+                            write.deadline.plus(WriteQueue.GRACE),
+                            connection -> store.recognise(
+                                    connection,
+                                    write.command,
+                                    write.chunks,
+                                    store.write(connection, entry, write.deadline.millisLeft())
+                                            .get(0)));
+        } catch (SQLException e) {
+            String problem = "nothing was stored, and the caller's transaction must roll back: " + e.getMessage();
+            throw SqlStates.isTransient(e)
+                    ? new StreamUnavailableException(write.command.stream, problem, e)
+                    : new StreamException(write.command.stream, problem, e);
+        }
+    }
+
+    private Participation participation() {
+        List<Participation> mine = transactions.get();
+        if (mine == null) {
+            mine = new ArrayList<>();
+            transactions.set(mine);
+        }
+        for (Participation each : mine) {
+            if (!each.suspended
+                    && TransactionSynchronizationManager.getSynchronizations().contains(each)) {
+                return each;
+            }
+        }
+        Participation added = new Participation(mine);
+        TransactionSynchronizationManager.registerSynchronization(added);
+        mine.add(added);
+        return added;
+    }
+
+    /** What one transaction has written. */
+    private final class Participation implements TransactionSynchronization {
+
+        private final List<Participation> ofThread;
+        final Set<String> streams = new HashSet<>();
+
+        /** One for each stream and way of changing it, however many chunks the transaction appends. */
+        final Map<List<Object>, Commit> commits = new HashMap<>();
+
+        boolean suspended;
+        boolean commitPending;
+
+        Participation(List<Participation> ofThread) {
+            this.ofThread = ofThread;
+        }
+
+        /** First, so that the locks count as free when the app's own callbacks run. */
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public void suspend() {
+            suspended = true;
+        }
+
+        @Override
+        public void resume() {
+            suspended = false;
+        }
+
+        @Override
+        public void beforeCompletion() {
+            commitPending = false;
+        }
+
+        @Override
+        public void afterCommit() {
+            streams.clear();
+        }
+
+        @Override
+        public void afterCompletion(int status) {
+            ofThread.remove(this);
+            if (ofThread.isEmpty()) {
+                transactions.remove();
+            }
+            if (status == STATUS_COMMITTED && commitPending) {
+                commitLateWrites();
+            }
+            if (status != STATUS_ROLLED_BACK) {
+                commits.values().forEach(JoinedWrites.this.commits);
+            }
+        }
+
+        /** A transaction manager without {@link CallerTransaction#LISTENER} lets an afterCommit callback join. */
+        private void commitLateWrites() {
+            try {
+                context.transaction()
+                        .call(Deadline.after(context.settings().getDeadlines().getAppend()), connection -> {
+                            connection.commit();
+                            return true;
+                        });
+            } catch (SQLException e) {
+                throw new UnknownOutcomeException(String.join(", ", streams), e.toString(), e);
+            }
+        }
+    }
+}

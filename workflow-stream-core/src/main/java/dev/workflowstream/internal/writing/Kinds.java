@@ -1,0 +1,39 @@
+package dev.workflowstream.internal.writing;
+
+import dev.workflowstream.ContentKind;
+import dev.workflowstream.StreamException;
+import java.util.Collections;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers which streams took chunks given as another kind, such as bytes for a JSON stream, so that the next write
+ * is checked before it is sent. It is only a guess: the database still has the last word. Any thread may call.
+ */
+final class Kinds {
+
+    private final Map<String, ContentKind> recent = Collections.synchronizedMap(new Recent<>());
+
+    void guess(Write write) {
+        ContentKind kind = write.given == ContentKind.JSON ? null : recent.get(write.command.stream);
+        if (kind != null) {
+            try {
+                write.allow(kind);
+            } catch (StreamException e) {
+                recent.remove(write.command.stream); // The name may be another stream's by now.
+            }
+        }
+    }
+
+    /** Checks a write for the kind that its stream has. Returns why the stream cannot take it, or null. */
+    @Nullable
+    StreamException learn(Write write, ContentKind kind) {
+        try {
+            write.allow(kind);
+            recent.put(write.command.stream, kind);
+            return null;
+        } catch (StreamException e) {
+            return e;
+        }
+    }
+}

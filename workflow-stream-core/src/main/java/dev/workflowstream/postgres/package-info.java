@@ -1,0 +1,5 @@
+/** Streams from a plain {@code DataSource}, without Spring Boot. */
+@NullMarked
+package dev.workflowstream.postgres;
+
+import org.jspecify.annotations.NullMarked;
