@@ -30,6 +30,7 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Only the sample turns this off, so "-pl workflow-stream-sample -am spring-boot:run" runs one module. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
+    <excludedGroups>extended</excludedGroups>
     <error-prone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.args>
   </properties>
 
@@ -125,10 +126,26 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that are slow or need more than a JDK. -->
+    <profile>
+      <id>extended</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- The formatter and Error Prone on all code, NullAway on the source. A profile, because NullAway needs a
          compiler flag that some builds of JDK 17 lack. -->
     <profile>
       <id>checks</id>
+      <dependencies>
+        <!-- The driver's annotations; without them the compiler warns. -->
+        <dependency>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+          <version>3.55.1</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
