@@ -21,6 +21,7 @@
   <modules>
     <module>workflow-stream-test-support</module>
     <module>workflow-stream-core</module>
+    <module>workflow-stream-spring-boot-starter</module>
   </modules>
 
   <properties>

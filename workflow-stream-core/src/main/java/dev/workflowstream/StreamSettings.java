@@ -2,11 +2,11 @@ package dev.workflowstream;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.ConfigurationPropertiesSource;
+import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.util.unit.DataSize;
 
 /** The {@code workflow.stream.*} properties. They are checked at start-up and must not change afterwards. */
-@ConfigurationPropertiesSource
+@ConfigurationProperties("workflow.stream")
 public class StreamSettings {
 
     /** Most chunks in a page. */
@@ -34,8 +34,11 @@ public class StreamSettings {
     private @Nullable Duration retention;
 
     private final Deadlines deadlines = new Deadlines();
+
     private final Memory memory = new Memory();
+
     private final Compaction compaction = new Compaction();
+
     private final Schema schema = new Schema();
 
     public int getPageSize() {
@@ -119,7 +122,6 @@ public class StreamSettings {
     }
 
     /** How long each kind of wait may take. */
-    @ConfigurationPropertiesSource
     public static class Deadlines {
 
         /** Longest time for one page, including pool waits and retries. Followers ride out a shorter database outage. */
@@ -179,7 +181,6 @@ public class StreamSettings {
     }
 
     /** What one node may hold, however many readers and writers it has. */
-    @ConfigurationPropertiesSource
     public static class Memory {
 
         /** Most bytes in the pages of all readers that are catching up. */
@@ -217,7 +218,6 @@ public class StreamSettings {
     }
 
     /** The background merging of small segments. */
-    @ConfigurationPropertiesSource
     public static class Compaction {
 
         /** Whether this node merges small segments in the background. */
@@ -244,7 +244,6 @@ public class StreamSettings {
     }
 
     /** Where the tables live, and who installs them. */
-    @ConfigurationPropertiesSource
     public static class Schema {
 
         /** PostgreSQL schema that holds the tables. Apps with different schemas share nothing. */

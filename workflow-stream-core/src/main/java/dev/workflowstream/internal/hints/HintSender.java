@@ -8,8 +8,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
@@ -65,21 +63,16 @@ public final class HintSender {
         if (keys.length == 0) {
             return;
         }
+        String[] payloads = Arrays.stream(keys).mapToObj(Hints::payload).toArray(String[]::new);
         Arrays.stream(keys).forEach(echoes::incrementAndGet);
         try {
-            publish(Arrays.stream(keys).mapToObj(Hints::groupId).toList());
+            database.call(
+                    LIMIT,
+                    connection -> Sql.execute(
+                            connection, "select count(pg_notify(?, p)) from unnest(?::text[]) p", channel, payloads));
         } catch (SQLException e) {
             forgetEchoes();
             throw e;
         }
-    }
-
-    /** Notifies the subscriptions with these group ids on every node, on the calling thread. */
-    public void publish(List<UUID> groupIds) throws SQLException {
-        String[] payloads = groupIds.stream().map(Hints::payload).toArray(String[]::new);
-        database.call(
-                LIMIT,
-                connection -> Sql.execute(
-                        connection, "select count(pg_notify(?, p)) from unnest(?::text[]) p", channel, payloads));
     }
 }

@@ -33,8 +33,8 @@ public final class Hints {
         return new UUID(0, key);
     }
 
-    public static String payload(Object groupId) {
-        return REGION + " " + groupId;
+    static String payload(int key) {
+        return REGION + " " + groupId(key);
     }
 
     /** What the subscriber puts before {@code channel_message_notify}. A digest, so that any schema name fits. */

@@ -69,7 +69,7 @@ public final class SettingsCheck {
     }
 
     private static String show(@Nullable Object value) {
-        return value instanceof Duration duration && Math.abs(duration.getSeconds()) < Integer.MAX_VALUE
+        return value instanceof Duration duration && Math.abs(duration.toSeconds()) < Integer.MAX_VALUE
                 ? duration.toMillis() + "ms"
                 : String.valueOf(value);
     }

@@ -25,6 +25,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Feed} for a thread that may block. */
+@SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
 final class Cursor implements ChunkCursor, Iterator<Chunk> {
 
     private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
@@ -103,7 +104,6 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
     }
 
     @Override
-    @SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
     public Iterator<Chunk> iterator() {
         return this;
     }

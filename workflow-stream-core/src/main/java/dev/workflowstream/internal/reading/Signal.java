@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Wakes one reader, and remembers a wake-up that came before the reader waited. Any thread may call. */
 final class Signal {
 
+    @SuppressWarnings("UnnecessaryLambda") // It is compared by identity.
     private static final Runnable EARLY = () -> {};
 
     private final AtomicReference<@Nullable Runnable> state = new AtomicReference<>();

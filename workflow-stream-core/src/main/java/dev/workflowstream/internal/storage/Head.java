@@ -5,6 +5,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -21,7 +22,7 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal) {
                 fields.get(0).longValue(),
                 fields.get(1).stringValue(),
                 fields.get(2).stringValue(),
-                ContentKind.values()[Integer.numberOfTrailingZeros(fields.get(3).intValue())],
+                kind(fields.get(3).intValue()),
                 StreamState.valueOf(fields.get(4).stringValue()),
                 fields.get(5).isNull() ? null : fields.get(5).stringValue(),
                 fields.get(6).longValue() - 1,
@@ -43,6 +44,13 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal) {
             case JSON -> 2;
             case BINARY -> 4;
         };
+    }
+
+    private static ContentKind kind(int bit) {
+        return Stream.of(ContentKind.values())
+                .filter(kind -> bit(kind) == bit)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static Instant time(JsonNode millis) {

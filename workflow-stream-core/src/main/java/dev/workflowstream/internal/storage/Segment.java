@@ -97,8 +97,8 @@ public final class Segment {
         }
         int count = header.getInt(5);
         int size = header.getInt(9);
-        long bodyLength = size + 4L * (count - 1);
-        long storedLength = stored.length - HEADER;
+        long bodyLength = size + 4 * (count - 1L);
+        long storedLength = (long) stored.length - HEADER;
         boolean fits = stored[4] == 0
                 ? bodyLength == storedLength
                 : stored[4] == 1 && bodyLength <= Math.min(storedLength * MAX_LZ4_RATIO, Integer.MAX_VALUE - 8);

@@ -1,0 +1,127 @@
+package dev.workflowstream.autoconfigure;
+
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamSetupException;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.internal.connections.DirectConnections;
+import dev.workflowstream.internal.events.StreamEndedChannel;
+import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.node.SettingsCheck;
+import dev.workflowstream.internal.notifications.HintListener;
+import dev.workflowstream.internal.storage.CallerTransaction;
+import dev.workflowstream.internal.support.Measurements;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Provides {@link StreamReader}, {@link StreamWriter} and the stream-ended channel. It registers no {@code Flyway},
+ * {@code DataSource} or {@code Executor} bean, since each would displace Boot's own.
+ */
+@AutoConfiguration(after = DataSourceAutoConfiguration.class)
+@ConditionalOnBooleanProperty(name = "workflow.stream.enabled", matchIfMissing = true)
+@EnableConfigurationProperties({StreamSettings.class, WorkflowStreamProperties.class})
+public final class WorkflowStreamAutoConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean
+    DirectConnections workflowStreamConnections(
+            @WorkflowStreamDataSource ObjectProvider<DataSource> marked, ObjectProvider<DataSource> any) {
+        return DirectConnections.behind(choose(marked, any));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Node workflowStreamNode(
+            StreamSettings settings,
+            @WorkflowStreamDataSource ObjectProvider<DataSource> marked,
+            ObjectProvider<DataSource> any,
+            DirectConnections direct,
+            ObjectProvider<JsonMapper> mapper,
+            ObjectProvider<Measurements> measurements) {
+        return Node.start(
+                settings,
+                choose(marked, any),
+                direct.reserve(),
+                mapper.getIfUnique(JsonMapper::shared),
+                measurements.getIfUnique(() -> Measurements.NONE));
+    }
+
+    @Bean(destroyMethod = "")
+    @ConditionalOnMissingBean
+    StreamReader streamReader(Node node) {
+        return node.reader();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    StreamWriter streamWriter(Node node) {
+        return node.writer();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    HintListener workflowStreamListener(Node node, DirectConnections direct, WorkflowStreamProperties properties) {
+        WorkflowStreamProperties.Listener listener = properties.getListener();
+        String url = StringUtils.hasText(listener.getUrl()) ? listener.getUrl().strip() : null;
+        if (url != null && !url.startsWith("jdbc:")) {
+            // The value is not shown, since it may hold a password.
+            throw SettingsCheck.invalid(
+                    "listener.url", "...", "a JDBC URL, such as jdbc:postgresql://host:5432/database");
+        }
+        return new HintListener(node, direct, url, listener.getUsername(), listener.getPassword());
+    }
+
+    /** A fallback, so that an app that injects its own channel by type still gets its own. */
+    @Bean
+    @Fallback
+    @ConditionalOnMissingBean(name = "streamEndedChannel")
+    StreamEndedChannel streamEndedChannel(Node node, HintListener listener) {
+        return new StreamEndedChannel(node, listener);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "workflowStreamFollowerRelease")
+    FollowerRelease workflowStreamFollowerRelease(Node node) {
+        return new FollowerRelease(node);
+    }
+
+    /** Boot would add a listener bean only to the transaction managers that it makes itself. */
+    @Bean
+    @ConditionalOnMissingBean(name = "workflowStreamCommitDetection")
+    static BeanPostProcessor workflowStreamCommitDetection() {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean instanceof ConfigurableTransactionManager manager) {
+                    manager.addListener(CallerTransaction.LISTENER);
+                }
+                return bean;
+            }
+        };
+    }
+
+    private static DataSource choose(ObjectProvider<DataSource> marked, ObjectProvider<DataSource> any) {
+        DataSource chosen = marked.getIfUnique();
+        chosen = chosen != null ? chosen : any.getIfUnique();
+        if (chosen == null) {
+            throw new StreamSetupException(
+                    "workflow-stream needs one DataSource, and the app has "
+                            + any.stream().count() + ".",
+                    "Set spring.datasource.url, mark one DataSource bean with @WorkflowStreamDataSource, or set workflow.stream.enabled=false.",
+                    null);
+        }
+        return chosen;
+    }
+}

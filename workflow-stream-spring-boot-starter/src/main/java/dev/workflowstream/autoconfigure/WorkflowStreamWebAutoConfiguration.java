@@ -1,0 +1,67 @@
+package dev.workflowstream.autoconfigure;
+
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.MvcHandler;
+import dev.workflowstream.internal.http.WebFluxHandler;
+import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.web.StreamResponse;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
+import org.springframework.web.reactive.HandlerResultHandler;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/** Lets controllers return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route. */
+@AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
+@ConditionalOnWebApplication
+@ConditionalOnBean(StreamReader.class)
+@EnableConfigurationProperties(StreamSettings.class)
+public final class WorkflowStreamWebAutoConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean
+    Deliveries workflowStreamDeliveries(
+            StreamReader reader, StreamSettings settings, ObjectProvider<Measurements> measurements) {
+        return new Deliveries(
+                reader, settings.getDeadlines().getSlowClient(), measurements.getIfUnique(() -> Measurements.NONE));
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @ConditionalOnClass(WebMvcConfigurer.class)
+    static class Mvc {
+
+        @Bean
+        @ConditionalOnMissingBean(name = "workflowStreamMvcConfigurer")
+        WebMvcConfigurer workflowStreamMvcConfigurer(Deliveries deliveries) {
+            return new WebMvcConfigurer() {
+                @Override
+                public void addReturnValueHandlers(List<HandlerMethodReturnValueHandler> handlers) {
+                    handlers.add(new MvcHandler(deliveries));
+                }
+            };
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnClass(HandlerResultHandler.class)
+    static class WebFlux {
+
+        @Bean
+        @ConditionalOnMissingBean
+        WebFluxHandler workflowStreamResultHandler(Deliveries deliveries) {
+            return new WebFluxHandler(deliveries);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The stream-ended channel. Not API. */
+@NullMarked
+package dev.workflowstream.internal.events;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,105 @@
+package dev.workflowstream.internal.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.workflowstream.ContentKind;
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.web.AiSdkStream;
+import org.springframework.http.HttpStatus;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The wire format of {@link AiSdkStream}: the AI SDK's UI message stream, in which every event is a part. */
+final class AiSdkFraming implements Framing {
+
+    private static final byte[] PART = "data: ".getBytes(UTF_8);
+    private static final byte[] DELTA = "data: {\"type\":\"text-delta\",\"id\":\"text\",\"delta\":\"".getBytes(UTF_8);
+
+    private final boolean showsReason;
+    private boolean text;
+
+    private AiSdkFraming(boolean showsReason) {
+        this.showsReason = showsReason;
+    }
+
+    /** Blocks if it has to look for the stream to resume. */
+    static Plan plan(AiSdkStream chat, StreamReader reader) {
+        Framing framing = new AiSdkFraming(chat.showsReason());
+        if (!chat.resuming()) {
+            return new Plan.Follow(StreamPosition.start(chat.name(), 0), framing);
+        }
+        try {
+            return reader.latest(chat.name())
+                    .filter(info -> info.state() == StreamState.OPEN)
+                    .<Plan>map(info -> new Plan.Follow(StreamPosition.after(info.name(), info.id(), -1), framing))
+                    .orElseGet(() -> Plan.Reply.empty(HttpStatus.NO_CONTENT));
+        } catch (RuntimeException e) {
+            return framing.refuse(e);
+        }
+    }
+
+    @Override
+    public Plan.Reply open(StreamInfo info, StreamPosition position) {
+        if (info.kind() == ContentKind.BINARY) {
+            throw new StreamException(
+                    info.name(), "the AI SDK takes a text or JSON stream, not " + info.mediaType(), null);
+        }
+        text = info.kind() == ContentKind.TEXT;
+        Plan.Reply reply = Plan.Reply.events();
+        reply.headers().set("x-vercel-ai-ui-message-stream", "v1");
+        if (text) {
+            // The same id on every replay, so that a resumed answer replaces the part that was shown.
+            reply.body()
+                    .addData(part("start").put("messageId", "stream-" + info.id()))
+                    .addData(part("text-start").put("id", "text"));
+        }
+        return reply;
+    }
+
+    @Override
+    public Plan.Reply refuse(RuntimeException error) {
+        return Plan.Reply.problem(error);
+    }
+
+    @Override
+    public Encoding beginChunk(long index, Frames out) {
+        out.add(text ? DELTA : PART);
+        return text ? Encoding.JSON_STRING : Encoding.LINES;
+    }
+
+    @Override
+    public void endChunk(long index, Frames out) {
+        out.add(text ? "\"}\n\n" : "\n\n");
+    }
+
+    @Override
+    public void end(StreamInfo info, Frames out) {
+        if (text) {
+            out.addData(part("text-end").put("id", "text"));
+        }
+        if (info.state() == StreamState.FAILED) {
+            out.addData(part("error")
+                    .put("errorText", showsReason && info.reason() != null ? info.reason() : "The answer failed."));
+        } else if (info.state() == StreamState.CANCELLED) {
+            out.addData(part("abort"));
+        } else if (text) {
+            out.addData(part("finish"));
+        }
+        out.add("data: [DONE]\n\n");
+    }
+
+    /** The SDK takes a clean close for success. The part is for a proxy that would turn the cut into a clean close. */
+    @Override
+    public boolean interrupt(RuntimeException error, Frames out) {
+        out.addData(part("error").put("errorText", "The answer was interrupted."));
+        return false;
+    }
+
+    private static ObjectNode part(String type) {
+        return JsonMapper.shared().createObjectNode().put("type", type);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.workflowstream.internal.http;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkFeed;
+import dev.workflowstream.StreamEndedException;
+import dev.workflowstream.StreamInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a feed into frames. Between calls it keeps no chunk, only how far into one it is, so a client that has stopped
+ * reading holds nothing that the node cannot take back. One thread at a time.
+ */
+final class Body {
+
+    enum State {
+        OPEN,
+        ENDED,
+        CUT
+    }
+
+    private final ChunkFeed feed;
+    private final Framing framing;
+    private State state = State.OPEN;
+    private @Nullable Encoding encoding;
+    private int offset;
+
+    Body(ChunkFeed feed, Framing framing) {
+        this.feed = feed;
+        this.framing = framing;
+    }
+
+    /** The head of the response, or null while the stream has not been found. */
+    Plan.@Nullable Reply open(@Nullable RuntimeException stop) {
+        try {
+            if (stop != null) {
+                throw stop;
+            }
+            try {
+                var unused = feed.peek();
+            } catch (StreamEndedException ended) {
+                // It opened well enough. The next peek says this again.
+            }
+            return feed.info().map(info -> framing.open(info, feed.position())).orElse(null);
+        } catch (RuntimeException e) {
+            state = State.ENDED;
+            return framing.refuse(e);
+        }
+    }
+
+    /** Adds what is at hand, until there are about {@code size} bytes. */
+    void fill(Frames out, int size) {
+        try {
+            while (state == State.OPEN && out.size() < size) {
+                Chunk chunk = feed.peek();
+                if (chunk != null) {
+                    addSlice(chunk, out, size);
+                } else if (feed.finished()) {
+                    end(feed.info().orElseThrow(), out);
+                } else {
+                    return;
+                }
+            }
+        } catch (StreamEndedException e) {
+            end(e.info(), out);
+        } catch (RuntimeException e) {
+            interrupt(e, out);
+        }
+    }
+
+    void interrupt(RuntimeException error, Frames out) {
+        if (state == State.OPEN) {
+            // Any frame now would end the one that is half sent, and the client would take it for a whole chunk.
+            state = encoding == null && framing.interrupt(error, out) ? State.ENDED : State.CUT;
+        }
+    }
+
+    /** Adds a comment, which keeps proxies from closing a quiet response. */
+    void heartbeat(Frames out) {
+        if (state == State.OPEN && encoding == null) {
+            out.add(":\n\n");
+        }
+    }
+
+    State state() {
+        return state;
+    }
+
+    ChunkFeed feed() {
+        return feed;
+    }
+
+    private void addSlice(Chunk chunk, Frames out, int size) {
+        if (encoding == null) {
+            encoding = framing.beginChunk(chunk.index(), out);
+        }
+        byte[] slice = new byte[Math.min(chunk.size() - offset, Math.max(1024, size - out.size()))];
+        chunk.buffer().get(offset, slice);
+        offset += encoding.encode(slice, offset + slice.length < chunk.size(), out);
+        if (offset == chunk.size()) {
+            framing.endChunk(chunk.index(), out);
+            feed.advance();
+            encoding = null;
+            offset = 0;
+        }
+    }
+
+    private void end(StreamInfo info, Frames out) {
+        framing.end(info, out);
+        state = State.ENDED;
+    }
+}

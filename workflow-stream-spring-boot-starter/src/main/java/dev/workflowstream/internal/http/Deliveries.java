@@ -1,0 +1,140 @@
+package dev.workflowstream.internal.http;
+
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.web.AiSdkStream;
+import dev.workflowstream.web.SseStream;
+import dev.workflowstream.web.StreamResponse;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * The responses that a node is delivering. It sends their heartbeats, drops clients that take nothing, and at shutdown
+ * ends them all before the web server starts to wait for them. Any thread may call.
+ */
+public final class Deliveries implements SmartLifecycle, AutoCloseable {
+
+    private static final Duration HEARTBEAT = Duration.ofSeconds(15);
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(1);
+    private static final ThreadLocal<Frames> SCRATCH = ThreadLocal.withInitial(Frames::new);
+
+    private final StreamReader reader;
+    private final Duration slowClient;
+    private final Measurements measurements;
+    private final Threads threads = new Threads();
+    private final Set<Delivery> open = ConcurrentHashMap.newKeySet();
+    private volatile boolean running;
+    private volatile @Nullable Deadline stopBy;
+
+    public Deliveries(StreamReader reader, Duration slowClient, Measurements measurements) {
+        this.reader = reader;
+        this.slowClient = slowClient;
+        this.measurements = measurements;
+        threads.every(
+                TICK,
+                () -> open.stream()
+                        .filter(delivery -> stopBy != null || delivery.isDue())
+                        .forEach(this::pumpSoon));
+    }
+
+    /** Decides how to answer, without blocking. The two positions are the request's, or null. */
+    CompletableFuture<Plan> plan(StreamResponse response, @Nullable String lastEventId, @Nullable String startIndex) {
+        if (response instanceof SseStream sse) {
+            return CompletableFuture.completedFuture(SseFraming.plan(sse, lastEventId, startIndex));
+        }
+        AiSdkStream chat = (AiSdkStream) response;
+        return CompletableFuture.supplyAsync(
+                () -> AiSdkFraming.plan(chat, reader), chat.resuming() ? threads.callbacks() : Runnable::run);
+    }
+
+    /** How many responses are open. */
+    public int count() {
+        return open.size();
+    }
+
+    StreamReader reader() {
+        return reader;
+    }
+
+    Duration heartbeat() {
+        return HEARTBEAT;
+    }
+
+    Duration slowClient() {
+        return slowClient;
+    }
+
+    /** An empty buffer, good until this thread asks again. */
+    Frames scratch() {
+        Frames frames = SCRATCH.get();
+        frames.clear();
+        return frames;
+    }
+
+    /** Why responses must stop, or null if they may go on. */
+    @Nullable
+    RuntimeException stopError(StreamPosition position) {
+        return stopBy == null ? null : new StreamUnavailableException(position, "this node is shutting down", null);
+    }
+
+    boolean isOutOfPatience() {
+        Deadline deadline = stopBy;
+        return deadline != null && deadline.passed();
+    }
+
+    void droppedSlowClient() {
+        if (stopBy == null) {
+            measurements.missedDeadline("slow-client");
+        }
+    }
+
+    void started(Delivery delivery) {
+        open.add(delivery);
+    }
+
+    void finished(Delivery delivery) {
+        open.remove(delivery);
+    }
+
+    private void pumpSoon(Delivery delivery) {
+        threads.callbacks().execute(delivery::pump);
+    }
+
+    @Override
+    public void start() {
+        stopBy = null;
+        running = true;
+    }
+
+    /** Waits for the last frames to go out, since a server without graceful shutdown would not. */
+    @Override
+    public void stop() {
+        running = false;
+        stopBy = Deadline.after(SHUTDOWN_PATIENCE);
+        open.forEach(this::pumpSoon);
+        Deadline deadline = Deadline.after(SHUTDOWN_PATIENCE.multipliedBy(3));
+        while (!open.isEmpty() && !deadline.passed()) {
+            LockSupport.parkNanos(Threads.SWEEP.toNanos());
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public void close() {
+        threads.close();
+    }
+}

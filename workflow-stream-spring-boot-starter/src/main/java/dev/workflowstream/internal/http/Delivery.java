@@ -1,0 +1,170 @@
+package dev.workflowstream.internal.http;
+
+import dev.workflowstream.internal.support.Deadline;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves one response from its feed to its transport, as fast as the slower allows. Any thread may pump; one at a time
+ * does the work, and a pump that comes meanwhile makes it look again, so no wake-up is lost.
+ */
+final class Delivery {
+
+    private static final Log log = LogFactory.getLog(Delivery.class);
+
+    private final Deliveries owner;
+    private final CompletableFuture<Plan> plan;
+    private final Transport transport;
+    private final boolean headOnly;
+    private final AtomicInteger pumps = new AtomicInteger();
+    private final Runnable pump = this::pump;
+    private @Nullable Body body;
+    private @Nullable Frames first;
+    private boolean headSent;
+    private boolean unflushed;
+    private boolean blocked;
+    private boolean over;
+    private volatile boolean disconnected;
+
+    /** When to look again if nothing else happens: for a heartbeat, or to drop a client that takes nothing. */
+    private volatile Deadline due;
+
+    Delivery(Deliveries owner, CompletableFuture<Plan> plan, Transport transport, boolean headOnly) {
+        this.owner = owner;
+        this.plan = plan;
+        this.transport = transport;
+        this.headOnly = headOnly;
+        this.due = Deadline.after(owner.heartbeat());
+    }
+
+    /** Call once the transport may be used. */
+    void start() {
+        owner.started(this);
+        var unused = plan.whenComplete((known, error) -> pump());
+    }
+
+    void pump() {
+        for (int served = pumps.getAndIncrement() == 0 ? 1 : 0; served > 0; served = pumps.addAndGet(-served)) {
+            try {
+                if (disconnected) {
+                    finish();
+                } else if (!over && (headSent || sendHead())) {
+                    sendBody();
+                }
+            } catch (IOException | RuntimeException | Error e) {
+                if (e instanceof Error || !(disconnected || e instanceof IOException)) {
+                    log.warn("A response failed", e);
+                }
+                finish();
+                transport.abort();
+            }
+        }
+    }
+
+    /** The client has gone, or the server has ended the response. */
+    void disconnect() {
+        disconnected = true;
+        pump();
+    }
+
+    boolean isDue() {
+        return due.passed();
+    }
+
+    private boolean sendHead() {
+        Plan known = plan.getNow(null);
+        Plan.Reply reply = known instanceof Plan.Reply immediate ? immediate : null;
+        if (known instanceof Plan.Follow follow) {
+            try {
+                body = body != null ? body : new Body(owner.reader().feed(follow.position()), follow.framing());
+                reply = body.open(owner.stopError(follow.position()));
+            } catch (RuntimeException e) {
+                reply = follow.framing().refuse(e);
+            }
+        }
+        if (reply == null) {
+            awaitFeed();
+            return false;
+        }
+        transport.head(reply.status(), reply.headers());
+        headSent = true;
+        first = reply.body();
+        unflushed = body != null;
+        return true;
+    }
+
+    private void sendBody() throws IOException {
+        while (!disconnected && transport.isReady()) {
+            Frames out = first == null ? owner.scratch() : first;
+            first = null;
+            boolean wasBlocked = blocked;
+            blocked = false;
+            Body.State state =
+                    body == null || headOnly ? Body.State.ENDED : fill(body, out, !wasBlocked && due.passed());
+            if (out.size() > 0) {
+                transport.write(out.array(), out.size());
+                unflushed = body != null;
+            } else if (unflushed) {
+                transport.flush();
+                unflushed = false;
+            } else if (state == Body.State.OPEN) {
+                if (wasBlocked) {
+                    due = Deadline.after(owner.heartbeat());
+                }
+                awaitFeed();
+                return;
+            } else {
+                finish();
+                if (state == Body.State.ENDED) {
+                    transport.complete();
+                } else {
+                    transport.abort();
+                }
+                return;
+            }
+            due = Deadline.after(owner.heartbeat());
+        }
+        awaitClient();
+    }
+
+    private Body.State fill(Body source, Frames out, boolean quiet) {
+        RuntimeException stop = owner.stopError(source.feed().position());
+        if (stop != null) {
+            source.interrupt(stop, out);
+        }
+        source.fill(out, transport.sliceSize());
+        if (quiet && out.size() == 0) {
+            source.heartbeat(out);
+        }
+        return source.state();
+    }
+
+    private void awaitFeed() {
+        if (body != null) {
+            body.feed().whenReady(pump);
+        }
+    }
+
+    private void awaitClient() {
+        if (!blocked) {
+            blocked = true;
+            due = Deadline.after(owner.slowClient());
+        } else if (due.passed() || owner.isOutOfPatience()) {
+            owner.droppedSlowClient();
+            finish();
+            transport.abort();
+        }
+    }
+
+    private void finish() {
+        over = true;
+        if (body != null) {
+            body.feed().close();
+        }
+        owner.finished(this);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.workflowstream.internal.http;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/**
+ * A response on WebFlux. Servers ask for many buffers ahead, so each slice is a publisher of its own, which is
+ * subscribed only when the one before has been written: a stalled client holds one slice.
+ */
+final class ReactiveTransport implements Transport {
+
+    private static final boolean NETTY = ClassUtils.isPresent(
+            "reactor.netty.http.server.HttpServerResponse", ReactiveTransport.class.getClassLoader());
+
+    private final ServerHttpResponse response;
+    private final Delivery delivery;
+    private final CompletableFuture<Boolean> headSet = new CompletableFuture<>();
+    private final CompletableFuture<Void> aborted = new CompletableFuture<>();
+    private final AtomicReference<@Nullable MonoSink<DataBuffer>> slot = new AtomicReference<>();
+    private volatile boolean completed;
+
+    private ReactiveTransport(Deliveries deliveries, CompletableFuture<Plan> plan, ServerWebExchange exchange) {
+        this.response = exchange.getResponse();
+        this.delivery = new Delivery(
+                deliveries, plan, this, exchange.getRequest().getMethod().equals(HttpMethod.HEAD));
+    }
+
+    static Mono<Void> deliver(Deliveries deliveries, CompletableFuture<Plan> plan, ServerWebExchange exchange) {
+        return Mono.defer(() -> new ReactiveTransport(deliveries, plan, exchange).run());
+    }
+
+    private Mono<Void> run() {
+        Mono<DataBuffer> slice = Mono.create(sink -> {
+            slot.set(sink);
+            if (completed) {
+                sink.success();
+            } else {
+                delivery.pump();
+            }
+        });
+        Mono<Void> written = Mono.fromFuture(headSet)
+                .flatMap(set -> response.writeAndFlushWith(Mono.just(slice).repeat(() -> !completed)));
+        delivery.start();
+        return Mono.firstWithSignal(written, Mono.fromFuture(aborted)).doFinally(signal -> delivery.disconnect());
+    }
+
+    @Override
+    public void head(HttpStatus status, HttpHeaders headers) {
+        response.setStatusCode(status);
+        response.getHeaders().putAll(headers);
+        headSet.complete(true);
+    }
+
+    @Override
+    public boolean isReady() {
+        return slot.get() != null;
+    }
+
+    @Override
+    public int sliceSize() {
+        return 32 * 1024;
+    }
+
+    @Override
+    public void write(byte[] bytes, int length) {
+        requireNonNull(slot.getAndSet(null)).success(response.bufferFactory().wrap(Arrays.copyOf(bytes, length)));
+    }
+
+    /** Every slice is flushed. */
+    @Override
+    public void flush() {}
+
+    @Override
+    public void complete() {
+        completed = true;
+        requireNonNull(slot.getAndSet(null)).success();
+    }
+
+    @Override
+    public void abort() {
+        if (!NETTY || !NettyConnections.drop(ServerHttpResponseDecorator.getNativeResponse(response))) {
+            aborted.completeExceptionally(new IOException("The response was cut short"));
+        }
+    }
+}

@@ -1,0 +1,211 @@
+package dev.workflowstream.internal.http;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.filter.ShallowEtagHeaderFilter;
+
+/**
+ * A response on non-blocking Servlet output. Spring MVC sees the request end as usual, so open-in-view lets go of its
+ * connection, and there is no later dispatch for a security filter to deny.
+ *
+ * <p>The container recycles a response once it has told us that it is over. The lock makes that wait for a write that is
+ * under way, and none starts afterwards.
+ */
+public final class ServletTransport implements Transport, WriteListener, AsyncListener {
+
+    private static final boolean TOMCAT = ClassUtils.isPresent(
+            "org.apache.catalina.connector.ResponseFacade", ServletTransport.class.getClassLoader());
+
+    private final HttpServletResponse response;
+    private final ServletOutputStream out;
+    private final AsyncContext async;
+    private final Delivery delivery;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final AtomicBoolean started = new AtomicBoolean();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private boolean over;
+    private boolean mock;
+
+    private ServletTransport(
+            Deliveries deliveries,
+            CompletableFuture<Plan> plan,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        ShallowEtagHeaderFilter.disableContentCaching(request);
+        this.response = response;
+        this.out = response.getOutputStream();
+        this.async = request.startAsync(request, response);
+        this.delivery = new Delivery(deliveries, plan, this, request.getMethod().equals("HEAD"));
+    }
+
+    /** Takes over a request. Delivery starts when the container's thread has left the filters. */
+    public static void deliver(
+            Deliveries deliveries,
+            CompletableFuture<Plan> plan,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        new ServletTransport(deliveries, plan, request, response).listen();
+    }
+
+    private void listen() {
+        async.setTimeout(0);
+        async.addListener(this);
+        try {
+            out.setWriteListener(this);
+        } catch (UnsupportedOperationException mockMvc) {
+            // MockMvc has no non-blocking output, and expects the whole response when the request returns.
+            mock = true;
+            onWritePossible();
+            ended.join();
+        }
+    }
+
+    @Override
+    public void head(HttpStatus status, HttpHeaders headers) {
+        lock.lock();
+        try {
+            if (!over) {
+                response.setStatus(status.value());
+                headers.forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public boolean isReady() throws IOException {
+        return whileOpen(() -> mock || out.isReady());
+    }
+
+    /** Tomcat copies to the heap whatever the socket does not take. */
+    @Override
+    public int sliceSize() {
+        return 16 * 1024;
+    }
+
+    @Override
+    public void write(byte[] bytes, int length) throws IOException {
+        whileOpen(() -> {
+            out.write(bytes, 0, length);
+            return true;
+        });
+    }
+
+    @Override
+    public void flush() throws IOException {
+        whileOpen(() -> {
+            out.flush();
+            return true;
+        });
+    }
+
+    @Override
+    public void complete() {
+        if (markOver()) {
+            completeAsync();
+        }
+    }
+
+    @Override
+    public void abort() {
+        boolean dropped;
+        lock.lock();
+        try {
+            dropped = !over && TOMCAT && TomcatConnections.drop(response);
+        } finally {
+            lock.unlock();
+        }
+        if (!dropped) {
+            complete();
+        }
+    }
+
+    @Override
+    public void onWritePossible() {
+        if (started.compareAndSet(false, true)) {
+            delivery.start();
+        } else {
+            delivery.pump();
+        }
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        complete();
+        delivery.disconnect();
+    }
+
+    @Override
+    public void onError(AsyncEvent event) {
+        onError(event.getThrowable());
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {
+        abort();
+        delivery.disconnect();
+    }
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+        markOver();
+        delivery.disconnect();
+    }
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {}
+
+    private void completeAsync() {
+        try {
+            async.complete();
+        } catch (IllegalStateException e) {
+            // The container has met an error at the same moment, and ends the response itself.
+        } finally {
+            ended.complete(true);
+        }
+    }
+
+    /** Returns whether it was open. */
+    private boolean markOver() {
+        lock.lock();
+        try {
+            boolean wasOpen = !over;
+            over = true;
+            return wasOpen;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean whileOpen(Output output) throws IOException {
+        lock.lock();
+        try {
+            if (over) {
+                throw new IOException("The response is over");
+            }
+            return output.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @FunctionalInterface
+    private interface Output {
+        boolean run() throws IOException;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.workflowstream.internal.http;
+
+import java.io.IOException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+
+/** One HTTP response on some server. One thread at a time calls it, and it never blocks. */
+interface Transport {
+
+    void head(HttpStatus status, HttpHeaders headers);
+
+    /** Whether it takes a write now. If not, it pumps its delivery when it does. */
+    boolean isReady() throws IOException;
+
+    /** How many bytes to give it at a time. It may keep about this many for a client that has stopped reading. */
+    int sliceSize();
+
+    void write(byte[] bytes, int length) throws IOException;
+
+    void flush() throws IOException;
+
+    void complete();
+
+    /** Drops the connection, so that the client cannot take the response for whole. */
+    void abort();
+}
