@@ -164,11 +164,16 @@ final class Producer implements StreamProducer {
     }
 
     private StreamInfo end(StreamState state, @Nullable String reason) {
+        // An interrupt is the usual way to stop a worker, and must not keep it from ending its stream.
+        boolean interrupted = Thread.interrupted();
         try {
             return writes.detached(own(Commands.end(info.name(), state, reason)), Batch.bytes())
                     .requireInfo();
         } finally {
             release();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

@@ -225,6 +225,8 @@ final class WriteQueue {
                         Verdicts.overdue(context, lane.stream, waitedFor, connectionFailure));
             }
         }
+        // While the database is down nothing takes from the ready list, and it must not grow with every name.
+        ready.removeIf(lane -> lane.waiting.isEmpty() && lanes.remove(lane.stream, lane));
     }
 
     /** The unsettled async writes of a stream, in order. */
