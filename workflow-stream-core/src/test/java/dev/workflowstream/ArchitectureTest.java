@@ -1,0 +1,67 @@
+package dev.workflowstream;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.junit.AnalyzeClasses;
+import com.tngtech.archunit.junit.ArchTest;
+import com.tngtech.archunit.lang.ArchRule;
+
+@AnalyzeClasses(packages = "dev.workflowstream", importOptions = ImportOption.DoNotIncludeTests.class)
+class ArchitectureTest {
+
+    /** Reading and writing meet only in the node, so no stage of a chunk's way calls back into an earlier one. */
+    @ArchTest
+    static final ArchRule packagesDependOneWay = layeredArchitecture()
+            .consideringOnlyDependenciesInLayers()
+            .layer("api")
+            .definedBy("dev.workflowstream")
+            .layer("support")
+            .definedBy("..internal.support")
+            .layer("storage")
+            .definedBy("..internal.storage")
+            .layer("hints")
+            .definedBy("..internal.hints")
+            .layer("reading")
+            .definedBy("..internal.reading")
+            .layer("writing")
+            .definedBy("..internal.writing")
+            .layer("producing")
+            .definedBy("..internal.producing")
+            .layer("upkeep")
+            .definedBy("..internal.upkeep")
+            .layer("node")
+            .definedBy("..internal.node")
+            .layer("postgres")
+            .definedBy("dev.workflowstream.postgres")
+            .whereLayer("api")
+            .mayNotAccessAnyLayer()
+            .whereLayer("support")
+            .mayOnlyAccessLayers("api")
+            .whereLayer("storage")
+            .mayOnlyAccessLayers("api", "support")
+            .whereLayer("hints")
+            .mayOnlyAccessLayers("api", "support", "storage")
+            .whereLayer("reading")
+            .mayOnlyAccessLayers("api", "support", "storage", "hints")
+            .whereLayer("writing")
+            .mayOnlyAccessLayers("api", "support", "storage")
+            .whereLayer("producing")
+            .mayOnlyAccessLayers("api", "support", "storage", "writing")
+            .whereLayer("upkeep")
+            .mayOnlyAccessLayers("api", "support", "storage")
+            .whereLayer("node")
+            .mayOnlyBeAccessedByLayers("postgres");
+
+    /** The one annotation on the settings is only for the metadata, and is ignored where Boot is absent. */
+    @ArchTest
+    static final ArchRule coreRunsWithoutBoot = noClasses()
+            .that()
+            .resideOutsideOfPackage("..testing")
+            .and()
+            .doNotBelongToAnyOf(StreamSettings.class)
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage("org.springframework.boot..", "com.zaxxer..");
+}

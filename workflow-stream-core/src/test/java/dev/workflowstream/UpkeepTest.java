@@ -1,0 +1,195 @@
+package dev.workflowstream;
+
+import static dev.workflowstream.Cluster.*;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.storage.UpkeepStore;
+import java.sql.Connection;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class UpkeepTest {
+
+    @RegisterExtension
+    final Cluster cluster = new Cluster();
+
+    final Node node = compactingNode();
+    final StreamReader reader = node.reader();
+    final StreamWriter writer = node.writer();
+
+    @Test
+    void anEndedStreamIsCompactedUnderAReaderThatIsHalfWay() {
+        numbers(0, 100).forEach(text -> writer.append("s", text));
+        writer.append("s", "x".repeat(20_000));
+        numbers(101, 200).forEach(text -> writer.append("s", text));
+        List<String> written = texts(reader.read("s", 0));
+        Iterator<Chunk> halfWay = reader.read("s", 0).iterator();
+        List<String> seen = new ArrayList<>(List.of(halfWay.next().text()));
+
+        StreamInfo ended = writer.complete("s");
+        await().until(() -> segments() == 3);
+
+        halfWay.forEachRemaining(chunk -> seen.add(chunk.text()));
+        assertThat(seen).isEqualTo(written);
+        assertThat(reader.info("s")).contains(ended);
+        assertThat(reader.page("s", 150, 1).chunks().get(0).text()).isEqualTo("150");
+        await().until(() -> cluster.count("{schema}.stream where compact_at is not null") == 0);
+    }
+
+    @Test
+    void severalNodesCompactAnOpenStreamWhileItIsWrittenFollowedAndOthersAreDeleted() throws Exception {
+        StreamReader other = compactingNode().reader();
+        compactingNode();
+        Future<List<String>> live = cluster.threads.submit(() -> texts(other.follow("s", 0)));
+        int count = 0;
+
+        for (int round = 0; round < 3; round++) {
+            long compacted = count;
+            for (int i = 0; i < 1100; i++) {
+                writer.append("doomed", "x");
+                writer.append("s", "" + count++);
+            }
+            while (cluster.count("{schema}.stream where name = 's' and compacted_to > " + compacted) == 0) {
+                writer.append("s", "" + count++);
+            }
+            writer.delete("doomed");
+            assertThat(texts(other.read("s", 0))).isEqualTo(numbers(0, count));
+        }
+        writer.complete("s");
+
+        assertThat(live.get()).isEqualTo(numbers(0, count));
+        await().until(() -> segments() < 30 && cluster.count("{schema}.stream") == 1);
+    }
+
+    @Test
+    void aStepFromAStaleClaimChangesNothing() throws Exception {
+        writer.write("s", Batch.text("a"));
+        long id = writer.write("s", Batch.text("b")).streamId();
+        UpkeepStore store = new UpkeepStore(node.sql());
+        UpkeepStore.Claim claim = new UpkeepStore.Claim(id, "s", 0, java.time.OffsetDateTime.now(Clock.systemUTC()));
+        List<UpkeepStore.Merged> merged =
+                List.of(new UpkeepStore.Merged(0, Segment.packTightly(List.of(bytes("a"), bytes("b")))));
+
+        try (Connection connection = cluster.pool.getConnection()) {
+            assertThat(store.compact(connection, claim, 2, merged, true)).isTrue();
+            assertThat(store.compact(connection, claim, 2, merged, true)).isFalse();
+            writer.delete("s");
+            assertThat(store.compact(connection, claim, 2, merged, true)).isFalse();
+        }
+    }
+
+    @Test
+    void aLargeStreamIsPurgedInBatchesAndTheNameIsFreeAtOnce() {
+        writer.write(
+                "s", Batch.text(Collections.nCopies(300, "x".repeat(50_000))).sentBy("worker", 0, 0));
+
+        writer.delete("s");
+        writer.delete("s");
+
+        assertThat(writer.append("s", "new")).isZero();
+        await().until(() -> segments() == 1 && cluster.count("{schema}.stream") == 1);
+        assertThat(cluster.count("{schema}.stream_sender")).isZero();
+    }
+
+    @Test
+    void deletingARunDeletesAllItsStreamsAndNoOthers() {
+        IntStream.range(0, 300)
+                .mapToObj(i -> writer.appendAsync("run/" + i, bytes("x")))
+                .toList()
+                .forEach(CompletableFuture::join);
+        writer.append("run2/a", "x");
+        cluster.transaction.executeWithoutResult(status -> {
+            assertThat(writer.deleteRun("run")).isEqualTo(300);
+            status.setRollbackOnly();
+        });
+
+        assertThat(writer.deleteRun("run")).isEqualTo(300);
+
+        assertThat(node.reader().listAll(Long.MAX_VALUE, 10))
+                .extracting(StreamInfo::name)
+                .containsExactly("run2/a");
+    }
+
+    @Test
+    void anExpiredStreamIsGoneBeforeAnyPurge() {
+        writer.write(
+                "s",
+                Batch.text("a")
+                        .creating(StreamOptions.text().expiringAt(Instant.now().plusSeconds(3600))));
+        ChunkCursor follower = reader.follow("s", 1);
+
+        // The purge goes by another column, which still says that there is an hour left.
+        cluster.jdbc.update(cluster.sql("update {schema}.stream set expires_at = now()"));
+
+        assertThat(reader.info("s")).isEmpty();
+        assertThat(reader.latest("s")).isEmpty();
+        assertThatThrownBy(() -> reader.read("s", 0)).isInstanceOf(StreamNotFoundException.class);
+        assertThatThrownBy(() -> texts(follower)).isInstanceOf(StreamGoneException.class);
+        assertThatThrownBy(() -> reader.follow(follower.position())).isInstanceOf(StreamGoneException.class);
+        assertThat(writer.append("s", "new")).isZero();
+    }
+
+    @Test
+    void readsAndWritesRenewAnIdleTtlAndInfoDoesNot() {
+        writer.write("s", Batch.text("a").creating(StreamOptions.text().expiringWhenIdle(Duration.ofHours(1))));
+        Map<Runnable, Boolean> renews = Map.of(
+                () -> reader.info("s"), false,
+                () -> reader.latest("s"), false,
+                () -> reader.page("s", 0, 1), true,
+                () -> reader.follow("s", 0).close(), true,
+                () -> writer.append("s", "b"), true);
+
+        renews.forEach((call, expected) -> {
+            cluster.jdbc.update(cluster.sql(
+                    "update {schema}.stream set expires_at = now() + interval '1 minute', purge_at = now()"));
+            await().until(() -> cluster.count("{schema}.stream where purge_at > now()") == 1);
+            call.run();
+            assertThat(cluster.count("{schema}.stream where expires_at > now() + interval '59 minutes'") == 1)
+                    .isEqualTo(expected);
+        });
+    }
+
+    @Test
+    void retentionRemovesOnlyEndedAndExpiredStreams() {
+        writer.append("open", "a");
+        writer.write("old", Batch.text("a").thenComplete());
+        writer.write("recent", Batch.text("a").thenComplete());
+        writer.write("brief", Batch.text("a").creating(StreamOptions.text().expiringWhenIdle(Duration.ofMillis(1))));
+        cluster.jdbc.update(
+                cluster.sql(
+                        "update {schema}.stream set created_at = now() - interval '3 days', ended_at = ended_at - case when name = 'old' then interval '2 days' else '0' end"));
+        assertThat(reader.info("old")).isPresent();
+
+        StreamReader retaining = cluster.node(settings -> settings.setRetention(Duration.ofDays(1)))
+                .reader();
+
+        assertThat(retaining.info("old")).isEmpty();
+        await().until(() -> segments() == 2);
+        assertThat(node.reader().listAll(Long.MAX_VALUE, 10))
+                .extracting(StreamInfo::name)
+                .containsExactly("recent", "open");
+    }
+
+    private Node compactingNode() {
+        return cluster.node(settings -> settings.getCompaction().setDelay(Duration.ZERO));
+    }
+
+    private long segments() {
+        return cluster.count("{schema}.stream_segment");
+    }
+}
