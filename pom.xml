@@ -22,6 +22,7 @@
     <module>workflow-stream-test-support</module>
     <module>workflow-stream-core</module>
     <module>workflow-stream-spring-boot-starter</module>
+    <module>workflow-stream-sample</module>
   </modules>
 
   <properties>

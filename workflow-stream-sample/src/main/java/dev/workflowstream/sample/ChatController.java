@@ -1,0 +1,89 @@
+package dev.workflowstream.sample;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.web.AiSdkStream;
+import java.util.UUID;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
+import tools.jackson.databind.JsonNode;
+
+/** The backend of the Vercel AI SDK's {@code useChat}. A chat is a run, and each answer is one of its streams. */
+@RestController
+class ChatController {
+
+    /** What the SDK's default transport posts. */
+    record ChatRequest(
+            @JsonSetter(nulls = Nulls.FAIL) String id,
+            @JsonSetter(nulls = Nulls.FAIL) JsonNode messages) {
+
+        /** The text of the last message. */
+        String prompt() {
+            String text = messages.path(messages.size() - 1)
+                    .path("parts")
+                    .valueStream()
+                    .map(part -> part.path("text").asString(""))
+                    .collect(joining());
+            if (text.isBlank()) {
+                throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "The last message has no text.");
+            }
+            return text;
+        }
+    }
+
+    private final StreamReader reader;
+    private final StreamWriter writer;
+    private final SimulatedAgent agent;
+
+    ChatController(StreamReader reader, StreamWriter writer, SimulatedAgent agent) {
+        this.reader = reader;
+        this.writer = writer;
+        this.agent = agent;
+    }
+
+    @PostMapping("/api/chat")
+    AiSdkStream sendTokens(@RequestBody ChatRequest chat) {
+        var tokens = agent.tokens(chat.prompt());
+        String answer = runOf(chat.id()) + "/" + UUID.randomUUID();
+        writer.produce(answer, StreamOptions.text().onlyIfRunIsIdle()).pipeText(tokens);
+        return AiSdkStream.of(answer);
+    }
+
+    @PostMapping("/api/agent")
+    AiSdkStream sendParts(@RequestBody ChatRequest chat) {
+        var parts = agent.parts(chat.prompt());
+        String answer = runOf(chat.id()) + "/" + UUID.randomUUID();
+        writer.produce(answer, StreamOptions.json().onlyIfRunIsIdle()).pipeJson(parts);
+        return AiSdkStream.of(answer);
+    }
+
+    @GetMapping({"/api/chat/{id}/stream", "/api/agent/{id}/stream"})
+    AiSdkStream resume(@PathVariable String id) {
+        return AiSdkStream.resume(runOf(id));
+    }
+
+    @PostMapping({"/api/chat/{id}/stop", "/api/agent/{id}/stop"})
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void stop(@PathVariable String id) {
+        reader.latest(runOf(id)).ifPresent(answer -> writer.cancel(answer.name()));
+    }
+
+    /** A slash would put the answer in another chat's run. */
+    private static String runOf(String chatId) {
+        if (chatId.isEmpty() || chatId.contains("/")) {
+            throw new ResponseStatusException(HttpStatus.BAD_REQUEST, "A chat's id is not empty and has no '/'.");
+        }
+        return "chat-" + chatId;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.workflowstream.sample;
+
+import dev.workflowstream.StreamEndedEvent;
+import dev.workflowstream.StreamState;
+import jakarta.annotation.PostConstruct;
+import java.time.OffsetDateTime;
+import java.util.List;
+import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
+import org.springframework.jdbc.core.DataClassRowMapper;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The app's own table of runs. It learns how each one ended from the stream-ended channel. */
+@Component
+class RunHistory {
+
+    record Run(String id, String prompt, StreamState state, OffsetDateTime startedAt) {}
+
+    private final JdbcClient jdbc;
+    private final PostgresSubscribableChannel streamEndedChannel;
+
+    RunHistory(JdbcClient jdbc, PostgresSubscribableChannel streamEndedChannel) {
+        this.jdbc = jdbc;
+        this.streamEndedChannel = streamEndedChannel;
+    }
+
+    @PostConstruct
+    void subscribe() {
+        streamEndedChannel.subscribe(message -> ended((StreamEndedEvent) message.getPayload()));
+    }
+
+    void started(String id, long streamId, String prompt) {
+        jdbc.sql("insert into sample_run (id, stream_id, prompt) values (?, ?, ?)")
+                .params(id, streamId, prompt)
+                .update();
+    }
+
+    /** An event comes at least once, so handling it twice must be harmless. */
+    private void ended(StreamEndedEvent event) {
+        jdbc.sql("update sample_run set state = ? where stream_id = ?")
+                .params(event.state().name(), event.streamId())
+                .update();
+    }
+
+    List<Run> newest() {
+        return jdbc.sql("select id, prompt, state, started_at from sample_run order by stream_id desc limit 50")
+                .query(new DataClassRowMapper<>(Run.class))
+                .list();
+    }
+}
