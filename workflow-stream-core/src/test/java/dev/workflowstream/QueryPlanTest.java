@@ -91,7 +91,7 @@ class QueryPlanTest {
         statements.put(
                 "backwards", c -> reads.page(c, new ReadStore.Range("old/long", 20_000, true, 8, 8192, 1 << 20)));
         statements.put(
-                "tails", c -> reads.tails(c, List.of(new ReadStore.TailQuery("old/long", id(c), 39_999)), 1 << 20));
+                "tails", c -> reads.tails(c, List.of(new ReadStore.TailQuery("old/long", id(c), 0, 39_999)), 1 << 20));
         statements.put("list an old run", c -> reads.list(c, "old", Long.MAX_VALUE, 3));
         statements.put("list a large run", c -> reads.list(c, "crowd", Long.MAX_VALUE, 3));
         statements.put(

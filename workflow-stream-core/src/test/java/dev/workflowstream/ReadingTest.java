@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -211,6 +212,30 @@ class ReadingTest {
                 .isInstanceOf(StreamGoneException.class)
                 .hasMessageContaining("only 2 chunks");
         assertThatThrownBy(() -> reader.follow(cursor.position())).isInstanceOf(StreamGoneException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aFailoverIsNoticedOnlyIfItLostChunksEvenOnceTheirIndexesAreRefilled(int lost) {
+        Node quiet = cluster.node(settings -> settings.setPollInterval(Duration.ofDays(1)));
+        numbers(0, 3).forEach(text -> writer.append("s", text));
+        ChunkCursor cursor = quiet.reader().follow("s", 3);
+        StreamPosition position = cursor.position();
+
+        cluster.jdbc.execute(cluster.sql("""
+        create or replace function {schema}.era() returns bigint language sql stable as 'select 7::bigint';
+        delete from {schema}.stream_segment where first_index >= 3 -""") + lost);
+        writer.write("s", Batch.text("x", "y").thenComplete());
+        quiet.reader().poll();
+
+        for (Supplier<ChunkCursor> follower :
+                List.<Supplier<ChunkCursor>>of(() -> cursor, () -> reader.follow(position))) {
+            if (lost == 0) {
+                assertThat(texts(follower.get())).containsExactly("x", "y");
+            } else {
+                assertThatThrownBy(() -> texts(follower.get())).isInstanceOf(StreamGoneException.class);
+            }
+        }
     }
 
     @Test

@@ -5,6 +5,11 @@
 --
 -- "keep" is the global retention for ended streams, or null. It is a node's setting, so it comes as a parameter.
 
+-- Tells one run of a server from another, such as the replica that took its place.
+create function ${schema}.era() returns bigint language sql stable as $$
+    select (date_part('epoch', pg_postmaster_start_time()) * 1000000)::bigint
+$$;
+
 -- An append does not update this row. Its versions would pile up behind any old snapshot, and slow every later append.
 create table ${schema}.stream (
     id           bigint generated always as identity primary key,
@@ -18,6 +23,8 @@ create table ${schema}.stream (
     ended_at     timestamptz,
     producer     bigint,                  -- the token of the producer that owns the stream
     lease_until  timestamptz,
+    era          bigint      not null default ${schema}.era(), -- of the last write
+    past_eras    jsonb,                   -- for each earlier era, how many chunks outlived it
     order_key    bytea,
     idle_ttl     interval,
     expires_at   timestamptz,
@@ -120,7 +127,8 @@ create function ${schema}.describe(h ${schema}.stream_head) returns text languag
         h.id, h.name, h.media_type, h.kind, h.state, h.reason, h.next_index, h.size, ${schema}.millis(h.created_at),
         ${schema}.millis(greatest(h.created_at, h.appended_at, h.ended_at)), ${schema}.millis(h.ended_at),
         ${schema}.millis(h.expires_at), (date_part('epoch', h.idle_ttl) * 1000)::bigint,
-        coalesce(h.lease_until > statement_timestamp(), false), ${schema}.needs_renewal(h.expires_at, h.idle_ttl))::text
+        coalesce(h.lease_until > statement_timestamp(), false), ${schema}.needs_renewal(h.expires_at, h.idle_ttl),
+        h.era, h.past_eras)::text
 $$;
 
 -- Reading. Stable functions, so that each sees one snapshot.
@@ -174,7 +182,8 @@ end $$;
 
 -- What is new in many followed streams; an id of 0 asks whether the name exists yet. An unchanged stream has no row.
 -- A changed one has a row with its head, null if it is gone, and rows for its new segments while max_bytes lasts.
-create function ${schema}.read_tails(names text[], ids bigint[], next_indexes bigint[], max_bytes bigint, keep interval)
+create function ${schema}.read_tails(
+    names text[], ids bigint[], eras bigint[], next_indexes bigint[], max_bytes bigint, keep interval)
 returns table (entry int, first_index bigint, data bytea, head text) language plpgsql stable
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
@@ -182,10 +191,11 @@ begin
     with changed as materialized (
         select e.entry, e.id, e.next_index, h.head, case when h.id = e.id then h.next_index end as end_index
         from (select generate_series(1, cardinality(ids)) as entry, unnest(names) as name, unnest(ids) as id,
-                     unnest(next_indexes) as next_index) e
+                     unnest(eras) as era, unnest(next_indexes) as next_index) e
         left join lateral (
-            select x.id, x.next_index, case when x.id <> e.id or x.next_index <> e.next_index or x.state <> 'OPEN'
-                                            then ${schema}.describe(x) end as head
+            select x.id, x.next_index,
+                   case when x.id <> e.id or x.era <> e.era or x.next_index <> e.next_index or x.state <> 'OPEN'
+                        then ${schema}.describe(x) end as head
             from ${schema}.stream_head x
             where x.name = e.name and ${schema}.unexpired(x.expires_at, x.ended_at, keep) limit 1) h on true
         where h.head is not null or (h.id is null and e.id <> 0))
@@ -245,9 +255,9 @@ begin
         from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
         cross join lateral (
             select x.id, x.next_index, x.size, x.state, x.kind, x.producer, x.lease_until, x.expires_at, x.idle_ttl,
-                   x.compact_at, x.compacted_to
+                   x.compact_at, x.compacted_to, x.era
             from ${schema}.stream_head x where x.name = e.name limit 1) h
-        where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
+        where h.state = 'OPEN' and h.era = ${schema}.era() and h.kind & kinds[e.i] <> 0
           and (producers[e.i] = 0 or (h.producer = producers[e.i] and h.lease_until > statement_timestamp()))
           and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
           and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to)),
@@ -393,6 +403,11 @@ begin
         insert into ${schema}.stream as s (name, run, media_type, kind, idle_ttl, expires_at, purge_at)
         values (w.name, run_name, w.create_type, w.create_kind, w.idle_ttl, w.expires_at, w.expires_at)
         on conflict do nothing returning s.*, 0::bigint, 0::bigint, null::bigint, null::timestamptz into strict h;
+    elsif h.era <> ${schema}.era() then
+        -- A failover may have lost chunks that readers have seen. This write reuses their indexes, so it leaves a mark.
+        update ${schema}.stream s
+        set era = ${schema}.era(), past_eras = coalesce(s.past_eras, '{}') || jsonb_build_object(s.era, h.next_index)
+        where s.id = h.id returning s.era, s.past_eras into h.era, h.past_eras;
     end if;
 
     for i in 1 .. cardinality(w.counts) loop

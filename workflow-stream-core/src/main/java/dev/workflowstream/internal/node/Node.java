@@ -162,7 +162,7 @@ public final class Node implements AutoCloseable {
             for (Segment segment : commit.segments()) {
                 firstIndex -= segment.count();
             }
-            reader.committed(command.stream, outcome.streamId(), firstIndex, commit.segments(), outcome.info());
+            reader.committed(command.stream, outcome.streamId(), firstIndex, commit.segments(), outcome.head());
         }
         hints.send(bucket);
         if (outcome.displaced()) {

@@ -9,6 +9,7 @@ import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.support.Names;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
@@ -30,6 +31,7 @@ abstract class Feed implements ChunkFeed {
     final Pager pager;
     long index;
     long streamId;
+    long era;
 
     /** The index that ends the reading, where there is one. */
     long end = Long.MAX_VALUE;
@@ -55,6 +57,7 @@ abstract class Feed implements ChunkFeed {
         this.queries = queries;
         this.stream = Names.stream(start.stream());
         this.streamId = start.streamId();
+        this.era = start.era();
         this.index = start.index();
         this.step = backwards ? -1 : 1;
         this.pager = new Pager(pages, stream, backwards, joined, signal, context.mapper());
@@ -101,14 +104,16 @@ abstract class Feed implements ChunkFeed {
         if (arrival == null) {
             return null;
         }
-        StreamInfo found = arrival.head() == null ? null : arrival.head().info();
-        if (streamId != 0 && (found == null || found.id() != streamId)) {
+        Head head = arrival.head();
+        if (streamId != 0 && (head == null || head.info().id() != streamId)) {
             throw gone(position());
         }
-        if (found != null) {
-            if (found.nextIndex() < knownChunks()) {
-                throw lost(position(), found);
+        if (head != null) {
+            StreamInfo found = head.info();
+            if (head.chunksKeptFrom(era) < knownChunks()) {
+                throw lost(position(), head.chunksKeptFrom(era));
             }
+            era = head.era();
             if (info == null) {
                 index = arrival.start();
                 if (index < found.nextIndex()) {
@@ -125,10 +130,10 @@ abstract class Feed implements ChunkFeed {
         return new StreamGoneException(position, "it was deleted or has expired");
     }
 
-    static StreamException lost(StreamPosition position, StreamInfo found) {
+    static StreamException lost(StreamPosition position, long kept) {
         return new StreamGoneException(
                 position,
-                "the database has only " + found.nextIndex()
+                "the database has kept only " + kept
                         + " chunks, fewer than this reader has seen; a failover may have lost the rest");
     }
 
@@ -179,7 +184,7 @@ abstract class Feed implements ChunkFeed {
 
     @Override
     public final StreamPosition position() {
-        return new StreamPosition(stream, streamId, index, streamId != 0 && index <= knownChunks());
+        return new StreamPosition(stream, streamId, index, streamId != 0 && index <= knownChunks(), era);
     }
 
     @Override

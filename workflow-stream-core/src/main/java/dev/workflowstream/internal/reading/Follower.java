@@ -63,7 +63,7 @@ final class Follower extends Feed {
             } else if (tail == null) {
                 failIfOverdue();
                 pager.release();
-                tail = tails.join(stream, info, signal);
+                tail = tails.join(stream, info, era, signal);
             } else if (currentWait().deadline().passed()) {
                 leaveTail();
                 mustAsk = true; // Only a fresh head can say that nothing came and no lease is held.

@@ -11,6 +11,7 @@ import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
@@ -145,7 +146,7 @@ public final class Reader implements StreamReader {
     }
 
     /** Passes on segments that this node has committed. {@code after} is null if nothing else about the stream changed. */
-    public void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable StreamInfo after) {
+    public void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable Head after) {
         tails.committed(stream, id, firstIndex, segments, after);
     }
 

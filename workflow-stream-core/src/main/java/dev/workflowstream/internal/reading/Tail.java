@@ -43,6 +43,7 @@ final class Tail {
     }
 
     final Key key;
+    final long era;
     final Set<Signal> followers = new HashSet<>();
     final ConcurrentSkipListMap<Long, Cached> segments = new ConcurrentSkipListMap<>();
 
@@ -51,8 +52,9 @@ final class Tail {
 
     private volatile View view;
 
-    Tail(Key key, @Nullable StreamInfo info) {
+    Tail(Key key, @Nullable StreamInfo info, long era) {
         this.key = key;
+        this.era = era;
         this.view = new View(info, info == null ? 0 : info.nextIndex(), null);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.hints.Hints;
+import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
 import java.util.ArrayList;
@@ -20,8 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tails that this node's followers wait at, and their cache, which holds only committed segments and at most
  * {@code memory.tails} of them. A tail exists while it has followers. It is dirty from its creation and from each hint
- * until a fetch that starts afterwards, so no commit goes unseen. Any thread may call; signals are raised outside the
- * lock.
+ * until a fetch that starts afterwards, so no commit goes unseen. Any thread may call.
  */
 final class Tails {
 
@@ -42,11 +42,18 @@ final class Tails {
     }
 
     /** Waits at a stream's tail, or with a null info for the stream to be created. */
-    synchronized Tail join(String stream, @Nullable StreamInfo info, Signal follower) {
+    synchronized Tail join(String stream, @Nullable StreamInfo info, long era, Signal follower) {
         Tail.Key key = new Tail.Key(stream, info == null ? 0 : info.id());
         Tail tail = byKey.get(key);
+        if (tail != null && tail.era != era) {
+            // One of the two has not heard of a restart. Each follower must check for itself what outlived it.
+            List<Signal> toWake = new ArrayList<>();
+            end(tail, Tail.Ending.ASK_AGAIN, toWake);
+            toWake.forEach(Signal::raise);
+            tail = null;
+        }
         if (tail == null) {
-            tail = new Tail(key, info);
+            tail = new Tail(key, info, era);
             byKey.put(key, tail);
             byBucket.computeIfAbsent(Hints.bucket(stream), bucket -> new HashSet<>())
                     .add(tail);
@@ -73,7 +80,7 @@ final class Tails {
     }
 
     /** Hands over what this node has just committed, which saves its followers a query. */
-    void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable StreamInfo after) {
+    void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable Head after) {
         Tail awaited = firstIndex == 0 ? byKey.get(new Tail.Key(stream, 0)) : null;
         Tail tail = byKey.get(new Tail.Key(stream, id));
         if (awaited == null && tail == null) {
@@ -86,8 +93,10 @@ final class Tails {
             }
             if (tail != null && isLive(tail)) {
                 StreamInfo before = requireNonNull(tail.view().info());
-                if (before.nextIndex() == firstIndex && tail.view().nextIndex() == firstIndex) {
-                    extend(tail, segments, after != null ? after : grown(before, segments), toWake);
+                if (before.nextIndex() == firstIndex
+                        && tail.view().nextIndex() == firstIndex
+                        && (after == null || after.era() == tail.era)) {
+                    extend(tail, segments, after != null ? after.info() : grown(before, segments), toWake);
                 } else {
                     markDirty(tail);
                 }
@@ -101,7 +110,10 @@ final class Tails {
                 .map(tail -> new Asked(
                         tail,
                         new ReadStore.TailQuery(
-                                tail.key.stream(), tail.key.id(), tail.view().nextIndex()),
+                                tail.key.stream(),
+                                tail.key.id(),
+                                tail.era,
+                                tail.view().nextIndex()),
                         tail.knownChunks))
                 .toList();
         dirty.clear();
@@ -148,11 +160,13 @@ final class Tails {
             end(tail, Tail.Ending.ASK_AGAIN, toWake);
         } else if (found == null || found.id() != tail.key.id()) {
             end(tail, Feed::gone, toWake);
+        } else if (requireNonNull(change.head()).era() != tail.era) {
+            end(tail, Tail.Ending.ASK_AGAIN, toWake);
         } else if (found.nextIndex() < asked.knownChunks()) {
             end(
                     tail,
                     position -> position.reached() && position.index() > found.nextIndex()
-                            ? Feed.lost(position, found)
+                            ? Feed.lost(position, found.nextIndex())
                             : null,
                     toWake);
         } else if (tail.view().nextIndex() != asked.query().nextIndex()) {

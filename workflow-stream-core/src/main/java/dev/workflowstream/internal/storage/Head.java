@@ -5,6 +5,8 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -13,8 +15,10 @@ import tools.jackson.databind.JsonNode;
  *
  * @param leased whether a producer holds a live lease
  * @param needsRenewal whether a read should renew its idle TTL
+ * @param era the run of the database server that last wrote it
+ * @param pastEras for each earlier era, how many chunks outlived it
  */
-public record Head(StreamInfo info, boolean leased, boolean needsRenewal) {
+public record Head(StreamInfo info, boolean leased, boolean needsRenewal, long era, Map<Long, Long> pastEras) {
 
     static Head parse(String description) {
         JsonNode fields = Sql.JSON.readTree(description);
@@ -34,7 +38,22 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal) {
                 fields.get(12).isNull()
                         ? null
                         : Duration.ofMillis(fields.get(12).longValue()));
-        return new Head(info, fields.get(13).booleanValue(), fields.get(14).booleanValue());
+        Map<Long, Long> pastEras = new HashMap<>();
+        fields.get(16)
+                .properties()
+                .forEach(past -> pastEras.put(
+                        Long.valueOf(past.getKey()), past.getValue().longValue()));
+        return new Head(
+                info,
+                fields.get(13).booleanValue(),
+                fields.get(14).booleanValue(),
+                fields.get(15).longValue(),
+                pastEras);
+    }
+
+    /** How many of the chunks that a reader could have seen in an era are still there. An era of 0 is unknown. */
+    public long chunksKeptFrom(long seenEra) {
+        return seenEra == 0 || seenEra == era ? info.nextIndex() : pastEras.getOrDefault(seenEra, 0L);
     }
 
     /** A kind as the database stores it: one bit, so that a set of kinds is a mask. */

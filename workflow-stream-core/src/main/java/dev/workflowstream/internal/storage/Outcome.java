@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The database's answer to one write.
  *
  * @param nextIndex the stream's next index after the write
- * @param info the stream after the write, or for {@code RUN_BUSY} the open one; null if there is none, and after a
+ * @param head the stream after the write, or for {@code RUN_BUSY} the open one; null if there is none, and after a
  *     plain append, which does not pay for it
  * @param displaced whether a producer lost the stream
  * @param senderEpoch the sender's stored epoch, or -1
@@ -20,7 +20,7 @@ public record Outcome(
         Verdict verdict,
         long streamId,
         long nextIndex,
-        @Nullable StreamInfo info,
+        @Nullable Head head,
         boolean displaced,
         long senderEpoch,
         long senderNumber) {
@@ -45,15 +45,19 @@ public record Outcome(
         RUN_BUSY
     }
 
+    public @Nullable StreamInfo info() {
+        return head == null ? null : head.info();
+    }
+
     public StreamInfo requireInfo() {
-        return requireNonNull(info);
+        return requireNonNull(head).info();
     }
 
     public StreamState state() {
-        return info == null ? StreamState.OPEN : info.state();
+        return head == null ? StreamState.OPEN : head.info().state();
     }
 
     Outcome as(Verdict other) {
-        return new Outcome(other, streamId, nextIndex, info, displaced, senderEpoch, senderNumber);
+        return new Outcome(other, streamId, nextIndex, head, displaced, senderEpoch, senderNumber);
     }
 }

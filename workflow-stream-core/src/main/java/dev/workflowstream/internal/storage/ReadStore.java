@@ -23,7 +23,7 @@ public final class ReadStore {
     public record Range(String stream, long start, boolean backwards, int maxSegments, int maxChunks, long maxBytes) {}
 
     /** A followed stream and the first index that is wanted. An id of 0 waits for the name to exist. */
-    public record TailQuery(String stream, long id, long nextIndex) {}
+    public record TailQuery(String stream, long id, long era, long nextIndex) {}
 
     /**
      * What is new in a followed stream.
@@ -48,7 +48,7 @@ public final class ReadStore {
 
     public ReadStore(Sql sql) {
         page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, {keep})");
-        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, {keep})");
+        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?, {keep})");
         listRun = sql.of("select {schema}.list_run(?, ?, ?, {keep})");
         listAll = sql.of("""
                 select {schema}.describe(h) from {schema}.stream_head h
@@ -103,6 +103,7 @@ public final class ReadStore {
         Object[] parameters = {
             queries.stream().map(TailQuery::stream).toArray(String[]::new),
             queries.stream().mapToLong(TailQuery::id).toArray(),
+            queries.stream().mapToLong(TailQuery::era).toArray(),
             queries.stream().mapToLong(TailQuery::nextIndex).toArray(),
             maxBytes
         };

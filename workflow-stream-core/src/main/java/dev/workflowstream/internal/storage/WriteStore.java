@@ -2,7 +2,6 @@ package dev.workflowstream.internal.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.workflowstream.StreamInfo;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -108,13 +107,13 @@ public final class WriteStore {
     }
 
     private static Outcome toOutcome(ResultSet row) throws SQLException {
-        String head = row.getString(2);
-        StreamInfo info = head == null ? null : Head.parse(head).info();
+        String description = row.getString(2);
+        Head head = description == null ? null : Head.parse(description);
         return new Outcome(
                 Outcome.Verdict.valueOf(row.getString(1)),
-                info == null ? 0 : info.id(),
-                info == null ? 0 : info.nextIndex(),
-                info,
+                head == null ? 0 : head.info().id(),
+                head == null ? 0 : head.info().nextIndex(),
+                head,
                 row.getBoolean(3),
                 row.getLong(4),
                 row.getLong(5));

@@ -2,6 +2,7 @@ package dev.workflowstream.internal.writing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.StreamEndedException;
@@ -121,8 +122,13 @@ final class Verdicts {
                         outcome.senderEpoch(),
                         "this sender has moved on to epoch " + outcome.senderEpoch());
             case SENDER_NUMBER ->
-                new StreamConflictException(
-                        stream, Conflict.SENDER_NUMBER, nextNumber, "this sender's next number is " + nextNumber);
+                nextNumber == 0 && outcome.senderEpoch() >= 0
+                        ? new InvalidStreamInputException(stream, "a sender's new epoch starts at number 0")
+                        : new StreamConflictException(
+                                stream,
+                                Conflict.SENDER_NUMBER,
+                                nextNumber,
+                                "this sender's next number is " + nextNumber);
             case DONE, REPEATED, BUSY, KIND -> throw new IllegalArgumentException(outcome.verdict() + " is no refusal");
         };
     }
