@@ -23,6 +23,7 @@
     <module>workflow-stream-core</module>
     <module>workflow-stream-spring-boot-starter</module>
     <module>workflow-stream-sample</module>
+    <module>workflow-stream-benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,123 @@
+package dev.workflowstream.benchmarks;
+
+import dev.workflowstream.benchmarks.harness.Options;
+import dev.workflowstream.benchmarks.harness.Report;
+import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.benchmarks.scenarios.Crowds;
+import dev.workflowstream.benchmarks.scenarios.Footprint;
+import dev.workflowstream.benchmarks.scenarios.Lab;
+import dev.workflowstream.benchmarks.scenarios.Live;
+import dev.workflowstream.benchmarks.scenarios.Pipes;
+import dev.workflowstream.benchmarks.scenarios.Reads;
+import dev.workflowstream.benchmarks.scenarios.SseReplay;
+import dev.workflowstream.benchmarks.scenarios.Wide;
+import dev.workflowstream.benchmarks.scenarios.Writes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.DefaultApplicationArguments;
+import org.springframework.util.function.ThrowingConsumer;
+
+/** The command behind the run script. Progress goes to standard error and the results to standard output. */
+public final class Benchmark {
+
+    private static final String USAGE = """
+            Usage: workflow-stream-benchmarks/run [option...] [scenario...]
+
+              --quick       a tenth of full size; without a scenario, only those marked *
+              --scale=0.3   another fraction of full size
+              --no-peers    workflow-stream alone, which needs neither Node nor Redis
+              --no-build    run what was built last
+              --publish     put the results and the chart into docs/
+              -X..., -D...  for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
+
+            Scenarios, in the order in which they run:""";
+
+    private record Scenario(String name, boolean quick, String about, ThrowingConsumer<Lab> body) {}
+
+    private static final List<Scenario> SCENARIOS = List.of(
+            new Scenario("replay-loose", true, "M and XL before compaction", lab -> new Reads(lab).loose()),
+            new Scenario("replay", true, "L, M and XL", lab -> new Reads(lab).replay()),
+            new Scenario("first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
+            new Scenario("cursors", true, "Flux and backwards", lab -> new Reads(lab).cursors()),
+            new Scenario("sse", true, "replay on MVC and WebFlux", lab -> new SseReplay(lab).run()),
+            new Scenario("appends", true, "1 and 64 writers", lab -> new Writes(lab).appends()),
+            new Scenario("slow-commits", true, "1 ms added per commit", lab -> new Writes(lab).slowCommits()),
+            new Scenario("batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
+            new Scenario("write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
+            new Scenario("latency", true, "write to reader", lab -> new Live(lab).latency()),
+            new Scenario("latency-load", true, "the same at 5,000 appends/s", lab -> new Live(lab).underLoad()),
+            new Scenario("disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
+            new Scenario("many-streams", false, "1,000 and 1,000,000", lab -> new Wide(lab).manyStreams()),
+            new Scenario("chunk-sizes", false, "1 B to 16 MB, and random", lab -> new Wide(lab).chunkSizes()),
+            new Scenario("old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
+            new Scenario("purge", false, "appends beside one", lab -> new Wide(lab).purge()),
+            new Scenario("fan-out", false, "10,000 followers of a stream", lab -> new Crowds(lab).oneStream()),
+            new Scenario("followers", false, "10,000 on 1,000 streams", lab -> new Crowds(lab).manyStreams()),
+            new Scenario("stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
+            new Scenario("storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
+            new Scenario("pipes", false, "1,000 model answers at once", lab -> new Pipes(lab).run()),
+            new Scenario("heap", true, "every shape in 64 MB", lab -> new Footprint(lab).heap()));
+
+    private Benchmark() {}
+
+    public static void main(String[] args) throws IOException {
+        Locale.setDefault(Locale.ROOT);
+        System.exit(run(new DefaultApplicationArguments(args)));
+    }
+
+    private static int run(ApplicationArguments args) throws IOException {
+        List<String> names = args.getNonOptionArgs();
+        List<String> unknown = new ArrayList<>(names);
+        unknown.addAll(args.getOptionNames());
+        unknown.removeAll(List.of("quick", "scale", "no-peers", "publish", "help"));
+        SCENARIOS.forEach(scenario -> unknown.removeIf(scenario.name::equals));
+        if (!unknown.isEmpty() || args.containsOption("help")) {
+            unknown.forEach(argument -> System.err.println("Unknown: " + argument));
+            System.out.println(USAGE);
+            SCENARIOS.forEach(
+                    each -> System.out.printf("%s %-16s %s%n", each.quick ? "*" : " ", each.name, each.about));
+            return unknown.isEmpty() ? 0 : 2;
+        }
+        boolean quick = args.containsOption("quick");
+        List<String> scale = args.getOptionValues("scale");
+        Options options = new Options(
+                scale != null ? Double.parseDouble(String.join("", scale)) : quick ? 0.1 : 1,
+                Duration.ofMillis(quick ? 80 : 250),
+                !args.containsOption("no-peers"));
+        Report report = new Report();
+        boolean failed = false;
+        try (Lab lab = new Lab(options, report)) {
+            for (Scenario scenario : SCENARIOS) {
+                if (names.isEmpty() ? scenario.quick || !quick : names.contains(scenario.name)) {
+                    failed |= !run(scenario, lab, report);
+                }
+            }
+            String markdown = report.write(lab.describe());
+            System.out.println(markdown);
+            if (args.containsOption("publish")) {
+                report.publish(markdown);
+            }
+        }
+        return failed ? 1 : 0;
+    }
+
+    /** A scenario that fails becomes a row, and the others still run. */
+    private static boolean run(Scenario scenario, Lab lab, Report report) {
+        Timing.progress(scenario.name + ": " + scenario.about);
+        try {
+            scenario.body.accept(lab);
+            return true;
+        } catch (RuntimeException e) {
+            LogFactory.getLog(Benchmark.class).error(scenario.name + " failed", e);
+            report.failed(scenario.name);
+            return false;
+        } finally {
+            lab.endScenario();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.workflowstream.benchmarks.contenders;
+
+import dev.workflowstream.benchmarks.harness.Child;
+import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.web.SseStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.util.function.ThrowingConsumer;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+
+/** A workflow-stream node with HTTP, in a JVM of its own. */
+public final class Server implements AutoCloseable {
+
+    public static final String MVC = "spring.main.web-application-type=servlet";
+    public static final String WEBFLUX = "spring.main.web-application-type=reactive";
+
+    public final Child process;
+    public final int port;
+
+    public Server(Stage stage, String heap, String... properties) throws Exception {
+        process = stage.own(Child.java(
+                Server.class,
+                heap,
+                Stream.concat(Stream.of(stage.url), Stream.of(properties)).toArray(String[]::new)));
+        port = process.next().path("port").asInt();
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    /** Takes a JDBC URL and properties, and serves until its input closes. */
+    public static void main(String[] args) throws IOException {
+        List<String> properties = new ArrayList<>(List.of(
+                "server.address=127.0.0.1",
+                "server.port=0",
+                "server.shutdown=immediate",
+                "server.tomcat.max-connections=20000",
+                "server.tomcat.accept-count=4096"));
+        properties.addAll(List.of(args).subList(1, args.length));
+        try (ConfigurableApplicationContext app = App.start(args[0], properties, Routes.class)) {
+            Child.answer(Map.of("port", app.getEnvironment().getRequiredProperty("local.server.port", Integer.class)));
+            System.in.readAllBytes();
+        }
+    }
+
+    @RestController
+    record Routes(JdbcTemplate jdbc) {
+
+        /** Boot would prefer Tomcat, since it is on the class path. */
+        @Bean
+        @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+        static NettyReactiveWebServerFactory netty() {
+            return new NettyReactiveWebServerFactory();
+        }
+
+        @GetMapping("/streams/{run}/{name}")
+        SseStream stream(@PathVariable String run, @PathVariable String name) {
+            return SseStream.of(run + "/" + name);
+        }
+
+        /** What an app would write without workflow-stream. */
+        @GetMapping("/paged/{run}/{name}")
+        SseEmitter paged(@PathVariable String run, @PathVariable String name) {
+            SseEmitter emitter = new SseEmitter(0L);
+            ThrowingConsumer<SseEmitter.SseEventBuilder> send = emitter::send;
+            AtomicInteger index = new AtomicInteger();
+            Timing.THREADS.execute(() -> {
+                new PagedSql(jdbc).read(run + "/" + name, 0, chunk -> {
+                    send.accept(
+                            SseEmitter.event().id(index.getAndIncrement() + "").data(chunk));
+                    return true;
+                });
+                send.accept(SseEmitter.event().name("end").data("{}"));
+                emitter.complete();
+            });
+            return emitter;
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.workflowstream.benchmarks.harness;
+
+import java.time.Duration;
+
+/**
+ * How a run is sized.
+ *
+ * @param scale 1 for full size
+ * @param slice the least time for which a side is sampled in one round
+ */
+public record Options(double scale, Duration slice, boolean peers) {
+
+    public int scaled(int count) {
+        return Math.max(1, (int) Math.round(count * scale));
+    }
+
+    public Shape scaled(Shape shape) {
+        return shape.withCount(scaled(shape.count()));
+    }
+
+    /** The length of a timed load, which is no use if it is too short. */
+    public int seconds(int full) {
+        return Math.max(2, scaled(full));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.workflowstream.benchmarks.harness;
+
+/**
+ * One line of the results.
+ *
+ * @param ratio how many times better workflow-stream did than the other side; 0 if there is none
+ * @param targetRatio the least ratio that meets the target; 0 if there is none
+ */
+record Row(
+        String work,
+        String ours,
+        String other,
+        boolean peer,
+        String theirs,
+        double ratio,
+        double targetRatio,
+        String target,
+        boolean met) {
+
+    static Row ratio(String work, Unit unit, double ours, String other, boolean peer, double theirs, double target) {
+        double ratio = unit.advantage(ours, theirs);
+        String text = target == Comparison.NO_TARGET ? "" : "≥ " + times(target);
+        return new Row(work, unit.format(ours), other, peer, unit.format(theirs), ratio, target, text, ratio >= target);
+    }
+
+    static Row alone(String work, String ours, String target, boolean met) {
+        return new Row(work, ours, "", false, "", 0, 0, target, met);
+    }
+
+    static String times(double ratio) {
+        return Unit.round(ratio) + "×";
+    }
+
+    String markdown() {
+        String verdict = target.isEmpty() ? "" : met ? "met" : "**missed**";
+        return "| " + String.join(" | ", work, ours, other, theirs, ratio == 0 ? "" : times(ratio), target, verdict)
+                + " |";
+    }
+}

@@ -1,0 +1,42 @@
+package dev.workflowstream.benchmarks.harness;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+
+/** What a figure means. A sample is multiplied by {@code factor}. */
+public record Unit(String label, boolean higherIsBetter, double factor) {
+
+    public static final Unit MILLIS = lower("ms");
+    public static final Unit CHUNKS = higher("chunks/s");
+
+    public static Unit higher(String label) {
+        return new Unit(label, true, 1);
+    }
+
+    public static Unit lower(String label) {
+        return new Unit(label, false, 1);
+    }
+
+    /** For samples in chunks per second: large chunks are shown in MB/s. */
+    public static Unit speed(Shape shape) {
+        return shape.size() < 10_000 ? CHUNKS : new Unit("MB/s", true, shape.size() / 1e6);
+    }
+
+    /** How many times better the first figure is. */
+    double advantage(double ours, double other) {
+        return higherIsBetter ? ours / other : other / ours;
+    }
+
+    String format(double sample) {
+        return round(sample * factor) + " " + label;
+    }
+
+    static String round(double value) {
+        if (!Double.isFinite(value)) {
+            return String.valueOf(value);
+        }
+        BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros();
+        return String.format(Locale.ROOT, "%,." + Math.max(0, rounded.scale()) + "f", rounded);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.workflowstream.benchmarks.scenarios;
+
+import dev.workflowstream.benchmarks.contenders.Stage;
+import dev.workflowstream.benchmarks.harness.Comparison;
+import dev.workflowstream.benchmarks.harness.Options;
+import dev.workflowstream.benchmarks.harness.Report;
+import dev.workflowstream.benchmarks.harness.Unit;
+import dev.workflowstream.benchmarks.harness.Workspace;
+import dev.workflowstream.testing.TestPostgres;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** What the scenarios of one run share. */
+public final class Lab implements AutoCloseable {
+
+    final Options options;
+    final Report report;
+
+    private final EmbeddedPostgres postgres;
+    private final List<Stage> stages = new ArrayList<>();
+    private @Nullable History history;
+
+    public Lab(Options options, Report report) throws IOException {
+        this.options = options;
+        this.report = report;
+        Workspace.reset();
+        postgres = TestPostgres.durable()
+                .setDataDirectory(Workspace.directory("postgres"))
+                .setServerConfig("shared_preload_libraries", "pg_stat_statements")
+                .setServerConfig("pg_stat_statements.track", "none")
+                .start();
+    }
+
+    /** A new database, which lasts until the scenario ends at the latest. */
+    Stage stage(String... settings) {
+        Stage stage = new Stage(postgres, settings);
+        stages.add(stage);
+        return stage;
+    }
+
+    History history() {
+        if (history == null) {
+            history = new History(new Stage(postgres), options);
+        }
+        return history;
+    }
+
+    Comparison compare(String work, Unit unit, Callable<Double> ours) {
+        return new Comparison(report, options, work, unit, ours);
+    }
+
+    public void endScenario() {
+        stages.forEach(Stage::close);
+        stages.clear();
+    }
+
+    /** The machine and the software. */
+    public String describe() {
+        JdbcTemplate jdbc = new JdbcTemplate(postgres.getPostgresDatabase());
+        return "%s, %d cores, %s %s, Java %s, PostgreSQL %s with `fsync=%s` and `synchronous_commit=%s`, %s."
+                .formatted(
+                        LocalDate.now(ZoneOffset.UTC),
+                        Runtime.getRuntime().availableProcessors(),
+                        System.getProperty("os.name"),
+                        System.getProperty("os.arch"),
+                        System.getProperty("java.version"),
+                        jdbc.queryForObject("show server_version", String.class),
+                        jdbc.queryForObject("show fsync", String.class),
+                        jdbc.queryForObject("show synchronous_commit", String.class),
+                        options.scale() == 1
+                                ? "full size"
+                                : "at " + options.scale() + " of full size (targets are for full size)");
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (history != null) {
+            history.stage.close();
+        }
+        postgres.close();
+        Workspace.deleteData();
+    }
+}

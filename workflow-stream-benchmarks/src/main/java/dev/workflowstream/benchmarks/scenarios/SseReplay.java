@@ -1,0 +1,44 @@
+package dev.workflowstream.benchmarks.scenarios;
+
+import dev.workflowstream.benchmarks.contenders.EventSource;
+import dev.workflowstream.benchmarks.contenders.Server;
+import dev.workflowstream.benchmarks.harness.Check;
+import dev.workflowstream.benchmarks.harness.Shape;
+import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.benchmarks.harness.Unit;
+import java.util.List;
+
+/** Whole streams over HTTP, from a server in another JVM. */
+public record SseReplay(Lab lab) {
+
+    public void run() throws Exception {
+        History history = lab.history();
+        history.loadCompacted(history.l, history.m);
+        try (Server mvc = new Server(history.stage, "512m", Server.MVC);
+                Server webFlux = new Server(history.stage, "512m", Server.WEBFLUX)) {
+            // A new JVM needs more than the usual warm-up.
+            for (int i = 0; i < 10; i++) {
+                replay(mvc, "/streams/", history.m);
+                replay(webFlux, "/streams/", history.m);
+            }
+            if (lab.options.peers()) {
+                replay(mvc, "/paged/", history.m);
+            }
+            for (Shape shape : List.of(history.m, history.l)) {
+                String work = "SSE replay of " + shape.name();
+                lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
+                        .peer("SseEmitter, paged SQL", 2, () -> replay(mvc, "/paged/", shape))
+                        .run();
+                lab.compare(work + " on WebFlux", Unit.speed(shape), () -> replay(webFlux, "/streams/", shape))
+                        .against("MVC", 0.7, () -> replay(mvc, "/streams/", shape))
+                        .run();
+            }
+        }
+    }
+
+    private double replay(Server server, String route, Shape shape) {
+        String path = route + lab.history().stream(shape);
+        return Check.all(shape)
+                .rate(check -> EventSource.follow(server, path, check).block(Timing.PATIENCE));
+    }
+}

@@ -1,0 +1,212 @@
+package dev.workflowstream.benchmarks.scenarios;
+
+import static dev.workflowstream.benchmarks.harness.Comparison.NO_TARGET;
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.benchmarks.contenders.Ours;
+import dev.workflowstream.benchmarks.contenders.PagedSql;
+import dev.workflowstream.benchmarks.contenders.Stage;
+import dev.workflowstream.benchmarks.contenders.WorldPostgres;
+import dev.workflowstream.benchmarks.contenders.Writing;
+import dev.workflowstream.benchmarks.harness.Check;
+import dev.workflowstream.benchmarks.harness.Shape;
+import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.benchmarks.harness.Unit;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.springframework.util.Assert;
+
+/** Unusual data, and data that the work does not touch and so must not be slowed by. */
+public record Wide(Lab lab) {
+
+    private static final double UNAFFECTED = 1 / 1.5;
+    private static final Shape TINY = Shape.of(1, 100);
+
+    /** A node on a table of ended one-chunk streams, in runs of ten. */
+    private record Table(Ours ours, int streams) {
+
+        /** One stream is written through the API and copied in SQL, because a million calls would take minutes. */
+        static Table fill(Stage stage, int streams) {
+            Timing.progress("Filling a table with %,d streams".formatted(streams));
+            Ours ours = stage.node();
+            ours.writer.write("run-0/0", Batch.bytes(TINY.chunk(0)).thenComplete());
+            stage.jdbc.update("""
+                    with copies as (
+                        insert into workflow_stream.stream (name, run, media_type, kind, state, ended_at)
+                        select 'run-' || n / 10 || '/' || n % 10, 'run-' || n / 10, media_type, kind, state,
+                               ended_at - interval '1 day'
+                        from workflow_stream.stream, generate_series(1, ? - 1) n returning id)
+                    insert into workflow_stream.stream_segment
+                    select (jsonb_populate_record(g, jsonb_build_object('stream_id', id))).*
+                    from copies, workflow_stream.stream_segment g""", streams);
+            stage.settle();
+            return new Table(ours, streams);
+        }
+
+        String anyRun() {
+            return "run-" + ThreadLocalRandom.current().nextInt(streams / 10);
+        }
+
+        double info() {
+            String stream = anyRun() + "/3";
+            return Timing.millis(
+                    () -> Assert.state(ours.reader.info(stream).orElseThrow().size() == 100, stream));
+        }
+
+        double page() {
+            String stream = anyRun() + "/3";
+            return 1000
+                    / Check.all(TINY)
+                            .rate(check -> ours.reader
+                                    .page(stream, 0, 10)
+                                    .chunks()
+                                    .forEach(chunk -> check.accept(chunk.bytes())));
+        }
+
+        double list() {
+            String run = anyRun();
+            return Timing.millis(() -> Assert.state(ours.reader.list(run, 20).size() == 10, run));
+        }
+
+        double delete() {
+            String stream = anyRun() + "/deleted";
+            ours.writer.append(stream, TINY.chunk(0));
+            double millis = Timing.millis(() -> ours.writer.delete(stream));
+            Assert.state(ours.reader.info(stream).isEmpty(), stream);
+            return millis;
+        }
+
+        double tinyStreams() {
+            List<String> names = Writing.names(Writing.newRun(), 256);
+            double millis = Timing.together(64, writer -> {
+                for (String stream : names.subList(4 * writer, 4 * writer + 4)) {
+                    ours.create(stream);
+                    ours.writer.append(stream, TINY.chunk(0));
+                    ours.writer.complete(stream);
+                }
+            });
+            names.forEach(stream -> ours.replay(stream, TINY));
+            return Timing.rate(names.size(), millis);
+        }
+    }
+
+    public void manyStreams() throws Exception {
+        Table small = Table.fill(lab.stage(), 1_000);
+        Table large = Table.fill(lab.stage(), lab.options.scaled(1_000_000));
+        compare("`info`", Unit.MILLIS, large, small, Table::info);
+        compare("`page`", Unit.MILLIS, large, small, Table::page);
+        compare("`list`", Unit.MILLIS, large, small, Table::list);
+        compare("`delete`", Unit.MILLIS, large, small, Table::delete);
+        compare(
+                "Create, append and complete by 64 writers",
+                Unit.higher("streams/s"),
+                large,
+                small,
+                Table::tinyStreams);
+    }
+
+    private void compare(String work, Unit unit, Table large, Table small, Function<Table, Double> sample)
+            throws Exception {
+        lab.compare(work + " among %,d streams".formatted(large.streams), unit, () -> sample.apply(large))
+                .against("among 1,000", UNAFFECTED, () -> sample.apply(small))
+                .run();
+    }
+
+    /** A node with a retention of one hour finds all of the table's streams a day old. */
+    public void purge() throws Exception {
+        Stage stage = lab.stage();
+        Table table = Table.fill(stage, lab.options.scaled(100_000));
+        Callable<Double> appends = () -> table.ours.write(Writes.MANY, Writing.MANY_STREAMS);
+        List<Double> idle = new ArrayList<>();
+        List<Double> during = new ArrayList<>();
+        String left = "select count(*) from (select from " + Stage.STREAMS
+                + " where ended_at < now() - interval '1 hour' order by ended_at limit 1) s";
+        for (int i = 0; i < 20; i++) {
+            idle.add(appends.call());
+        }
+        stage.node("workflow.stream.retention=1h");
+        double millis = Timing.millis(() -> Timing.until("the purge", () -> {
+            during.add(appends.call());
+            return stage.number(left) == 0;
+        }));
+        String streams = "%,d streams".formatted(table.streams);
+        lab.compare("Appends by 64 writers while purging " + streams, Unit.CHUNKS, () -> Timing.median(during))
+                .against("no purge", 0.5, () -> Timing.median(idle.subList(10, 20)))
+                .runOnce();
+        lab.report.figure("Purging " + streams + " beside those appends", Unit.lower("s"), millis / 1000);
+    }
+
+    public void chunkSizes() throws Exception {
+        for (Shape shape : List.of(
+                new Shape("1 B chunks", 1_000, 1, false),
+                new Shape("1 KB chunks", 1_000, 1 << 10, false),
+                new Shape("1 MB chunks", 8, 1 << 20, false),
+                new Shape("16 MB chunks", 1, 16 << 20, false),
+                new Shape("incompressible 30 KB chunks", 500, 30 << 10, true))) {
+            try (Stage stage = lab.stage()) {
+                Ours ours = stage.node();
+                Unit unit = Unit.speed(shape);
+                lab.compare("Write " + shape.name(), unit, () -> ours.write(shape, Writing.ONE_BY_ONE))
+                        .peer(WorldPostgres.NAME, NO_TARGET, () -> stage.world().write(shape, Writing.ONE_BY_ONE))
+                        .run();
+                String run = Writing.newRun();
+                ours.write(run, shape, Writing.ONE_BY_ONE);
+                if (lab.options.peers()) {
+                    stage.paged().load(run + "/0", shape);
+                    stage.jdbc.execute("analyze");
+                }
+                lab.compare("Replay " + shape.name() + ", just written", unit, () -> ours.replay(run + "/0", shape))
+                        .peer(PagedSql.NAME, NO_TARGET, () -> stage.paged().replay(run + "/0", shape))
+                        .run();
+            }
+        }
+    }
+
+    /** A snapshot holds back clean-up in its own database only. */
+    public void oldSnapshot() throws Exception {
+        Stage held = lab.stage();
+        Connection session = held.own(requireNonNull(held.jdbc.getDataSource()).getConnection());
+        Ours ours = held.node();
+        try (Statement statement = session.createStatement()) {
+            statement.execute("begin isolation level repeatable read; select count(*) from " + Stage.SEGMENTS);
+        }
+        Stage free = lab.stage();
+        Aged behindSnapshot = new Aged(held, ours, lab.options.scaled(20_000));
+        Aged usual = new Aged(free, free.node(), lab.options.scaled(20_000));
+        lab.compare("Appends to a long stream behind an old snapshot", Unit.CHUNKS, () -> behindSnapshot.append(500))
+                .against("no snapshot", UNAFFECTED, () -> usual.append(500))
+                .run();
+        behindSnapshot.verify();
+        usual.verify();
+    }
+
+    /** An open stream that has had many appends, and whose old part has been compacted. */
+    private static final class Aged {
+
+        private final Ours ours;
+        private final String stream = Writing.newStream();
+        private int count;
+
+        Aged(Stage stage, Ours ours, int chunks) throws Exception {
+            this.ours = ours;
+            append(chunks);
+            stage.compact();
+        }
+
+        double append(int chunks) {
+            List<byte[]> next = TINY.chunks(count, count + chunks);
+            count += chunks;
+            return Timing.rate(chunks, Timing.millis(() -> next.forEach(chunk -> ours.writer.append(stream, chunk))));
+        }
+
+        void verify() {
+            ours.replay(stream, TINY.withCount(count));
+        }
+    }
+}
