@@ -116,23 +116,12 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
 
     @Override
     public void complete() {
-        if (markOver()) {
-            completeAsync();
-        }
+        end(false);
     }
 
     @Override
     public void abort() {
-        boolean dropped;
-        lock.lock();
-        try {
-            dropped = !over && TOMCAT && TomcatConnections.drop(response);
-        } finally {
-            lock.unlock();
-        }
-        if (!dropped) {
-            complete();
-        }
+        end(true);
     }
 
     @Override
@@ -146,7 +135,9 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
 
     @Override
     public void onError(Throwable error) {
-        complete();
+        // Even if it was completed before: an error undoes that, and the container would go on to its error page.
+        markOver();
+        completeAsync();
         delivery.disconnect();
     }
 
@@ -169,6 +160,21 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
 
     @Override
     public void onStartAsync(AsyncEvent event) {}
+
+    /** A dropped response is completed too, or a graceful shutdown would count it as open. */
+    private void end(boolean drop) {
+        lock.lock();
+        try {
+            if (markOver()) {
+                if (drop && TOMCAT) {
+                    TomcatConnections.drop(response);
+                }
+                completeAsync();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
 
     private void completeAsync() {
         try {

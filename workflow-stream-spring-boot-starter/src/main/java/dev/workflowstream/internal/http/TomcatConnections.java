@@ -12,12 +12,11 @@ final class TomcatConnections {
 
     private TomcatConnections() {}
 
-    /** Returns false if the response is not Tomcat's. */
-    static boolean drop(ServletResponse response) {
+    /** Does nothing if the response is not Tomcat's. */
+    static void drop(ServletResponse response) {
         ResponseFacade facade = WebUtils.getNativeResponse(response, ResponseFacade.class);
         if (facade != null && new DirectFieldAccessor(facade).getPropertyValue("response") instanceof Response tomcat) {
             tomcat.getCoyoteResponse().action(ActionCode.CLOSE_NOW, null);
         }
-        return facade != null;
     }
 }
