@@ -24,6 +24,7 @@
     <module>workflow-stream-spring-boot-starter</module>
     <module>workflow-stream-sample</module>
     <module>workflow-stream-benchmarks</module>
+    <module>workflow-stream-coexistence-tests</module>
   </modules>
 
   <properties>

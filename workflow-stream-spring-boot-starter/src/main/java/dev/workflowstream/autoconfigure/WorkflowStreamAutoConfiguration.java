@@ -11,6 +11,7 @@ import dev.workflowstream.internal.node.SettingsCheck;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.internal.support.Measurements;
+import java.util.ArrayList;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -19,6 +20,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProp
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.transaction.ConfigurableTransactionManager;
@@ -41,7 +43,9 @@ public final class WorkflowStreamAutoConfiguration {
         return DirectConnections.behind(choose(marked, any));
     }
 
+    /** After the app's own migrations, which may install our tables or expect to find their schema empty. */
     @Bean
+    @DependsOnDatabaseInitialization
     @ConditionalOnMissingBean
     Node workflowStreamNode(
             StreamSettings settings,
@@ -105,7 +109,10 @@ public final class WorkflowStreamAutoConfiguration {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
                 if (bean instanceof ConfigurableTransactionManager manager) {
-                    manager.addListener(CallerTransaction.LISTENER);
+                    // The app may have set a list that cannot be added to.
+                    var listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
+                    listeners.add(CallerTransaction.LISTENER);
+                    manager.setTransactionExecutionListeners(listeners);
                 }
                 return bean;
             }
@@ -113,13 +120,15 @@ public final class WorkflowStreamAutoConfiguration {
     }
 
     private static DataSource choose(ObjectProvider<DataSource> marked, ObjectProvider<DataSource> any) {
-        DataSource chosen = marked.getIfUnique();
-        chosen = chosen != null ? chosen : any.getIfUnique();
+        ObjectProvider<DataSource> candidates = marked.stream().findAny().isPresent() ? marked : any;
+        DataSource chosen = candidates.getIfUnique();
         if (chosen == null) {
+            long count = candidates.stream().count();
             throw new StreamSetupException(
-                    "workflow-stream needs one DataSource, and the app has "
-                            + any.stream().count() + ".",
-                    "Set spring.datasource.url, mark one DataSource bean with @WorkflowStreamDataSource, or set workflow.stream.enabled=false.",
+                    "workflow-stream needs one DataSource, and found " + count + ".",
+                    count == 0
+                            ? "Set spring.datasource.url, or set workflow.stream.enabled=false."
+                            : "Mark exactly one DataSource bean with @WorkflowStreamDataSource.",
                     null);
         }
         return chosen;

@@ -10,13 +10,14 @@ import dev.workflowstream.web.StreamResponse;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
 import org.springframework.web.reactive.HandlerResultHandler;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -24,14 +25,15 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** Lets controllers return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route. */
 @AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
 @ConditionalOnWebApplication
-@ConditionalOnBean(StreamReader.class)
+@ConditionalOnBooleanProperty(name = "workflow.stream.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(StreamSettings.class)
 public final class WorkflowStreamWebAutoConfiguration {
 
+    /** The reader is lazy because a slice test may have none, or add a mock after the conditions are evaluated. */
     @Bean
     @ConditionalOnMissingBean
     Deliveries workflowStreamDeliveries(
-            StreamReader reader, StreamSettings settings, ObjectProvider<Measurements> measurements) {
+            @Lazy StreamReader reader, StreamSettings settings, ObjectProvider<Measurements> measurements) {
         return new Deliveries(
                 reader, settings.getDeadlines().getSlowClient(), measurements.getIfUnique(() -> Measurements.NONE));
     }

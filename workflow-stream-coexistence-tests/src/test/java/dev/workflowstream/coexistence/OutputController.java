@@ -1,0 +1,15 @@
+package dev.workflowstream.coexistence;
+
+import dev.workflowstream.web.SseStream;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+class OutputController {
+
+    @GetMapping("/runs/{id}/output")
+    SseStream output(@PathVariable String id) {
+        return SseStream.of(id + "/output");
+    }
+}

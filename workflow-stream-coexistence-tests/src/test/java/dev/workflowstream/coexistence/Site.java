@@ -1,0 +1,71 @@
+package dev.workflowstream.coexistence;
+
+import dev.workflowstream.testing.TestPostgres;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** A database of its own, the roles that log in to it and the apps that run on it, all removed together. */
+final class Site implements AutoCloseable {
+
+    private static final JdbcTemplate SERVER = new JdbcTemplate(new DriverManagerDataSource(TestPostgres.url()));
+    private static final String PASSWORD = "p@ss word";
+
+    final String database = TestPostgres.newSchema();
+    final PGSimpleDataSource superuser = new PGSimpleDataSource();
+    final JdbcTemplate dba = new JdbcTemplate(superuser);
+    private final List<ConfigurableApplicationContext> contexts = new CopyOnWriteArrayList<>();
+    private final List<String> roles = new ArrayList<>();
+
+    Site() {
+        SERVER.execute("create database " + database);
+        superuser.setUrl(TestPostgres.url());
+        superuser.setDatabaseName(database);
+    }
+
+    /** Without credentials. */
+    String url() {
+        return "jdbc:postgresql://%s:%d/%s"
+                .formatted(superuser.getServerNames()[0], superuser.getPortNumbers()[0], database);
+    }
+
+    /** The properties that make an app log in as a new role, which has no rights yet. */
+    Map<String, String> newRole(String name) {
+        SERVER.execute("create role " + name + " login password '" + PASSWORD + "'");
+        roles.add(name);
+        return Map.of("spring.datasource.username", name, "spring.datasource.password", PASSWORD);
+    }
+
+    Map<String, String> connection() {
+        return Map.of(
+                "spring.datasource.url", url(),
+                "spring.datasource.username", superuser.getUser(),
+                "spring.datasource.password", Objects.toString(superuser.getPassword(), ""));
+    }
+
+    /** Starts an app on this database. The parts are those of {@link App#start}. */
+    App start(Object... parts) {
+        App app = App.start(
+                Stream.concat(Stream.of(connection()), Stream.of(parts)).toArray());
+        contexts.add(app.context());
+        return app;
+    }
+
+    List<String> tablesIn(String schema) {
+        return dba.queryForList("select tablename from pg_tables where schemaname = ?", String.class, schema);
+    }
+
+    @Override
+    public void close() {
+        contexts.forEach(ConfigurableApplicationContext::close);
+        SERVER.execute("drop database " + database + " with (force)");
+        roles.forEach(role -> SERVER.execute("drop role " + role));
+    }
+}

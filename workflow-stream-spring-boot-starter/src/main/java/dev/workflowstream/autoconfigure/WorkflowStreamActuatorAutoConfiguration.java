@@ -1,0 +1,70 @@
+package dev.workflowstream.autoconfigure;
+
+import dev.workflowstream.internal.actuator.StreamGauges;
+import dev.workflowstream.internal.actuator.StreamHealthIndicator;
+import dev.workflowstream.internal.actuator.StreamTimers;
+import dev.workflowstream.internal.actuator.StreamsEndpoint;
+import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.notifications.HintListener;
+import dev.workflowstream.internal.support.Measurements;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Adds meters, a health contributor and an endpoint, each if the app has the library for it. */
+@AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
+@ConditionalOnBean(Node.class)
+public final class WorkflowStreamActuatorAutoConfiguration {
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterBinder.class)
+    @ConditionalOnBooleanProperty(name = "workflow.stream.metrics.enabled", matchIfMissing = true)
+    static class Meters {
+
+        @Bean
+        @ConditionalOnMissingBean(Measurements.class)
+        StreamTimers workflowStreamTimers() {
+            return new StreamTimers();
+        }
+
+        @Bean
+        @ConditionalOnMissingBean
+        StreamGauges workflowStreamGauges(Node node, HintListener listener, ObjectProvider<Deliveries> deliveries) {
+            return new StreamGauges(node, listener, deliveries.getIfUnique());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    static class HealthContribution {
+
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("workflow-stream")
+        @ConditionalOnMissingBean(name = "workflowStreamHealthIndicator")
+        StreamHealthIndicator workflowStreamHealthIndicator(Node node) {
+            return new StreamHealthIndicator(node);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static class Endpoints {
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        @ConditionalOnMissingBean
+        StreamsEndpoint workflowStreamEndpoint(Node node) {
+            return new StreamsEndpoint(node.reader());
+        }
+    }
+}
