@@ -3,6 +3,7 @@ package dev.workflowstream.coexistence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamReader;
@@ -20,8 +21,13 @@ import java.util.UUID;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** A running Boot app. */
 record App(ConfigurableApplicationContext context) implements AutoCloseable {
@@ -36,7 +42,7 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     @EnableAutoConfiguration
     static class Base {}
 
-    /** The parts are {@link Stack}s, configuration classes, {@code name=value} properties and maps of properties. */
+    /** The parts are {@link Stack}s, configuration classes, {@code name=value} properties, maps of properties and {@link #bean(Class, Object) beans}. */
     @SuppressWarnings("unchecked")
     static App start(Object... parts) {
         List<Object> all = List.of(parts);
@@ -49,6 +55,7 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
                         "spring.autoconfigure.exclude=" + String.join(",", Stack.absentFrom(all)),
                         "spring.datasource.hikari.minimum-idle=0",
                         "spring.main.banner-mode=off",
+                        "spring.liquibase.analytics-enabled=false",
                         "server.address=127.0.0.1",
                         "server.port=0");
         for (Object part : all) {
@@ -56,11 +63,30 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
                 builder.sources(configuration);
             } else if (part instanceof String property) {
                 builder.properties(property);
+            } else if (part instanceof Registration<?> registration) {
+                builder.initializers(registration);
             } else if (part instanceof Map<?, ?> properties) {
                 builder.properties((Map<String, Object>) properties);
             }
         }
         return new App(builder.run());
+    }
+
+    /** A part that adds a bean, which the app closes with itself if it is a pool. */
+    static <T> Object bean(Class<T> type, T instance) {
+        return new Registration<>(type, instance);
+    }
+
+    private record Registration<T>(Class<T> type, T instance)
+            implements ApplicationContextInitializer<GenericApplicationContext> {
+        @Override
+        public void initialize(GenericApplicationContext context) {
+            context.registerBean(
+                    type.getName(),
+                    type,
+                    () -> instance,
+                    definition -> definition.setDestroyMethodName(instance instanceof HikariDataSource ? "close" : ""));
+        }
     }
 
     <T> T bean(Class<T> type) {
@@ -110,6 +136,28 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
                 assertThat(next(cursor)).isEqualTo(token);
             }
         }
+    }
+
+    /** A rollback leaves nothing, and a write after a commit needs no connection of the app's pool. */
+    void assertJoinsTransactions() {
+        String stream = UUID.randomUUID().toString();
+        TransactionTemplate transactions = bean(TransactionTemplate.class);
+        transactions.executeWithoutResult(status -> {
+            writer().append(stream, "undone");
+            status.setRollbackOnly();
+        });
+        transactions.executeWithoutResult(status -> {
+            writer().append(stream, "in");
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    writer().append(stream, "after");
+                    assertThat(reader().followFlux(stream, -1).blockFirst().text())
+                            .isEqualTo("after");
+                }
+            });
+        });
+        assertThat(texts(stream)).containsExactly("in", "after");
     }
 
     static String next(ChunkCursor cursor) {

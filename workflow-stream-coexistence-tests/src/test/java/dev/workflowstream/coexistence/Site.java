@@ -1,5 +1,8 @@
 package dev.workflowstream.coexistence;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.testing.TestPostgres;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +59,16 @@ final class Site implements AutoCloseable {
                 Stream.concat(Stream.of(connection()), Stream.of(parts)).toArray());
         contexts.add(app.context());
         return app;
+    }
+
+    /** Why an app with these parts does not start. */
+    StreamSetupException refusal(Object... parts) {
+        Throwable failure = catchThrowable(() -> start(parts));
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .filter(StreamSetupException.class::isInstance)
+                .map(StreamSetupException.class::cast)
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("It was not refused", failure));
     }
 
     List<String> tablesIn(String schema) {

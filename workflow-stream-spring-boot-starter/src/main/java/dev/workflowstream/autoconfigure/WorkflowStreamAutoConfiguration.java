@@ -23,6 +23,7 @@ import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
@@ -34,6 +35,7 @@ import tools.jackson.databind.json.JsonMapper;
 @AutoConfiguration(after = DataSourceAutoConfiguration.class)
 @ConditionalOnBooleanProperty(name = "workflow.stream.enabled", matchIfMissing = true)
 @EnableConfigurationProperties({StreamSettings.class, WorkflowStreamProperties.class})
+@ImportRuntimeHints(WorkflowStreamRuntimeHints.class)
 public final class WorkflowStreamAutoConfiguration {
 
     @Bean

@@ -4,20 +4,41 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
 import javax.sql.DataSource;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Checks the database at start-up and, if asked to, installs the schema. */
 public final class SchemaInstaller {
 
-    private static final int VERSION = 1;
     private static final int OLDEST_POSTGRES = 15;
-    private static final String SCRIPTS = "dev/workflowstream/schema";
+    private static final String INSUFFICIENT_PRIVILEGE = "42501";
+
+    private static final String GRANTS = """
+            GRANT USAGE ON SCHEMA {schema} TO {role};
+            GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {schema} TO {role};
+            GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA {schema} TO {role};""";
+
+    private static final String CREATION = """
+            CREATE SCHEMA IF NOT EXISTS {schema};
+            GRANT USAGE, CREATE ON SCHEMA {schema} TO {role};""";
+
+    /** It reads only the catalogs, so it needs no privilege. */
+    private static final String INSPECT = """
+            select quote_ident(current_user), p.oid is not null,
+                   coalesce(has_schema_privilege(n.oid, 'usage') and has_function_privilege(p.oid, 'execute')
+                       and has_table_privilege(t.oid, 'select') and has_table_privilege(t.oid, 'insert')
+                       and has_table_privilege(t.oid, 'update') and has_table_privilege(t.oid, 'delete'), false),
+                   n.oid is null and current_user = wanted and current_setting('search_path') like '%$user%'
+            from (select ?::name as wanted) w
+            left join pg_namespace n on n.nspname = wanted
+            left join pg_class t on t.relnamespace = n.oid and t.relname = 'stream_segment'
+            left join pg_proc p on p.pronamespace = n.oid and p.proname = 'schema_version' and p.pronargs = 0
+                and t.oid is not null""";
 
     private final Sql sql;
+
+    private record Found(String role, boolean installed, boolean granted, boolean wouldBecomeCurrent) {}
 
     public SchemaInstaller(Sql sql) {
         this.sql = sql;
@@ -32,16 +53,37 @@ public final class SchemaInstaller {
         if (mode == StreamSettings.SchemaMode.NONE) {
             return;
         }
-        Found found = inspect(dataSource);
-        if (found.version() >= VERSION) {
+        Found found;
+        int version;
+        try (Connection connection = dataSource.getConnection()) {
+            found = inspect(connection);
+            version = found.installed() && found.granted() ? version(connection) : 0;
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+            }
+        } catch (SQLException e) {
+            throw new StreamSetupException(
+                    "Schema '" + sql.schema() + "' could not be inspected: " + e.getMessage(),
+                    "Check that PostgreSQL is up and the DataSource is right, or set workflow.stream.schema.mode=none to start without it.",
+                    e);
+        }
+        if (found.installed() && !found.granted()) {
+            throw new StreamSetupException(
+                    "Role " + found.role() + " may not use the workflow-stream tables in schema '" + sql.schema()
+                            + "'.",
+                    askDba(GRANTS, found),
+                    null);
+        }
+        if (version >= Migrations.VERSION) {
             return; // Flyway is slow to start, so it runs only when there is work.
         }
         if (mode == StreamSettings.SchemaMode.VALIDATE) {
             throw new StreamSetupException(
-                    "Schema '" + sql.schema() + "' has version " + found.version()
-                            + " of the workflow-stream tables, and version " + VERSION + " is needed.",
-                    "Run the scripts in " + SCRIPTS
-                            + " of workflow-stream-core.jar, or set workflow.stream.schema.mode=migrate.",
+                    "Schema '" + sql.schema() + "' has " + (version == 0 ? "none" : "version " + version)
+                            + " of the workflow-stream tables, and version " + Migrations.VERSION + " is needed.",
+                    sql.of("Run the scripts in " + Migrations.LOCATION + " of workflow-stream-core.jar, from V"
+                                    + (version + 1) + " on, with {schema}")
+                            + " in place of ${schema}; or set workflow.stream.schema.mode=migrate.",
                     null);
         }
         if (found.wouldBecomeCurrent()) {
@@ -51,44 +93,26 @@ public final class SchemaInstaller {
                     "Set workflow.stream.schema.name to another name.",
                     null);
         }
-        migrate(forFlyway, found.role());
+        migrate(forFlyway, found, version);
     }
 
-    private record Found(int version, String role, boolean wouldBecomeCurrent) {}
-
-    private Found inspect(DataSource dataSource) {
-        try (Connection connection = dataSource.getConnection()) {
-            String product = connection.getMetaData().getDatabaseProductName();
-            int major = connection.getMetaData().getDatabaseMajorVersion();
-            if (!product.equals("PostgreSQL") || major < OLDEST_POSTGRES) {
-                throw new StreamSetupException(
-                        "workflow-stream needs PostgreSQL " + OLDEST_POSTGRES + " or later, but the DataSource is "
-                                + product + " " + major + ".",
-                        "Point it at PostgreSQL, or set workflow.stream.enabled=false.",
-                        null);
-            }
-            Found found = Sql.query(
-                            connection,
-                            sql.of("""
-                            select to_regprocedure('{schema}.schema_version()') is not null, quote_ident(current_user),
-                                   to_regnamespace('{schema}') is null and current_user = ?
-                                       and current_setting('search_path') like '%$user%'"""),
-                            (row, n) -> new Found(
-                                    row.getBoolean(1) ? version(connection) : 0, row.getString(2), row.getBoolean(3)),
-                            sql.schema())
-                    .get(0);
-            if (!connection.getAutoCommit()) {
-                connection.rollback();
-            }
-            return found;
-        } catch (SQLException e) {
+    private Found inspect(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        int major = connection.getMetaData().getDatabaseMajorVersion();
+        if (!product.equals("PostgreSQL") || major < OLDEST_POSTGRES) {
             throw new StreamSetupException(
-                    "Schema '" + sql.schema() + "' could not be inspected: " + e.getMessage(),
-                    "42501".equals(e.getSQLState())
-                            ? sql.of("Ask a DBA to run, for the app's role: GRANT USAGE ON SCHEMA {schema} TO <role>;")
-                            : "Check that PostgreSQL is up and the DataSource is right, or set workflow.stream.schema.mode=none to start without it.",
-                    e);
+                    "workflow-stream needs PostgreSQL " + OLDEST_POSTGRES + " or later, but the DataSource is "
+                            + product + " " + major + ".",
+                    "Point it at PostgreSQL, or set workflow.stream.enabled=false.",
+                    null);
         }
+        return Sql.query(
+                        connection,
+                        INSPECT,
+                        (row, n) ->
+                                new Found(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)),
+                        sql.schema())
+                .get(0);
     }
 
     private int version(Connection connection) throws SQLException {
@@ -96,32 +120,23 @@ public final class SchemaInstaller {
                 .get(0);
     }
 
-    private void migrate(DataSource dataSource, String role) {
+    private void migrate(DataSource dataSource, Found found, int version) {
         try {
-            Flyway.configure(SchemaInstaller.class.getClassLoader())
-                    .dataSource(dataSource)
-                    .schemas(sql.schema())
-                    .table("stream_schema_history")
-                    .locations("classpath:" + SCRIPTS)
-                    .failOnMissingLocations(true)
-                    .skipDefaultCallbacks(true)
-                    .placeholders(Map.of("schema", sql.of("{schema}")))
-                    .baselineOnMigrate(true)
-                    .baselineVersion("0")
-                    .load()
-                    .migrate();
+            Migrations.run(dataSource, sql, version);
         } catch (FlywayException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
-            boolean denied = cause instanceof SQLException error && "42501".equals(error.getSQLState());
+            boolean denied = cause instanceof SQLException error && INSUFFICIENT_PRIVILEGE.equals(error.getSQLState());
             throw new StreamSetupException(
                     "The workflow-stream tables could not be installed in schema '" + sql.schema() + "': "
                             + cause.getMessage(),
                     denied
-                            ? sql.of(
-                                            "Ask a DBA to run: CREATE SCHEMA IF NOT EXISTS {schema}; GRANT USAGE, CREATE ON SCHEMA {schema} TO ")
-                                    + role + ";"
+                            ? askDba(CREATION, found)
                             : "Remove the cause, or set workflow.stream.schema.name to an unused schema.",
                     e);
         }
+    }
+
+    private String askDba(String statements, Found found) {
+        return "Ask a DBA to run:\n" + sql.of(statements).replace("{role}", found.role());
     }
 }

@@ -1,0 +1,7 @@
+databaseChangeLog:
+  - changeSet:
+      id: invoices
+      author: app
+      changes:
+        - sql:
+            sql: create table invoice (id bigint primary key)
