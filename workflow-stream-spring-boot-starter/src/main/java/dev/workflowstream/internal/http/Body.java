@@ -51,12 +51,19 @@ final class Body {
     void fill(Frames out, int size) {
         try {
             while (state == State.OPEN && out.size() < size) {
+                if (encoding == null && framing.endsBefore(feed.position().index())) {
+                    end(feed.info().orElseThrow(), out);
+                    return;
+                }
                 Chunk chunk = feed.peek();
                 if (chunk != null) {
                     addSlice(chunk, out, size);
                 } else if (feed.finished()) {
                     end(feed.info().orElseThrow(), out);
                 } else {
+                    if (encoding == null) {
+                        framing.pause(feed.info().orElseThrow(), out);
+                    }
                     return;
                 }
             }
@@ -74,11 +81,15 @@ final class Body {
         }
     }
 
-    /** Adds a comment, which keeps proxies from closing a quiet response. */
     void heartbeat(Frames out) {
         if (state == State.OPEN && encoding == null) {
-            out.add(":\n\n");
+            framing.heartbeat(out);
         }
+    }
+
+    /** Any thread may call this one. */
+    boolean isDue() {
+        return framing.isDue();
     }
 
     State state() {

@@ -22,7 +22,7 @@ final class Delivery {
     private final boolean headOnly;
     private final AtomicInteger pumps = new AtomicInteger();
     private final Runnable pump = this::pump;
-    private @Nullable Body body;
+    private volatile @Nullable Body body;
     private @Nullable Frames first;
     private boolean headSent;
     private boolean unflushed;
@@ -72,7 +72,8 @@ final class Delivery {
     }
 
     boolean isDue() {
-        return due.passed();
+        Body current = body;
+        return due.passed() || (current != null && current.isDue());
     }
 
     private boolean sendHead() {
@@ -80,13 +81,16 @@ final class Delivery {
         Plan.Reply reply = known instanceof Plan.Reply immediate ? immediate : null;
         if (known instanceof Plan.Follow follow) {
             try {
-                body = body != null ? body : new Body(owner.reader().feed(follow.position()), follow.framing());
+                body = body != null
+                        ? body
+                        : new Body(follow.source().apply(owner.reader(), follow.position()), follow.framing());
                 reply = body.open(owner.stopError(follow.position()));
             } catch (RuntimeException e) {
                 reply = follow.framing().refuse(e);
             }
         }
         if (reply == null) {
+            due = Deadline.after(owner.heartbeat());
             awaitFeed();
             return false;
         }

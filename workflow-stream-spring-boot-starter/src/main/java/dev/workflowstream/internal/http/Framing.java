@@ -2,12 +2,16 @@ package dev.workflowstream.internal.http;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
+import org.jspecify.annotations.Nullable;
 
 /** The wire format of one response. One thread at a time calls it, and it never blocks. */
 public interface Framing {
 
-    /** The response's head and first frames, once the stream is found. May throw to refuse the stream. */
-    Plan.Reply open(StreamInfo info, StreamPosition position);
+    /**
+     * The response's head and first frames, once the stream is found. May throw to refuse the stream, or return null to
+     * be asked again when the stream has moved or the response {@link #isDue()}.
+     */
+    Plan.@Nullable Reply open(StreamInfo info, StreamPosition position);
 
     /** The whole response, if the stream could not be opened. */
     Plan.Reply refuse(RuntimeException error);
@@ -17,7 +21,25 @@ public interface Framing {
 
     void endChunk(long index, Frames out);
 
-    /** The last frames, after the last chunk of a stream that ended in any way. */
+    /** No chunk is at hand, so whatever was held back for the next one must go out now. */
+    default void pause(StreamInfo info, Frames out) {}
+
+    /** Adds what keeps proxies from closing a quiet response. */
+    default void heartbeat(Frames out) {
+        out.add(":\n\n");
+    }
+
+    /** Whether the response ends before this chunk, although the stream may go on. */
+    default boolean endsBefore(long index) {
+        return false;
+    }
+
+    /** Whether a time limit has passed, so that the response needs another look. Any thread may call this one. */
+    default boolean isDue() {
+        return false;
+    }
+
+    /** The last frames: after the last chunk of a stream that ended in any way, or where {@link #endsBefore} says. */
     void end(StreamInfo info, Frames out);
 
     /** The last frames of a response that cannot go on. Returns false to cut the connection after them. */

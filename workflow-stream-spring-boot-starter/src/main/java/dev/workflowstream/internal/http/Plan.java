@@ -1,10 +1,13 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamUnavailableException;
+import java.util.function.BiFunction;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -61,6 +64,12 @@ public sealed interface Plan {
         }
     }
 
-    /** Follow from a position, in a wire format. */
-    record Follow(StreamPosition position, Framing framing) implements Plan {}
+    /** Follow from a position, in a wire format, with the feed that {@code source} opens. */
+    record Follow(StreamPosition position, Framing framing, BiFunction<StreamReader, StreamPosition, ChunkFeed> source)
+            implements Plan {
+
+        public Follow(StreamPosition position, Framing framing) {
+            this(position, framing, StreamReader::feed);
+        }
+    }
 }

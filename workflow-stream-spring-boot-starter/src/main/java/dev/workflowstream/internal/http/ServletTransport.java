@@ -61,6 +61,17 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
         new ServletTransport(deliveries, plan, request, response).listen();
     }
 
+    /** Sends a reply that is too small to block, on the container's thread. */
+    public static void answer(Plan.Reply reply, HttpServletResponse response) throws IOException {
+        setHead(response, reply.status(), reply.headers());
+        response.getOutputStream().write(reply.body().array(), 0, reply.body().size());
+    }
+
+    private static void setHead(HttpServletResponse response, HttpStatus status, HttpHeaders headers) {
+        response.setStatus(status.value());
+        headers.forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+    }
+
     private void listen() {
         async.setTimeout(0);
         async.addListener(this);
@@ -79,8 +90,7 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
         lock.lock();
         try {
             if (!over) {
-                response.setStatus(status.value());
-                headers.forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+                setHead(response, status, headers);
             }
         } finally {
             lock.unlock();

@@ -1,0 +1,41 @@
+package dev.workflowstream.internal.protocol;
+
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.http.Plan;
+import org.springframework.http.HttpStatus;
+
+/** The response headers that say where a client stands. */
+final class Heads {
+
+    static final String CLOSED = "Stream-Closed";
+    static final String TTL = "Stream-TTL";
+    static final String EXPIRES_AT = "Stream-Expires-At";
+
+    private Heads() {}
+
+    /** Puts the stream's tail on a reply, and its end if it has one. */
+    static Plan.Reply atTail(Plan.Reply reply, Offset tail, StreamState state) {
+        at(reply, tail);
+        if (state != StreamState.OPEN) {
+            reply.headers().set(CLOSED, "true");
+            reply.headers().set("Stream-State", state.name());
+        }
+        return reply;
+    }
+
+    /** The head of a read that stops before {@code nextIndex}. */
+    static Plan.Reply read(HttpStatus status, StreamInfo info, long nextIndex) {
+        Plan.Reply reply = Plan.Reply.empty(status);
+        if (nextIndex < info.nextIndex()) {
+            at(reply, new Offset(info.id(), nextIndex));
+        } else {
+            atTail(reply, Offset.tail(info), info.state()).headers().set("Stream-Up-To-Date", "true");
+        }
+        return reply;
+    }
+
+    private static void at(Plan.Reply reply, Offset next) {
+        reply.headers().set("Stream-Next-Offset", next.token());
+    }
+}
