@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -36,12 +37,14 @@ public interface Encoding {
     static Encoding lines(String separator) {
         byte[] between = separator.getBytes(UTF_8);
         return (slice, more, out) -> {
+            // The JVM searches a string many bytes at a time, and a byte array only one.
+            String bytes = new String(slice, ISO_8859_1);
+            if (bytes.indexOf('\r') >= 0) {
+                bytes = bytes.replace('\r', '\n');
+            }
             int from = 0;
-            for (int i = 0; i < slice.length; i++) {
-                if (slice[i] == '\n' || slice[i] == '\r') {
-                    out.add(slice, from, i - from).add(between);
-                    from = i + 1;
-                }
+            for (int lineEnd; (lineEnd = bytes.indexOf('\n', from)) >= 0; from = lineEnd + 1) {
+                out.add(slice, from, lineEnd - from).add(between);
             }
             out.add(slice, from, slice.length - from);
             return slice.length;

@@ -102,16 +102,20 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
         return whileOpen(() -> mock || out.isReady());
     }
 
-    /** Tomcat copies to the heap whatever the socket does not take. */
+    /** Tomcat writes 8 KB at a time, and copies to the heap whatever the socket does not take. */
     @Override
     public int sliceSize() {
-        return 16 * 1024;
+        return 32_000;
     }
 
     @Override
     public void write(byte[] bytes, int length) throws IOException {
         whileOpen(() -> {
             out.write(bytes, 0, length);
+            if (TOMCAT) {
+                // Bytes left in its buffer would make Tomcat go through its poller, and refuse out.flush() until then.
+                response.flushBuffer();
+            }
             return true;
         });
     }
