@@ -87,7 +87,7 @@ public interface StreamWriter {
     /**
      * Like {@link #write}, without waiting for the commit. It throws at once for input that no stream could take, and
      * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that
-     * were called after it on this node, until the caller has been told of the failure.
+     * were called after it on this node, until {@code join}, {@code get} or a blocking write has thrown the failure.
      */
     CompletableFuture<WriteResult> writeAsync(String stream, Batch batch);
 

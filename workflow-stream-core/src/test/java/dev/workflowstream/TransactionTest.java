@@ -20,7 +20,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -182,6 +184,40 @@ class TransactionTest {
                 .hasMessageContaining("serialize");
 
         assertThat(texts(reader.read("s", 0))).doesNotContain("stale");
+    }
+
+    @Test
+    void aStaleSnapshotCannotEndAStreamShort() {
+        writer.append("s", "a");
+        cluster.transaction.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+
+        assertThatThrownBy(() -> cluster.transaction.executeWithoutResult(status -> {
+                    reader.info("s");
+                    writer.writeAsync("s", Batch.text("b")).join();
+                    writer.complete("s");
+                }))
+                .hasMessageContaining("serialize");
+
+        assertThat(cluster.transaction.execute(status -> writer.complete("s")).lastIndex())
+                .isOne();
+    }
+
+    /** JPA flushes there, and so runs entity callbacks. */
+    @Test
+    void aWriteDuringTheCommitItselfStillJoins() {
+        var failing = new JdbcTransactionManager(cluster.pool) {
+            @Override
+            protected void doCommit(DefaultTransactionStatus status) {
+                writer.append("s", "flushed");
+                throw new IllegalStateException("a constraint");
+            }
+        };
+        failing.addListener(PostgresStreams.transactionListener());
+
+        assertThatThrownBy(() -> new TransactionTemplate(failing).execute(status -> null))
+                .hasMessage("a constraint");
+
+        assertThat(reader.info("s")).isEmpty();
     }
 
     @Test

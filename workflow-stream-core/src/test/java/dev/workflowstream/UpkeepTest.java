@@ -22,6 +22,7 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.util.unit.DataSize;
 
 class UpkeepTest {
 
@@ -74,6 +75,26 @@ class UpkeepTest {
 
         assertThat(live.get()).isEqualTo(numbers(0, count));
         await().until(() -> segments() < 30 && cluster.count("{schema}.stream") == 1);
+    }
+
+    @Test
+    void aTailWhoseNextIndexWasMergedAwayCatchesUp() {
+        Node lagging = cluster.node(settings -> {
+            settings.setPollInterval(Duration.ofDays(1));
+            settings.setPageBytes(DataSize.ofKilobytes(1));
+        });
+        writer.append("s", "0");
+        ChunkCursor cursor = lagging.reader().follow("s", 1);
+        writer.append("s", "1");
+        lagging.reader().poll();
+        cursor.iterator().next();
+        numbers(2, 10).forEach(text -> writer.append("s", text));
+        writer.write("s", Batch.text("x".repeat(20_000)).thenComplete());
+        await().until(() -> segments() == 2);
+
+        lagging.reader().poll();
+
+        assertThat(texts(cursor)).hasSize(9);
     }
 
     @Test

@@ -114,8 +114,9 @@ class WritingTest {
     @Test
     void anAsyncFailureThatNobodyLookedAtStillStopsComplete() {
         writer.appendJson("s", 0);
-        CompletableFuture<Long> ignored = writer.appendAsync("s", bytes("{"));
+        CompletableFuture<Void> ignored = writer.appendAsync("s", bytes("{")).thenAccept(index -> {});
         await().until(ignored::isDone);
+        writer.create("s", StreamOptions.json());
 
         assertThat(writer.appendAsync("s", bytes("2"))).isCompletedExceptionally();
         assertThatThrownBy(() -> writer.complete("s")).hasMessageContaining("earlier async append failed");

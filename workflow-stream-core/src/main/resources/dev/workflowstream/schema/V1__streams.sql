@@ -410,6 +410,12 @@ begin
         where s.id = h.id returning s.era, s.past_eras into h.era, h.past_eras;
     end if;
 
+    if cardinality(w.counts) = 0 and current_setting('transaction_isolation') <> 'read committed' then
+        -- With nothing to insert, only a probe can tell that the tail has moved since the snapshot.
+        insert into ${schema}.stream_segment values (h.id, h.next_index, 0, statement_timestamp(), 0, 0, '')
+        on conflict do nothing;
+        delete from ${schema}.stream_segment g where g.stream_id = h.id and g.first_index = h.next_index;
+    end if;
     for i in 1 .. cardinality(w.counts) loop
         h.tail_index := h.next_index;
         h.next_index := h.next_index + w.counts[i];

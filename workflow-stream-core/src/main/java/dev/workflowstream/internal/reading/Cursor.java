@@ -19,7 +19,7 @@ import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Spliterator;
 import java.util.Spliterators;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +31,7 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
     private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
 
     private final Feed feed;
+    private final Semaphore raised = new Semaphore(0);
     private @Nullable Chunk peeked;
 
     /** Waits for the first page, so that the start and the stream are fixed as of this call. */
@@ -93,10 +94,10 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
     }
 
     private boolean awaitSignal(Deadline deadline) {
-        CountDownLatch raised = new CountDownLatch(1);
-        feed.signal.onRaise(raised::countDown);
+        // A wait that timed out leaves its action behind, so all waits share the permits and none is spent on nobody.
+        feed.signal.onRaise(raised::release);
         try {
-            return raised.await(deadline.nanosLeft(), NANOSECONDS);
+            return raised.tryAcquire(deadline.nanosLeft(), NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw feed.fail(Queries.interrupted(feed.position()));

@@ -174,7 +174,7 @@ final class Tails {
             if (found.nextIndex() > tail.view().nextIndex() || found.state() != StreamState.OPEN) {
                 markDirty(tail);
             }
-        } else if (change.segments().isEmpty() && !full) {
+        } else if (change.segments().isEmpty() && (change.skipped() || !full)) {
             // No segment starts at the wanted index, if there is one: compaction merged it. Followers ask for it.
             tail.show(new Tail.View(found, found.nextIndex(), null));
             extend(tail, List.of(), found, toWake);

@@ -14,8 +14,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** The Spring transaction, if any, that the calling thread has open on the node's {@link DataSource}. */
 public final class CallerTransaction {
 
-    private static final TransactionSynchronization COMMITTED = new TransactionSynchronization() {};
-
     /**
      * Marks a transaction as over when it commits. Without it, a transaction still looks open to the
      * {@code afterCommit} callbacks that follow.
@@ -24,7 +22,7 @@ public final class CallerTransaction {
         @Override
         public void beforeCommit(TransactionExecution transaction) {
             if (!transaction.isNested() && TransactionSynchronizationManager.isSynchronizationActive()) {
-                TransactionSynchronizationManager.registerSynchronization(COMMITTED);
+                TransactionSynchronizationManager.registerSynchronization(new CommitMark());
             }
         }
     };
@@ -41,7 +39,8 @@ public final class CallerTransaction {
         if (!TransactionSynchronizationManager.isActualTransactionActive()
                 || !TransactionSynchronizationManager.isSynchronizationActive()
                 || !TransactionSynchronizationManager.hasResource(dataSource)
-                || TransactionSynchronizationManager.getSynchronizations().contains(COMMITTED)) {
+                || TransactionSynchronizationManager.getSynchronizations().stream()
+                        .anyMatch(each -> each instanceof CommitMark mark && mark.committed)) {
             return false;
         }
         try {
@@ -49,6 +48,21 @@ public final class CallerTransaction {
             return !withConnection(Connection::getAutoCommit);
         } catch (SQLException broken) {
             return true;
+        }
+    }
+
+    /** Set before any other callback runs, but after the commit itself, during which JPA still flushes. */
+    private static final class CommitMark implements TransactionSynchronization {
+        boolean committed;
+
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public void afterCommit() {
+            committed = true;
         }
     }
 

@@ -30,8 +30,9 @@ public final class ReadStore {
      *
      * @param head of the stream that has the name now, or null if none has
      * @param segments consecutive from the wanted index, but perhaps not up to the tail
+     * @param skipped whether a segment came that could not be used
      */
-    public record TailChange(@Nullable Head head, List<Segment> segments) {}
+    public record TailChange(@Nullable Head head, List<Segment> segments, boolean skipped) {}
 
     /**
      * The streams that changed, by their place in the query.
@@ -119,22 +120,29 @@ public final class ReadStore {
             byte[] data = rows.getBytes(3);
             if (data == null) {
                 String head = rows.getString(4);
-                changes.put(entry, new TailChange(head == null ? null : Head.parse(head), new ArrayList<>()));
+                changes.put(entry, new TailChange(head == null ? null : Head.parse(head), new ArrayList<>(), false));
                 continue;
             }
-            try {
-                Segment segment = Segment.parse(queries.get(entry).stream(), rows.getLong(2), data);
-                bytes += segment.size() + 128;
-                if (rows.getLong(2) == wanted[entry]) {
-                    wanted[entry] += segment.count();
-                    requireNonNull(changes.get(entry)).segments().add(segment);
-                }
-            } catch (StreamException damaged) {
-                // It must not fail the other streams. Its own followers meet it again when they ask for its page.
-                wanted[entry] = -1;
+            TailChange change = requireNonNull(changes.get(entry));
+            Segment segment = soundOrNull(queries.get(entry).stream(), rows.getLong(2), data);
+            bytes += segment == null ? maxBytes : segment.size() + 128;
+            if (segment != null && rows.getLong(2) == wanted[entry]) {
+                wanted[entry] += segment.count();
+                change.segments().add(segment);
+            } else {
+                changes.put(entry, new TailChange(change.head(), change.segments(), true));
             }
         }
         return new TailChanges(changes, bytes >= maxBytes);
+    }
+
+    /** A damaged segment must not fail the other streams. Its own followers meet it again in their own page. */
+    private static @Nullable Segment soundOrNull(String stream, long firstIndex, byte[] data) {
+        try {
+            return Segment.parse(stream, firstIndex, data);
+        } catch (StreamException damaged) {
+            return null;
+        }
     }
 
     /** Newest first: the streams of a run, or all streams if it is null. */

@@ -1,92 +1,120 @@
 package dev.workflowstream.internal.writing;
 
-import java.util.Optional;
+import dev.workflowstream.StreamException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future that a caller gets for an async write. It records that the caller has asked for the outcome, and keeps the
- * caller's callbacks off the thread that commits.
+ * The future that a caller gets for an async write, and each stage derived from it. It keeps the caller's callbacks off
+ * the thread that commits, and says when the caller waits for it and when the caller has been thrown its failure.
  */
 final class AsyncResult<T> extends CompletableFuture<T> {
 
-    private final AtomicBoolean watched;
-    private final Runnable beforeWaiting;
-    private boolean hasStages;
+    /**
+     * What a node does around its async writes.
+     *
+     * @param beforeWaiting runs on a thread that is about to block for a write
+     * @param thrown gets the stream's name
+     */
+    record Hooks(Executor callbacks, Consumer<Write> beforeWaiting, Consumer<String> thrown) {}
 
-    private AsyncResult(AtomicBoolean watched, Runnable beforeWaiting) {
-        this.watched = watched;
-        this.beforeWaiting = beforeWaiting;
+    /** What the stages of one write share. A caller may keep them, so it lets go of the write and its chunks. */
+    private static final class Origin {
+
+        final Hooks hooks;
+        final String stream;
+        volatile @Nullable Write pending;
+        boolean hasStages;
+
+        Origin(Hooks hooks, Write write) {
+            this.hooks = hooks;
+            this.stream = write.command.stream;
+            this.pending = write;
+        }
     }
 
-    /** {@code beforeWaiting} runs on a thread that is about to block for the write. */
-    static <T> CompletableFuture<T> of(
-            Write write, Function<Written, T> view, Executor callbacks, Consumer<Write> beforeWaiting) {
-        // A caller may keep the future, which must not keep the chunks.
-        AtomicReference<@Nullable Write> pending = new AtomicReference<>(write);
-        AsyncResult<T> result = new AsyncResult<>(
-                write.watched, () -> Optional.ofNullable(pending.get()).ifPresent(beforeWaiting));
-        var unused = write.outcome.whenComplete((written, error) -> {
-            pending.set(null);
-            result.settle(
-                    callbacks,
-                    error == null
-                            ? () -> result.complete(view.apply(written))
-                            : () -> result.completeExceptionally(error));
-        });
+    private final Origin origin;
+
+    private AsyncResult(Origin origin) {
+        this.origin = origin;
+    }
+
+    static <T> CompletableFuture<T> of(Write write, Function<Written, T> view, Hooks hooks) {
+        AsyncResult<T> result = new AsyncResult<>(new Origin(hooks, write));
+        var unused = write.outcome.whenComplete((written, error) -> result.settle(
+                error == null
+                        ? () -> result.complete(view.apply(written))
+                        : () -> result.completeExceptionally(error)));
         return result;
     }
 
-    private void settle(Executor callbacks, Runnable completion) {
-        synchronized (watched) {
-            if (!hasStages && getNumberOfDependents() == 0) {
+    private void settle(Runnable completion) {
+        origin.pending = null;
+        synchronized (origin) {
+            if (!origin.hasStages && getNumberOfDependents() == 0) {
                 completion.run();
                 return;
             }
         }
-        watched.set(true);
-        callbacks.execute(completion);
+        origin.hooks.callbacks().execute(completion);
     }
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-        synchronized (watched) {
-            hasStages = true;
+        synchronized (origin) {
+            origin.hasStages = true;
         }
-        watched.set(true);
-        return new CompletableFuture<>();
+        return new AsyncResult<>(origin);
     }
 
     @Override
     public T join() {
-        aboutToWait();
-        return super.join();
+        beforeWaiting();
+        try {
+            return super.join();
+        } catch (CompletionException e) {
+            throw thrown(e);
+        }
     }
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
-        aboutToWait();
-        return super.get();
+        beforeWaiting();
+        try {
+            return super.get();
+        } catch (ExecutionException e) {
+            throw thrown(e);
+        }
     }
 
     @Override
     public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        aboutToWait();
-        return super.get(timeout, unit);
+        beforeWaiting();
+        try {
+            return super.get(timeout, unit);
+        } catch (ExecutionException e) {
+            throw thrown(e);
+        }
     }
 
-    private void aboutToWait() {
-        watched.set(true);
-        if (!isDone()) {
-            beforeWaiting.run();
+    private void beforeWaiting() {
+        Write write = origin.pending;
+        if (write != null) {
+            origin.hooks.beforeWaiting().accept(write);
         }
+    }
+
+    private <E extends Exception> E thrown(E error) {
+        if (error.getCause() instanceof StreamException) {
+            origin.hooks.thrown().accept(origin.stream);
+        }
+        return error;
     }
 }

@@ -104,12 +104,13 @@ final class GroupSender {
     /** Adds the turn's results and returns true, or else gives the turn back. */
     private boolean settle(Connection connection, Part part, Outcome answer, List<Written> results) {
         Turn turn = part.turn();
-        if (answer.verdict() == Outcome.Verdict.KIND) {
-            queue.giveBack(
-                    turn, write -> kinds.learn(write, answer.requireInfo().kind()));
-            return false;
-        }
+        int earlierResults = results.size();
         try {
+            if (answer.verdict() == Outcome.Verdict.KIND) {
+                queue.giveBack(
+                        turn, write -> kinds.learn(write, answer.requireInfo().kind()));
+                return false;
+            }
             Write first = turn.first();
             Outcome outcome = answer.verdict() == Outcome.Verdict.BEHIND
                     ? context.database()
@@ -129,12 +130,10 @@ final class GroupSender {
             return true;
         } catch (StreamException refusal) {
             fail(turn, refusal);
-        } catch (SQLException e) {
-            fail(
-                    turn,
-                    new UnknownOutcomeException(
-                            turn.lane().stream, "the chunks at its index could not be compared", e));
+        } catch (SQLException | RuntimeException | Error e) {
+            fail(turn, new UnknownOutcomeException(turn.lane().stream, e.toString(), e));
         }
+        results.subList(earlierResults, results.size()).clear();
         return false;
     }
 

@@ -10,7 +10,6 @@ import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One call, from its checks to its outcome. Once it is queued, only the holder of its lane's turn changes it. */
@@ -31,9 +30,6 @@ public final class Write {
 
     /** The kinds of stream that the chunks have been checked for. */
     int kinds;
-
-    /** Whether the caller has asked for the outcome of this async write, and so learns if it fails. */
-    final AtomicBoolean watched = new AtomicBoolean();
 
     private @Nullable List<Segment> segments;
 
@@ -87,7 +83,12 @@ public final class Write {
 
     /** Whether it would leave a hole, or hide one, if it went ahead after an earlier append had failed. */
     boolean needsEarlierAppends() {
-        return !chunks.isEmpty() || command.end == StreamState.COMPLETED;
+        return command.atIndex == null && (!chunks.isEmpty() || command.end == StreamState.COMPLETED);
+    }
+
+    /** Whether an earlier failure no longer matters once this write is made. */
+    boolean movesOn() {
+        return command.atIndex != null || command.end != null || command.remove;
     }
 
     WriteStore.Entry toEntry() {

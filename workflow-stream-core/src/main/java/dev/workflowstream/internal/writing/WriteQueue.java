@@ -2,6 +2,7 @@ package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Context;
@@ -14,14 +15,13 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The writes that a node has accepted and not yet settled. Each stream has one lane, and a lane has at most one turn
  * out, so call order is stream order. A failed async append breaks its lane: later appends of the same producer, or of
- * none, fail too until the caller has heard of it, so no hole is written over. Any thread may call.
+ * none, fail too until the caller has been thrown it, so no hole is written over. Any thread may call.
  */
 final class WriteQueue {
 
@@ -36,13 +36,11 @@ final class WriteQueue {
 
     private record Author(String stream, long producer) {}
 
-    private record Failure(StreamException followOn, AtomicBoolean watched) {}
-
     private final Context context;
     private final long limit;
     private final Map<String, Lane> lanes = new HashMap<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
-    private final Map<Author, Failure> broken = new Recent<>();
+    private final Map<Author, StreamException> broken = new Recent<>();
     private volatile long bytes;
     private int waiters;
     private boolean closed;
@@ -99,15 +97,20 @@ final class WriteQueue {
 
     /** The error for a write that would follow a failed async append, or null. */
     synchronized @Nullable StreamException refusalAfterFailure(Write write) {
-        Failure failure = broken.isEmpty() ? null : broken.get(authorOf(write));
-        if (failure == null) {
+        StreamException followOn = broken.isEmpty() ? null : broken.get(authorOf(write));
+        if (followOn == null) {
             return null;
         }
-        boolean refused = !failure.watched().get() && write.needsEarlierAppends();
-        if (!refused || !write.async) {
+        boolean refused = write.needsEarlierAppends();
+        if (refused ? !write.async : write.movesOn()) {
             broken.remove(authorOf(write));
         }
-        return refused ? failure.followOn() : null;
+        return refused ? followOn : null;
+    }
+
+    /** The caller has been thrown a failure of an async write to this stream, so it knows what it is doing. */
+    synchronized void forgetFailure(String stream) {
+        broken.remove(new Author(stream, 0));
     }
 
     synchronized boolean hasReady() {
@@ -154,10 +157,12 @@ final class WriteQueue {
     /** Ends a turn that did not succeed. Its writes that have an error fail, and the rest go first in the next turn. */
     synchronized void giveBack(Turn turn, Function<Write, @Nullable StreamException> errors) {
         Lane lane = turn.lane();
+        List<@Nullable StreamException> verdicts =
+                turn.writes().stream().<@Nullable StreamException>map(errors).toList();
         lane.sent = List.of();
         for (int i = turn.writes().size() - 1; i >= 0; i--) {
             Write write = turn.writes().get(i);
-            StreamException error = errors.apply(write);
+            StreamException error = verdicts.get(i);
             if (error != null) {
                 breakLane(write, error);
             }
@@ -274,15 +279,18 @@ final class WriteQueue {
                     failed.command.stream,
                     "nothing was stored, because an earlier async append failed: " + error.getMessage(),
                     error);
-            broken.put(authorOf(failed), new Failure(followOn, failed.watched));
+            broken.put(authorOf(failed), followOn);
         }
         Lane lane = lanes.get(failed.command.stream);
         for (int left = lane == null ? 0 : lane.waiting.size(); lane != null && left > 0; left--) {
             Write write = lane.waiting.remove();
             if (write.calledAt - failed.calledAt >= 0
-                    && write.needsEarlierAppends()
+                    && (write.needsEarlierAppends() || write.command.end == StreamState.COMPLETED)
                     && write.command.producer == failed.command.producer) {
                 write.outcome.completeExceptionally(followOn);
+                if (!write.async) {
+                    broken.remove(authorOf(failed)); // Its caller is about to be thrown the failure.
+                }
                 count(lane, -write.weight);
             } else {
                 lane.waiting.add(write);

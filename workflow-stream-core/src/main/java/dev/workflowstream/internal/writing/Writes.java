@@ -23,7 +23,7 @@ public final class Writes {
     private final WriteQueue queue;
     private final GroupCommit group;
     private final JoinedWrites joined;
-    private final Consumer<Write> failIfLockedByCaller = this::failIfLockedByCaller;
+    private final AsyncResult.Hooks hooks;
 
     /** {@code commits} hears of each commit before its caller does, and must not block. */
     public Writes(Context context, WriteStore store, Consumer<Commit> commits) {
@@ -32,6 +32,8 @@ public final class Writes {
         this.queue = new WriteQueue(context);
         this.group = new GroupCommit(context, store, queue, kinds, commits);
         this.joined = new JoinedWrites(context, store, queue, kinds, commits);
+        this.hooks =
+                new AsyncResult.Hooks(context.threads().callbacks(), this::failIfLockedByCaller, queue::forgetFailure);
     }
 
     /** Waits for a write, which joins the caller's transaction if there is one. */
@@ -56,8 +58,7 @@ public final class Writes {
     /** Queues a write for a caller of the API, waiting only for room. */
     public <T> CompletableFuture<T> async(Command command, Batch batch, Function<Written, T> view) {
         Write write = prepare(command, batch, true);
-        CompletableFuture<T> result =
-                AsyncResult.of(write, view, context.threads().callbacks(), failIfLockedByCaller);
+        CompletableFuture<T> result = AsyncResult.of(write, view, hooks);
         queue.addWhenRoom(write);
         group.wake();
         return result;
