@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -114,7 +115,12 @@ class ReadingTest {
         assertThat(cursor.iterator().next().text()).isEqualTo("a");
         assertThat(cursor.poll(Duration.ZERO).chunk()).isEmpty();
 
-        node.reader().committed("s", cursor.position().streamId(), 0, Segment.pack(List.of(bytes("a"))), null);
+        StreamPosition at = cursor.position();
+        node.reader()
+                .committed(
+                        "s",
+                        new Outcome(Outcome.Verdict.DONE, at.streamId(), at.era(), 1, null, false, -1, -1),
+                        Segment.pack(List.of(bytes("a"))));
         node.hint(Hints.bucket("s"));
         writer.write("s", Batch.text("b").thenComplete());
 

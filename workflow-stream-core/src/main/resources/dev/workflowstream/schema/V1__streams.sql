@@ -237,7 +237,7 @@ end $$;
 -- an entry that it does not return is untouched, and goes to write().
 create function ${schema}.append(
     names text[], kinds int[], producers bigint[], counts int[], sizes int[], starts int[], payload bytea)
-returns table (entry int, stream_id bigint, first_index bigint) language plpgsql
+returns table (entry int, stream_id bigint, first_index bigint, era bigint) language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
     if current_setting('transaction_isolation') <> 'read committed' then
@@ -251,7 +251,7 @@ begin
     end loop;
     return query
     with admitted as (
-        select e.i, h.id, h.next_index, h.size
+        select e.i, h.id, h.next_index, h.size, h.era
         from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
         cross join lateral (
             select x.id, x.next_index, x.size, x.state, x.kind, x.producer, x.lease_until, x.expires_at, x.idle_ttl,
@@ -266,7 +266,7 @@ begin
         select a.id, a.next_index, a.size + sizes[a.i], statement_timestamp(), counts[a.i], sizes[a.i],
                substring(payload from starts[a.i] for starts[a.i + 1] - starts[a.i])
         from admitted a)
-    select a.i, a.id, a.next_index from admitted a;
+    select a.i, a.id, a.next_index, a.era from admitted a;
 end $$;
 
 -- The SET clause keeps lock_timeout from leaking into the caller's transaction.

@@ -15,7 +15,6 @@ import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.SchemaInstaller;
-import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.storage.WriteStore;
@@ -158,11 +157,7 @@ public final class Node implements AutoCloseable {
         if (commit.segments() == null || command.remove) {
             actOn(bucket);
         } else {
-            long firstIndex = outcome.nextIndex();
-            for (Segment segment : commit.segments()) {
-                firstIndex -= segment.count();
-            }
-            reader.committed(command.stream, outcome.streamId(), firstIndex, commit.segments(), outcome.head());
+            reader.committed(command.stream, outcome, commit.segments());
         }
         hints.send(bucket);
         if (outcome.displaced()) {

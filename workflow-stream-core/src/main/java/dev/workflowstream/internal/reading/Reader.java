@@ -11,7 +11,7 @@ import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.internal.storage.Context;
-import dev.workflowstream.internal.storage.Head;
+import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
@@ -145,9 +145,9 @@ public final class Reader implements StreamReader {
         tails.hintAll();
     }
 
-    /** Passes on segments that this node has committed. {@code after} is null if nothing else about the stream changed. */
-    public void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable Head after) {
-        tails.committed(stream, id, firstIndex, segments, after);
+    /** Passes on segments that this node has committed. */
+    public void committed(String stream, Outcome outcome, List<Segment> segments) {
+        tails.committed(stream, outcome, segments);
     }
 
     /** While this is false, followers are sent away with an error that they can resume from. */

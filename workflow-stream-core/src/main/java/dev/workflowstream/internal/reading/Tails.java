@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.hints.Hints;
-import dev.workflowstream.internal.storage.Head;
+import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
 import java.util.ArrayList;
@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -80,9 +81,13 @@ final class Tails {
     }
 
     /** Hands over what this node has just committed, which saves its followers a query. */
-    void committed(String stream, long id, long firstIndex, List<Segment> segments, @Nullable Head after) {
+    void committed(String stream, Outcome outcome, List<Segment> segments) {
+        long firstIndex = outcome.nextIndex();
+        for (Segment segment : segments) {
+            firstIndex -= segment.count();
+        }
         Tail awaited = firstIndex == 0 ? byKey.get(new Tail.Key(stream, 0)) : null;
-        Tail tail = byKey.get(new Tail.Key(stream, id));
+        Tail tail = byKey.get(new Tail.Key(stream, outcome.streamId()));
         if (awaited == null && tail == null) {
             return; // A tail that is created from now on starts dirty.
         }
@@ -95,8 +100,12 @@ final class Tails {
                 StreamInfo before = requireNonNull(tail.view().info());
                 if (before.nextIndex() == firstIndex
                         && tail.view().nextIndex() == firstIndex
-                        && (after == null || after.era() == tail.era)) {
-                    extend(tail, segments, after != null ? after.info() : grown(before, segments), toWake);
+                        && outcome.era() == tail.era) {
+                    extend(
+                            tail,
+                            segments,
+                            Objects.requireNonNullElseGet(outcome.info(), () -> grown(before, segments)),
+                            toWake);
                 } else {
                     markDirty(tail);
                 }

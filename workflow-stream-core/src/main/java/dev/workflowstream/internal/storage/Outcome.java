@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The database's answer to one write.
  *
+ * @param era see {@link Head#era()}
  * @param nextIndex the stream's next index after the write
  * @param head the stream after the write, or for {@code RUN_BUSY} the open one; null if there is none, and after a
  *     plain append, which does not pay for it
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Outcome(
         Verdict verdict,
         long streamId,
+        long era,
         long nextIndex,
         @Nullable Head head,
         boolean displaced,
@@ -58,6 +60,6 @@ public record Outcome(
     }
 
     Outcome as(Verdict other) {
-        return new Outcome(other, streamId, nextIndex, head, displaced, senderEpoch, senderNumber);
+        return new Outcome(other, streamId, era, nextIndex, head, displaced, senderEpoch, senderNumber);
     }
 }

@@ -43,7 +43,7 @@ public final class WriteStore {
 
     public WriteStore(Sql sql, ReadStore reads) {
         this.reads = reads;
-        append = sql.of("select entry, stream_id, first_index from {schema}.append(?, ?, ?, ?, ?, ?, ?)");
+        append = sql.of("select entry, stream_id, first_index, era from {schema}.append(?, ?, ?, ?, ?, ?, ?)");
         write = sql.of("""
                 select outcome, head, displaced, coalesce(sender_epoch, -1), coalesce(sender_number, -1)
                 from {schema}.write(?::text::json, ?, ?, {keep})""");
@@ -75,7 +75,14 @@ public final class WriteStore {
             while (rows.next()) {
                 int i = rows.getInt(1) - 1;
                 outcomes[i] = new Outcome(
-                        Outcome.Verdict.DONE, rows.getLong(2), rows.getLong(3) + counts[i], null, false, -1, -1);
+                        Outcome.Verdict.DONE,
+                        rows.getLong(2),
+                        rows.getLong(4),
+                        rows.getLong(3) + counts[i],
+                        null,
+                        false,
+                        -1,
+                        -1);
             }
             return outcomes;
         });
@@ -112,6 +119,7 @@ public final class WriteStore {
         return new Outcome(
                 Outcome.Verdict.valueOf(row.getString(1)),
                 head == null ? 0 : head.info().id(),
+                head == null ? 0 : head.era(),
                 head == null ? 0 : head.info().nextIndex(),
                 head,
                 row.getBoolean(3),
