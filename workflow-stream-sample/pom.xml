@@ -69,6 +69,11 @@
       <version>${spring-ai.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-http</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

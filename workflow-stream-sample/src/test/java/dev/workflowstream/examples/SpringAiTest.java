@@ -1,0 +1,121 @@
+package dev.workflowstream.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.awaitility.Awaitility.await;
+
+import dev.workflowstream.testing.SseClient;
+import dev.workflowstream.testing.TestPostgres;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.ollama.OllamaChatModel;
+import org.springframework.ai.ollama.api.OllamaApi;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.netty.http.client.HttpClient;
+
+class SpringAiTest {
+
+    private static final String SCHEMA = TestPostgres.newSchema();
+
+    private static ConfigurableApplicationContext app;
+    private static MockModel model;
+    private static String url;
+
+    @Configuration(proxyBeanMethods = false)
+    @EnableAutoConfiguration
+    @Import({AnswerController.class, MockModel.class})
+    static class App {
+
+        /** Built without Spring AI's auto-configuration, so no property or proxy can send it anywhere but the mock. */
+        @Bean
+        ChatClient chat(MockModel mock) {
+            HttpClient direct = HttpClient.newConnection().noProxy();
+            OllamaApi api = OllamaApi.builder()
+                    .baseUrl(mock.url())
+                    .webClientBuilder(WebClient.builder().clientConnector(new ReactorClientHttpConnector(direct)))
+                    .build();
+            return ChatClient.create(OllamaChatModel.builder().ollamaApi(api).build());
+        }
+    }
+
+    @BeforeAll
+    static void start() {
+        app = SpringApplication.run(
+                App.class,
+                "--server.port=0",
+                "--spring.main.banner-mode=off",
+                "--spring.sql.init.mode=never",
+                "--spring.datasource.url=" + TestPostgres.url(),
+                "--workflow.stream.schema.name=" + SCHEMA);
+        model = app.getBean(MockModel.class);
+        url = "http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port") + "/answers/";
+    }
+
+    @AfterAll
+    static void stop() {
+        app.getBean(JdbcTemplate.class).execute("drop schema " + SCHEMA + " cascade");
+        app.close();
+    }
+
+    @Test
+    void tokensArriveWhileTheModelIsStillAnswering() throws Exception {
+        try (SseClient reader = firstTokenOf("whole")) {
+            model.say(" ");
+            model.say("wörld 🙂\n");
+            model.finish();
+
+            assertThat(rest(reader)).containsExactly("\" \"", "\"wörld 🙂\\n\"", "{\"state\":\"COMPLETED\"}");
+        }
+    }
+
+    @Test
+    void aModelThatHangsUpFailsTheStream() throws Exception {
+        try (SseClient reader = firstTokenOf("cut")) {
+            model.hangUp();
+
+            assertThat(rest(reader)).containsExactly("{\"state\":\"FAILED\"}");
+        }
+    }
+
+    @Test
+    void stoppingEndsTheStreamAndClosesTheConnectionToTheModel() throws Exception {
+        try (SseClient reader = firstTokenOf("stopped")) {
+            post("stopped/stop", "");
+            assertThat(rest(reader)).containsExactly("{\"state\":\"CANCELLED\"}");
+
+            // Spring AI's Ollama client passes a cancel on to its connection only when the next token comes.
+            await().untilAsserted(() -> assertThatIOException().isThrownBy(() -> model.say(" too late")));
+        }
+    }
+
+    private static SseClient firstTokenOf(String id) throws Exception {
+        post(id, "Fill in {name}, please");
+        model.expect("Fill in {name}, please");
+        model.say("Hello");
+        SseClient reader = SseClient.get(url + id, null);
+        assertThat(reader.next().data()).as("the position comes first").isNull();
+        assertThat(reader.next().data()).isEqualTo("\"Hello\"");
+        return reader;
+    }
+
+    private static List<String> rest(SseClient reader) throws IOException {
+        return reader.rest().stream().map(SseClient.Event::data).toList();
+    }
+
+    private static void post(String path, String body) {
+        RestClient.create().post().uri(url + path).body(body).retrieve().toBodilessEntity();
+    }
+}

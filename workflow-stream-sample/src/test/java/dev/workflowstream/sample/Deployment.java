@@ -1,0 +1,60 @@
+package dev.workflowstream.sample;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.workflowstream.testing.TestPostgres;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Nodes of the sample that share an agent and a schema of their own. */
+final class Deployment implements AutoCloseable {
+
+    final GatedAgent agent = new GatedAgent();
+    private final String schema = TestPostgres.newSchema();
+    private final List<ConfigurableApplicationContext> nodes = new ArrayList<>();
+
+    Deployment() {
+        execute("create schema " + schema);
+    }
+
+    /** Port 0 is any free one. */
+    ConfigurableApplicationContext start(int port) {
+        ConfigurableApplicationContext node = new SpringApplicationBuilder(SampleApplication.class)
+                .initializers((GenericApplicationContext context) -> context.registerBean(
+                        "gatedAgent", SimulatedAgent.class, () -> agent, bean -> bean.setPrimary(true)))
+                .run(Stream.of(
+                                "server.port=" + port,
+                                "spring.main.banner-mode=off",
+                                "spring.datasource.url=" + TestPostgres.url() + "&currentSchema=" + schema,
+                                "spring.datasource.hikari.minimum-idle=0",
+                                "workflow.stream.schema.name=" + schema + "_streams")
+                        .map("--"::concat)
+                        .toArray(String[]::new));
+        nodes.add(node);
+        return node;
+    }
+
+    static int port(ConfigurableApplicationContext node) {
+        return node.getEnvironment().getRequiredProperty("local.server.port", int.class);
+    }
+
+    static String url(ConfigurableApplicationContext node) {
+        return "http://127.0.0.1:" + port(node);
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(ConfigurableApplicationContext::close);
+        execute("drop schema if exists %1$s, %1$s_streams cascade".formatted(schema));
+    }
+
+    private static void execute(String sql) {
+        try (HikariDataSource pool = TestPostgres.pool(1)) {
+            new JdbcTemplate(pool).execute(sql);
+        }
+    }
+}

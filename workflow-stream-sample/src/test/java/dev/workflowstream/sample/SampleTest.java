@@ -1,0 +1,150 @@
+package dev.workflowstream.sample;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.testing.SseClient;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+
+class SampleTest {
+
+    private static Deployment deployment;
+    private static ConfigurableApplicationContext node;
+    private static String url;
+
+    @BeforeAll
+    static void start() {
+        deployment = new Deployment();
+        node = deployment.start(0);
+        url = Deployment.url(node);
+    }
+
+    @AfterAll
+    static void stop() {
+        deployment.close();
+    }
+
+    @Test
+    void aGivenDatabaseReplacesTheEmbeddedOne() {
+        assertThat(node.getBeansOfType(EmbeddedPostgres.class)).isEmpty();
+    }
+
+    @Test
+    void aRunCarriesOnWithoutItsReaderAndIsResumedAfterTheLastEvent() throws Exception {
+        String prompt = "100% of %s, <b>日本語</b> 🙂\r\n\ndata: x";
+        String run = url + "/runs/" + URLEncoder.encode("Größe", UTF_8);
+        assertThat(Http.startRun(run, prompt).status()).isEqualTo(202);
+        List<SseClient.Event> events = new ArrayList<>();
+        try (SseClient first = SseClient.get(run + "/output", null)) {
+            while (events.size() < 10) {
+                events.add(first.next());
+            }
+        }
+
+        deployment.agent.gate(prompt).complete(null);
+        awaitRecorded("Größe", "COMPLETED");
+        try (SseClient second = SseClient.get(run + "/output", events.get(9).id())) {
+            events.addAll(second.rest());
+        }
+
+        assertThat(Http.texts(events)).isEqualTo(deployment.agent.wholeAnswer(prompt));
+        assertThat(String.join("", Http.texts(events))).contains(prompt);
+    }
+
+    @Test
+    void stoppingCutsOffTheAgentAndKeepsItsWords() throws Exception {
+        Http.startRun(url + "/runs/stopped", "stop me");
+        await().until(() -> deployment.agent.gate("stop me").getNumberOfDependents() > 0);
+
+        assertThat(Http.post(url + "/runs/stopped/stop").status()).isEqualTo(200);
+
+        await().until(deployment.agent.gate("stop me")::isCancelled);
+        awaitRecorded("stopped", "CANCELLED");
+        try (SseClient replay = SseClient.get(url + "/runs/stopped/output", null)) {
+            assertThat(Http.texts(replay.rest())).hasSize(GatedAgent.BEFORE_GATE);
+        }
+    }
+
+    @Test
+    void anIdIsUsedOnceWhetherItsRunIsOpenOrEnded() throws Exception {
+        Http.startRun(url + "/runs/once", "first");
+        assertThat(Http.startRun(url + "/runs/once", "second").status()).isEqualTo(409);
+
+        deployment.agent.gate("first").completeExceptionally(new IllegalStateException("no model"));
+
+        awaitRecorded("once", "FAILED");
+        assertThat(Http.startRun(url + "/runs/once", "third").status()).isEqualTo(409);
+    }
+
+    @Test
+    void aBadRunIsRefusedWithItsCauseAndNotStored() throws Exception {
+        for (String prompt : List.of(" ", "a\0b", "x".repeat(2001))) {
+            assertRefused(Http.startRun(url + "/runs/bad", prompt), 400, "1 to 2000 characters");
+        }
+        assertRefused(Http.post(url + "/runs/bad"), 400, "prompt");
+        assertRefused(Http.startRun(url + "/runs/" + "x".repeat(600), "long"), 400, "512 bytes");
+        assertRefused(Http.post(url + "/runs/bad/stop"), 404, "run-bad/output");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{}",
+                "{'id':'bad'}",
+                "{'id':'bad','messages':[]}",
+                "{'id':'bad','messages':null}",
+                "{'messages':[{'parts':[{'type':'text','text':'hi'}]}]}",
+                "{'id':'bad/other','messages':[{'parts':[{'type':'text','text':'hi'}]}]}"
+            })
+    void aBadChatRequestIsRefusedAndNotStored(String body) throws Exception {
+        Http.Reply reply = Http.post(url + "/api/chat", "application/json", body.replace('\'', '"'));
+
+        assertThat(reply.status()).isEqualTo(400);
+        assertThat(node.getBean(StreamReader.class).latest("chat-bad")).isEmpty();
+    }
+
+    @Test
+    void theLargeStreamContinuesFromWhereAnEarlierProducerStopped() throws Exception {
+        StreamProducer earlier = node.getBean(StreamWriter.class).produce("large/output", StreamOptions.text());
+        earlier.write(Batch.text(Collections.nCopies(11_550, "earlier")));
+
+        assertThat(Http.post(url + "/large").body().path("state").asString()).isEqualTo("COMPLETED");
+
+        try (ChunkCursor tail = node.getBean(StreamReader.class).read("large/output", 11_549)) {
+            List<String> chunks = tail.stream().map(Chunk::text).toList();
+            assertThat(chunks).hasSize(48).startsWith("earlier").doesNotHaveDuplicates();
+            assertThat(chunks.get(1)).startsWith("step 11550:");
+            assertThat(chunks.get(47)).startsWith("step 11596:").hasSize(30_180);
+        }
+    }
+
+    private static void assertRefused(Http.Reply reply, int status, String cause) {
+        assertThat(reply.status()).isEqualTo(status);
+        assertThat(reply.body().path("detail").asString()).contains(cause);
+    }
+
+    private static void awaitRecorded(String id, String state) {
+        await().untilAsserted(() -> assertThat(Http.get(url + "/runs").body())
+                .filteredOn(run -> run.path("id").asString().equals(id))
+                .extracting(run -> run.path("state").asString())
+                .containsExactly(state));
+    }
+}

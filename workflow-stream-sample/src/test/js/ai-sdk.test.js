@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { describe, test } from 'node:test';
+import { AbstractChat, DefaultChatTransport } from 'ai';
+import { APP_URL, OTHER_NODE_URL, control, eventually } from './support.js';
+
+/** What useChat wraps, with a plain object where React's state would be. */
+class Chat extends AbstractChat {
+  constructor(api, id, messages = []) {
+    const statuses = [];
+    const state = {
+      status: 'ready',
+      error: undefined,
+      messages,
+      pushMessage: message => (state.messages = [...state.messages, structuredClone(message)]),
+      popMessage: () => (state.messages = state.messages.slice(0, -1)),
+      replaceMessage: (index, message) => (state.messages = state.messages.with(index, structuredClone(message))),
+      snapshot: value => structuredClone(value),
+    };
+    super({
+      id,
+      state,
+      transport: new DefaultChatTransport({
+        api,
+        fetch: async (...request) => {
+          const response = await fetch(...request);
+          statuses.push(response.status);
+          return response;
+        },
+      }),
+    });
+    this.statuses = statuses;
+  }
+
+  /** The text of each answer. */
+  get answers() {
+    return this.messages
+      .filter(message => message.role === 'assistant')
+      .map(message => message.parts.map(part => part.text ?? '').join(''));
+  }
+
+  shows(...answers) {
+    return eventually(() => assert.deepEqual(this.answers, answers));
+  }
+
+  assertReady(...answers) {
+    assert.equal(this.error, undefined);
+    assert.equal(this.status, 'ready');
+    assert.deepEqual(this.answers, answers);
+  }
+}
+
+/** Sends a message and returns once the agent has fallen silent in the middle of its answer. */
+async function halfAnswered(path) {
+  const prompt = `Line one\n\ndata: "two" 🙂 ${randomUUID()}`;
+  const answer = await control('answer', prompt);
+  const chat = new Chat(APP_URL + path, randomUUID());
+  const sent = chat.sendMessage({ text: prompt });
+  await chat.shows(answer.half);
+  assert.equal(chat.status, 'streaming');
+  return { chat, sent, prompt, ...answer };
+}
+
+const KINDS = [
+  ['text tokens', '/api/chat', ['text']],
+  ['UI message parts', '/api/agent', ['tool-measure', 'text']],
+];
+
+for (const [kind, path, partTypes] of KINDS) {
+  describe(kind, () => {
+    test('an answer arrives whole, and so does the next', async () => {
+      const { chat, sent, prompt, whole } = await halfAnswered(path);
+      await control('continue', prompt);
+      await sent;
+      chat.assertReady(whole);
+      assert.deepEqual(chat.lastMessage.parts.map(part => part.type), partTypes);
+      assert.equal(chat.lastMessage.parts.at(-1).state, 'done');
+
+      await control('continue', 'And then?');
+      await chat.sendMessage({ text: 'And then?' });
+      chat.assertReady(whole, (await control('answer', 'And then?')).whole);
+    });
+
+    test('a reloaded page resumes mid-answer on another node', async () => {
+      const { chat, sent, prompt, half, whole } = await halfAnswered(path);
+      await chat.stop();
+      await sent;
+
+      const reloaded = new Chat(OTHER_NODE_URL + path, chat.id, chat.messages.slice(0, 1));
+      const resumed = reloaded.resumeStream();
+      await reloaded.shows(half);
+      await control('continue', prompt);
+      await resumed;
+      reloaded.assertReady(whole);
+    });
+
+    test('a resume replaces the half that is on screen', async () => {
+      const { chat, sent, prompt, whole } = await halfAnswered(path);
+      await chat.stop();
+      await sent;
+
+      const resumed = chat.resumeStream();
+      await eventually(() => assert.equal(chat.status, 'streaming'));
+      await control('continue', prompt);
+      await resumed;
+      chat.assertReady(whole);
+      assert.deepEqual(chat.lastMessage.parts.map(part => part.type), partTypes);
+    });
+
+    test('a new chat and a finished one have nothing to resume', async () => {
+      const chat = new Chat(APP_URL + path, randomUUID());
+      await chat.resumeStream();
+      chat.assertReady();
+
+      await control('continue', 'Quick');
+      await chat.sendMessage({ text: 'Quick' });
+      await chat.resumeStream();
+      chat.assertReady((await control('answer', 'Quick')).whole);
+      assert.deepEqual(chat.statuses, [204, 200, 204]);
+    });
+
+    test('a failure is an error that keeps the text and hides the reason', async () => {
+      const { chat, sent, prompt, half } = await halfAnswered(path);
+      await control('throw', prompt);
+      await sent;
+      assert.equal(chat.status, 'error');
+      assert.equal(chat.error.message, 'The answer failed.');
+      assert.deepEqual(chat.answers, [half]);
+    });
+
+    test('a stop on another node cuts off the agent and keeps the text', async () => {
+      const { chat, sent, prompt, half } = await halfAnswered(path);
+      const stop = await fetch(`${OTHER_NODE_URL}${path}/${chat.id}/stop`, { method: 'POST' });
+      assert.equal(stop.status, 204);
+      await sent;
+      chat.assertReady(half);
+      await eventually(async () => assert.ok(await control('isCutOff', prompt)));
+    });
+
+    test('a second message is refused while the chat is answering', async () => {
+      const { chat, sent, prompt, whole } = await halfAnswered(path);
+      const secondTab = new Chat(OTHER_NODE_URL + path, chat.id);
+      await secondTab.sendMessage({ text: 'Me too' });
+      assert.equal(secondTab.status, 'error');
+      assert.deepEqual(secondTab.statuses, [409]);
+
+      await control('continue', prompt);
+      await sent;
+      chat.assertReady(whole);
+    });
+  });
+}
+
+test('a shutdown is an error on the node that goes and on the one that stays', async t => {
+  t.after(() => control('startUp'));
+  const followers = [];
+  for (const [, path] of KINDS) {
+    const { chat, sent, half } = await halfAnswered(path);
+    const elsewhere = new Chat(OTHER_NODE_URL + path, chat.id);
+    followers.push([chat, sent, half], [elsewhere, elsewhere.resumeStream(), half]);
+    await elsewhere.shows(half);
+  }
+
+  await control('shutDown');
+
+  for (const [chat, request, half] of followers) {
+    await request;
+    assert.equal(chat.status, 'error');
+    assert.deepEqual(chat.answers, [half]);
+  }
+});

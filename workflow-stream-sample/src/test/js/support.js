@@ -1,0 +1,20 @@
+import { setTimeout as pause } from 'node:timers/promises';
+
+export const { APP_URL, OTHER_NODE_URL, CONTROL_URL } = process.env;
+
+/** Runs one of the commands in JavaScriptClientsTest. */
+export async function control(command, ...args) {
+  const response = await fetch(`${CONTROL_URL}/${command}`, { method: 'POST', body: JSON.stringify(args) });
+  return response.json();
+}
+
+/** Repeats an assertion until it holds. */
+export async function eventually(check, millis = 30_000) {
+  for (const deadline = Date.now() + millis; ; await pause(25)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
