@@ -1,0 +1,68 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { DurableStream, IdempotentProducer, stream } from "@durable-streams/client";
+import { expect, test } from "vitest";
+import { baseUrl } from "./server.js";
+
+const create = (contentType) =>
+  DurableStream.create({ url: `${baseUrl}/v1/stream/${randomUUID()}/output`, contentType });
+
+async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+for (const live of ["long-poll", "sse"]) {
+  test(`a ${live} reader gets each of a producer's messages once and in order`, async () => {
+    const handle = await create("application/json");
+    const sent = Array.from({ length: 20_000 }, (_, n) => ({ n, text: " zażółć\r\n😀" }));
+    const received = collect((await stream({ url: handle.url, live })).jsonStream());
+    const errors = [];
+    const producer = new IdempotentProducer(handle, "worker", { maxBatchBytes: 16_384, onError: (e) => errors.push(e) });
+    for (const message of sent) producer.append(JSON.stringify(message));
+    await producer.close();
+    expect(errors).toEqual([]);
+    expect(await received).toEqual(sent);
+  });
+
+  test(`a ${live} reader gets text with its spaces and line feeds`, async () => {
+    const handle = await create("text/plain");
+    const tokens = ["Hello", " wörld", "\n", "  indented\n\n", " 😀"];
+    const received = collect((await stream({ url: handle.url, live })).textStream());
+    for (const token of tokens) await handle.append(token);
+    await handle.close();
+    expect((await received).join("")).toBe(tokens.join(""));
+  });
+
+  test(`a ${live} reader gets several pages of bytes`, async () => {
+    const handle = await create("application/octet-stream");
+    const parts = [1, 1_500_001, 2, 1_500_002, 700_000].map((size) => randomBytes(size));
+    const received = collect((await stream({ url: handle.url, live })).bodyStream());
+    for (const part of parts) await handle.append(part);
+    await handle.close();
+    expect(Buffer.concat(await received).equals(Buffer.concat(parts))).toBe(true);
+  });
+}
+
+test("a catch-up read goes through every page, and a later one resumes at its offset", async () => {
+  const handle = await create("application/json");
+  const sent = Array.from({ length: 30_000 }, (_, n) => n);
+  await Promise.all(sent.map((n) => handle.append(JSON.stringify(n))));
+  const first = await stream({ url: handle.url, live: false });
+  expect(await first.json()).toEqual(sent);
+  await handle.append('"more"');
+  expect(await (await stream({ url: handle.url, offset: first.offset, live: false })).json()).toEqual(["more"]);
+});
+
+test("a restarted producer fences the old one", async () => {
+  const handle = await create("text/plain");
+  const errors = [];
+  const old = new IdempotentProducer(handle, "worker", { epoch: 0, onError: (e) => errors.push(e.name) });
+  const restarted = new IdempotentProducer(handle, "worker", { epoch: 1 });
+  for (const [producer, text] of [[old, "a"], [restarted, "b"], [old, "c"]]) {
+    producer.append(text);
+    await producer.flush();
+  }
+  expect(errors).toEqual(["StaleEpochError"]);
+  expect(await (await stream({ url: handle.url, live: false })).text()).toBe("ab");
+});
