@@ -48,10 +48,11 @@ test("a catch-up read goes through every page, and a later one resumes at its of
   const handle = await create("application/json");
   const sent = Array.from({ length: 30_000 }, (_, n) => n);
   await Promise.all(sent.map((n) => handle.append(JSON.stringify(n))));
-  const first = await stream({ url: handle.url, live: false });
+  // Not `live: false`, with which this client stops after one page.
+  const first = await stream({ url: handle.url });
   expect(await first.json()).toEqual(sent);
   await handle.append('"more"');
-  expect(await (await stream({ url: handle.url, offset: first.offset, live: false })).json()).toEqual(["more"]);
+  expect(await (await stream({ url: handle.url, offset: first.offset })).json()).toEqual(["more"]);
 });
 
 test("a restarted producer fences the old one", async () => {
