@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.task.support.TaskExecutorAdapter;
 import org.springframework.integration.jdbc.channel.PostgresChannelMessageTableSubscriber;
 
 /**
@@ -44,7 +43,7 @@ public final class HintListener implements SmartLifecycle {
                 connections, Hints.channelPrefix(node.sql().schema()));
         subscriber.setNotificationTimeout(PING);
         subscriber.setTaskExecutor(
-                new TaskExecutorAdapter(node.context().threads().unbounded("listener")));
+                new SubscriberThread(node.context().threads().unbounded("listener"), connections::abort));
         for (int key = 0; key <= Hints.PRODUCERS; key++) {
             subscriber.subscribe(new Key(node, key));
         }

@@ -1,17 +1,20 @@
 package dev.workflowstream.internal.notifications;
 
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGNotification;
 import org.postgresql.jdbc.PgConnection;
 import org.springframework.integration.jdbc.channel.PgConnectionSupplier;
@@ -22,7 +25,7 @@ import org.springframework.util.backoff.ExponentialBackOff;
 /**
  * Gives the subscriber a connection that is proven to receive notifications, however long that takes. The subscriber
  * would reconnect without a pause, and cannot tell a pooler that drops notifications from a quiet database. Only the
- * subscriber's thread calls it, whenever it has no connection.
+ * subscriber's thread calls it, whenever it has no connection; any thread may {@link #abort}.
  */
 final class ListenerConnections implements PgConnectionSupplier {
 
@@ -32,12 +35,12 @@ final class ListenerConnections implements PgConnectionSupplier {
     private static final long MAX_CONNECT_PAUSE = 5000;
 
     private final Node node;
-
     private final Opener opener;
     private final AtomicLong connects = new AtomicLong();
     private BackOffExecution backOff = newBackOff();
     private Deadline stableAt = Deadline.after(Duration.ZERO);
     private boolean warned;
+    private volatile @Nullable Connection latest;
 
     /** Opens an unpooled connection with these driver properties as defaults. */
     @FunctionalInterface
@@ -63,6 +66,10 @@ final class ListenerConnections implements PgConnectionSupplier {
             long maxPause = MAX_CONNECT_PAUSE;
             try {
                 connection = opener.open(defaults());
+                latest = connection;
+                if (Thread.currentThread().isInterrupted()) {
+                    abort(); // It was stopped while it connected.
+                }
                 PgConnection listening = connection.unwrap(PgConnection.class);
                 if (receives(listening)) {
                     return established(listening);
@@ -77,6 +84,11 @@ final class ListenerConnections implements PgConnectionSupplier {
             JdbcUtils.closeConnection(connection);
             pause(maxPause);
         }
+    }
+
+    /** Closes the latest connection, whatever it is waiting for. */
+    void abort() {
+        Optional.ofNullable(latest).ifPresent(Database::abort);
     }
 
     long reconnects() {
@@ -137,6 +149,8 @@ final class ListenerConnections implements PgConnectionSupplier {
         properties.setProperty("ApplicationName", "workflow-stream-listener");
         properties.setProperty("socketFactory", PromptSocketFactory.class.getName());
         properties.setProperty("connectTimeout", "3");
+        // With this the driver connects on a thread of its own, so that the wait for it can be interrupted.
+        properties.setProperty("loginTimeout", "30");
         properties.setProperty("socketTimeout", "3");
         return properties;
     }
