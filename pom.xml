@@ -25,6 +25,7 @@
     <module>workflow-stream-sample</module>
     <module>workflow-stream-benchmarks</module>
     <module>workflow-stream-coexistence-tests</module>
+    <module>workflow-stream-fault-tests</module>
   </modules>
 
   <properties>

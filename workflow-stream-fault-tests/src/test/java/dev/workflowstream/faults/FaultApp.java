@@ -1,0 +1,47 @@
+package dev.workflowstream.faults;
+
+import dev.workflowstream.web.SseStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The Boot app under test, in the tests' JVM or in its own. */
+@EnableAutoConfiguration
+@RestController
+@Import({WriteRoutes.class, FollowRoutes.class})
+class FaultApp {
+
+    static final String READY = "Serving on port ";
+
+    @GetMapping("/sse/{stream}")
+    SseStream sse(@PathVariable String stream) {
+        return SseStream.of(stream);
+    }
+
+    static ConfigurableApplicationContext run(WebApplicationType type, List<String> properties) {
+        return new SpringApplicationBuilder(FaultApp.class)
+                .web(type)
+                .properties("spring.main.banner-mode=off", "server.address=127.0.0.1", "server.port=0")
+                .properties(properties.toArray(String[]::new))
+                .run();
+    }
+
+    static int port(ConfigurableApplicationContext context) {
+        return context.getEnvironment().getRequiredProperty("local.server.port", int.class);
+    }
+
+    /** Ends when its input does, so that it cannot outlive the test that started it. */
+    public static void main(String[] properties) throws IOException {
+        System.out.println(READY + port(run(WebApplicationType.SERVLET, List.of(properties))));
+        System.in.transferTo(OutputStream.nullOutputStream());
+        System.exit(0);
+    }
+}

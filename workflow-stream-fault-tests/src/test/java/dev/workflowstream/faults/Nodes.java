@@ -1,0 +1,140 @@
+package dev.workflowstream.faults;
+
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.notifications.HintListener;
+import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.SseClient;
+import dev.workflowstream.testing.TestPostgres;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.context.ConfigurableApplicationContext;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The nodes of one test, on a schema of their own, and whatever else it starts. They are closed in reverse order. */
+final class Nodes implements AutoCloseable {
+
+    static final String NO_POLLING = "workflow.stream.poll-interval=1d";
+
+    /** An app's listener thread inherits the list, which keeps apart the apps that share this JVM. */
+    private static final InheritableThreadLocal<List<String>> WARNINGS = new InheritableThreadLocal<>();
+
+    final String schema = TestPostgres.newSchema();
+    private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+
+    static {
+        AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                if (WARNINGS.get() != null) {
+                    WARNINGS.get().add(event.getFormattedMessage());
+                }
+            }
+        };
+        appender.start();
+        ((Logger) LoggerFactory.getLogger(HintListener.class)).addAppender(appender);
+    }
+
+    /** A Boot app in this JVM, with the warnings that its listener has logged. */
+    record App(ConfigurableApplicationContext context, List<String> warnings) {
+
+        Node node() {
+            return context.getBean(Node.class);
+        }
+
+        StreamReader reader() {
+            return node().reader();
+        }
+
+        StreamWriter writer() {
+            return node().writer();
+        }
+
+        HintListener listener() {
+            return context.getBean(HintListener.class);
+        }
+
+        App awaitPush() {
+            Waits.until(node()::isPushed);
+            return this;
+        }
+
+        String url() {
+            return "http://127.0.0.1:" + FaultApp.port(context);
+        }
+
+        SseClient sse(String stream, String lastEventId) throws IOException, InterruptedException {
+            return SseClient.get(url() + "/sse/" + stream, lastEventId);
+        }
+    }
+
+    <T extends AutoCloseable> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
+    FaultProxy proxy(int port) {
+        return own(new FaultProxy(port));
+    }
+
+    App app(String url, String... properties) {
+        return start(WebApplicationType.NONE, url, properties);
+    }
+
+    App webApp(String url, String... properties) {
+        return start(WebApplicationType.SERVLET, url, properties);
+    }
+
+    Program process(String url, String... properties) throws IOException {
+        return own(Program.app(properties(url, properties)));
+    }
+
+    /** A node without the starter, which sends hints and gets none. */
+    PostgresStreams plain(String url) {
+        return plain(own(TestPostgres.pool(url, 4)), settings -> {});
+    }
+
+    PostgresStreams plain(HikariDataSource pool, Consumer<StreamSettings> changes) {
+        StreamSettings settings = new StreamSettings();
+        settings.getSchema().setName(schema);
+        changes.accept(settings);
+        return own(PostgresStreams.start(pool, settings, JsonMapper.shared()));
+    }
+
+    private App start(WebApplicationType type, String url, String... properties) {
+        WARNINGS.set(new CopyOnWriteArrayList<>());
+        try {
+            return new App(own(FaultApp.run(type, properties(url, properties))), WARNINGS.get());
+        } finally {
+            WARNINGS.remove();
+        }
+    }
+
+    private List<String> properties(String url, String... others) {
+        return Stream.concat(
+                        Stream.of("spring.datasource.url=" + url, "workflow.stream.schema.name=" + schema),
+                        Stream.of(others))
+                .toList();
+    }
+
+    @Override
+    public void close() throws Exception {
+        while (!owned.isEmpty()) {
+            owned.pop().close();
+        }
+    }
+}

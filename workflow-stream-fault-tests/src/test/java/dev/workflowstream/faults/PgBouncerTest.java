@@ -1,0 +1,74 @@
+package dev.workflowstream.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** In transaction mode. Versions before 1.21 cannot carry named statements, hence {@code prepareThreshold=0}. */
+@Tag("extended")
+class PgBouncerTest {
+
+    @AutoClose
+    final Nodes nodes = new Nodes();
+
+    String pooled;
+
+    @BeforeEach
+    void startPgBouncer(@TempDir Path directory) throws IOException {
+        pooled = Server.url(
+                        nodes.own(Program.pgBouncer(directory, Server.shared())).port()) + "&prepareThreshold=0";
+    }
+
+    @Test
+    void everythingArrivesByPollingWithOneWarning() {
+        Nodes.App app = nodes.app(pooled);
+        Waits.until(() -> !app.warnings().isEmpty());
+
+        assertEveryKindOfWriteReaches(app);
+
+        // Long enough for the listener to have tried twice more.
+        Waits.patiently().during(Duration.ofSeconds(6)).until(() -> !app.node().isPushed());
+        assertThat(app.warnings()).singleElement().asString().contains("PgBouncer", "workflow.stream.listener.url");
+    }
+
+    @Test
+    void aDirectListenerUrlRestoresPush() {
+        Nodes.App app = nodes.app(
+                        pooled, Nodes.NO_POLLING, "workflow.stream.listener.url=" + Server.url(Server.shared()))
+                .awaitPush();
+
+        assertEveryKindOfWriteReaches(app);
+
+        assertThat(app.warnings()).isEmpty();
+    }
+
+    private void assertEveryKindOfWriteReaches(Nodes.App app) {
+        Nodes.App other = nodes.app(pooled);
+        TransactionTemplate transactions = other.context().getBean(TransactionTemplate.class);
+        try (StreamProducer producer = other.writer().produce("s", StreamOptions.text())) {
+            ChunkCursor cursor = Waits.atTail(app.reader(), "s");
+            for (int round = 0; round < 10; round++) {
+                List<String> texts = Chunks.texts(3L * round, 3);
+                producer.append(texts.get(0));
+                other.writer().append("s", texts.get(1));
+                transactions.executeWithoutResult(status -> other.writer().append("s", texts.get(2)));
+                assertThat(Waits.take(cursor, 3)).isEqualTo(texts);
+            }
+            producer.complete();
+            assertThat(Waits.ends(cursor)).isTrue();
+        }
+        assertThat(Waits.take(app.reader().read("s", 0), 30)).isEqualTo(Chunks.texts(0, 30));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.workflowstream.faults;
+
+import dev.workflowstream.StreamState;
+import dev.workflowstream.faults.Clients.Reply;
+import dev.workflowstream.faults.WriteRoutes.Answer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Future;
+
+/** The life of one stream that several writers share, with readers that start anywhere and at any time. */
+final class Workload {
+
+    private static final List<String> ROUTES = List.of("plain", "transaction", "at", "async");
+    private static final List<StreamState> ENDS =
+            List.of(StreamState.COMPLETED, StreamState.COMPLETED, StreamState.FAILED, StreamState.CANCELLED);
+
+    private final Clients clients;
+    private final History history;
+
+    Workload(Clients clients, History history) {
+        this.clients = clients;
+        this.history = history;
+    }
+
+    void run(SplittableRandom random) throws Exception {
+        int length = random.nextInt(1500, 6000);
+        List<Clients.Reader> readers = new ArrayList<>(List.of(follow(random, 0)));
+        // Among other writers, one that names its index seldom wins, so some streams have only that kind.
+        List<Future<?>> writers = new ArrayList<>();
+        for (String route : random.nextInt(4) == 0 ? List.of("at", "at") : ROUTES) {
+            SplittableRandom own = random.split();
+            writers.add(clients.threads.submit(() -> write(route, own)));
+        }
+        for (int joinAt : random.ints(2, 1, length).sorted().toArray()) {
+            awaitChunks(joinAt, writers);
+            readers.add(follow(random, random.nextBoolean() ? random.nextInt(length + 200) : -random.nextInt(1, 2000)));
+        }
+        awaitChunks(length, writers);
+        clients.end(history, ENDS.get(random.nextInt(ENDS.size()))); // It races the writers.
+        for (Future<?> writer : writers) {
+            writer.get();
+        }
+        readers.add(follow(random, random.nextInt(-length, length)));
+        for (Clients.Reader reader : readers) {
+            reader.finish();
+        }
+    }
+
+    private Clients.Reader follow(SplittableRandom random, long startIndex) {
+        return clients.follow(history, Clients.FORMS.get(random.nextInt(Clients.FORMS.size())), startIndex);
+    }
+
+    private void awaitChunks(int count, List<Future<?>> writers) throws Exception {
+        while (history.knownChunks.get() < count) {
+            for (Future<?> writer : writers) {
+                if (writer.isDone()) {
+                    writer.get();
+                }
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    /** Its last write starts after the end was acknowledged. */
+    private Void write(String route, SplittableRandom random) throws InterruptedException {
+        for (boolean last = false; !last; Thread.sleep(random.nextInt(30))) {
+            last = history.acknowledgedEnd != null;
+            int count = random.nextInt(4) == 0 ? 1 : random.nextInt(2, route.equals("async") ? 30 : 120);
+            long first = clients.newChunks(count);
+            if (route.equals("at")) {
+                history.add(writeAtIndex(first, count).of(first, count));
+                continue;
+            }
+            List<Reply> replies = clients.write(route, history, first, count, "?commit=" + (random.nextInt(6) > 0));
+            for (int i = 0; i < replies.size(); i++) {
+                history.add(replies.get(i).of(first + i, count / replies.size()));
+            }
+        }
+        return null;
+    }
+
+    /** Repeats the write on any node until it is stored or never can be, so its outcome is always known. */
+    private Reply writeAtIndex(long first, int count) throws InterruptedException {
+        String index = "?index=" + history.knownChunks.get();
+        while (true) {
+            Reply reply = clients.write("at", history, first, count, index).get(0);
+            if (reply.answer() == Answer.CONFLICT) {
+                history.knownChunks.accumulateAndGet(reply.index(), Math::max);
+            }
+            if (reply.answer() != Answer.UNKNOWN && reply.answer() != Answer.REFUSED) {
+                return reply;
+            }
+            Thread.sleep(20);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+<configuration>
+  <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
+    <encoder><pattern>%d{HH:mm:ss.SSS} %level [%thread] %logger{0}: %msg%n%ex{3}</pattern></encoder>
+  </appender>
+  <logger name="com.zaxxer.hikari" level="ERROR"/>
+  <root level="WARN"><appender-ref ref="out"/></root>
+</configuration>
