@@ -103,7 +103,7 @@ final class Chaos implements AutoCloseable {
                 Collections.shuffle(deck, random);
             }
             awaitProgress();
-            Thread.sleep(random.nextInt(800));
+            Thread.sleep(random.nextInt(600));
             Fault fault = deck.remove(0);
             if (inject(fault)) {
                 faults.merge(fault, 1, Integer::sum);

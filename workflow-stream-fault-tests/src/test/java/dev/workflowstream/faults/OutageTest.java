@@ -148,7 +148,7 @@ class OutageTest {
 
     /** Counting cannot tell that this follower's last chunk is gone, since another has its index. */
     @ParameterizedTest
-    @ValueSource(booleans = {false})
+    @ValueSource(booleans = {false, true})
     @Tag("extended")
     void lostChunksAreNoticedAfterTheirIndexesWereRefilled(boolean nextChunkIsLocal) throws Exception {
         Server replica = replica();
