@@ -151,10 +151,10 @@ test('the large stream is generated with progress, and read from 1,900 behind it
 
   await press(page, 'Jump');
 
-  await eventually(async () => assert.match(await page.locator('#end-time').textContent(), /^[\d,]+ ms$/));
+  await reads(page.locator('#received'), '1,900', 60_000);
   assert.match(await page.locator('#first-time').textContent(), /^[\d,]+ ms$/);
   await reads(page.locator('#first-index'), '9,697');
-  await reads(page.locator('#received'), '1,900');
+  await reads(page.locator('#received-size'), '57 MB');
   assert.match(await page.locator('#preview').textContent(), /^step 11596: /);
 });
 

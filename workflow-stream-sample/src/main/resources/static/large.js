@@ -34,21 +34,24 @@ $('jump').onclick = () => {
   $('large-error').textContent = '';
   $('result').hidden = false;
   const started = performance.now();
-  const elapsed = () => `${Math.round(performance.now() - started).toLocaleString()} ms`;
   let received = 0;
+  let size = 0;
   source = follow(
     `large/output?startIndex=-${BEHIND}`,
     (text, index) => {
       if (received++ === 0) {
-        $('first-time').textContent = elapsed();
+        $('first-time').textContent = `${Math.round(performance.now() - started).toLocaleString()} ms`;
         $('first-index').textContent = index.toLocaleString();
       }
       $('received').textContent = received.toLocaleString();
+      size += text.length;
+      $('received-size').textContent = `${Math.round(size / 1e6)} MB`;
       $('preview').textContent = text.slice(0, 200);
     },
     state => {
-      if (state === 'COMPLETED') $('end-time').textContent = elapsed();
-      else if (isEnd(state)) $('large-error').textContent = `The stream did not complete: ${state.toLowerCase()}.`;
+      if (isEnd(state) && state !== 'COMPLETED') {
+        $('large-error').textContent = `The stream did not complete: ${state.toLowerCase()}.`;
+      }
     },
   );
 };
