@@ -133,11 +133,32 @@ $$;
 
 -- Reading. Stable functions, so that each sees one snapshot.
 
+-- The segments after or before one, nearest first, within a page's limits.
+create function ${schema}.beside(
+    id bigint, anchor bigint, start_offset bigint, anchor_end bigint, start bigint, backwards boolean,
+    max_segments int, max_chunks int, max_bytes bigint)
+returns table (first_index bigint, chunk_count int, data bytea) language sql stable as $$
+    select p.first_index, p.chunk_count, p.data from (
+        select g.first_index, g.chunk_count, g.data, g.end_offset from ${schema}.stream_segment g
+        where not backwards and g.stream_id = id and g.first_index > anchor and g.first_index < start + max_chunks
+        order by g.first_index limit max_segments) p
+    where p.end_offset <= start_offset + max_bytes
+    union all
+    select p.first_index, p.chunk_count, p.data from (
+        select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
+        from ${schema}.stream_segment g
+        where backwards and g.stream_id = id and g.first_index < anchor
+        order by g.first_index desc limit max_segments) p
+    where p.first_index + p.chunk_count > start + 1 - max_chunks and p.offset_before >= anchor_end - max_bytes
+$$;
+
 -- The head, with the resolved start in first_index, then the segments from the one that holds the start.
+-- Small segments travel as one row, end to end with their lengths beside them: a row costs more than a token does.
 create function ${schema}.read_page(
     stream_name text, start bigint, backwards boolean, max_segments int, max_chunks int, max_bytes bigint, keep interval)
-returns table (first_index bigint, data bytea, head text) language plpgsql stable
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+returns table (first_index bigint, data bytea, head text, lengths int[]) language plpgsql stable
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan
+set max_parallel_workers_per_gather = 0 as $$
 declare
     h ${schema}.stream_head;
     s record;
@@ -162,22 +183,21 @@ begin
     return next;
     if max_segments = 1 then
         return;
-    elsif backwards then
-        return query
-        select p.first_index, p.data, null::text from (
-            select g.first_index, g.data, g.end_offset, g.byte_size, g.chunk_count from ${schema}.stream_segment g
-            where g.stream_id = h.id and g.first_index < s.first_index
-            order by g.first_index desc limit max_segments - 1) p
-        where p.first_index + p.chunk_count > start + 1 - max_chunks
-          and p.end_offset - p.byte_size >= s.end_offset - max_bytes;
-    else
-        return query
-        select p.first_index, p.data, null::text from (
-            select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
-            where g.stream_id = h.id and g.first_index > s.first_index and g.first_index < start + max_chunks
-            order by g.first_index limit max_segments - 1) p
-        where p.end_offset <= s.end_offset - s.byte_size + max_bytes;
     end if;
+    if s.byte_size < 1024 then
+        return query
+        select min(p.first_index), string_agg(p.data, ''), null::text, array_agg(octet_length(p.data))
+        from ${schema}.beside(h.id, s.first_index, s.end_offset - s.byte_size, s.end_offset, start, backwards,
+                              max_segments - 1, max_chunks, max_bytes) p
+        having sum(p.chunk_count) = max(p.first_index + p.chunk_count) - min(p.first_index);
+        if found then
+            return;
+        end if;
+    end if;
+    return query
+    select p.first_index, p.data, null::text, null::int[]
+    from ${schema}.beside(h.id, s.first_index, s.end_offset - s.byte_size, s.end_offset, start, backwards,
+                          max_segments - 1, max_chunks, max_bytes) p;
 end $$;
 
 -- What is new in many followed streams; an id of 0 asks whether the name exists yet. An unchanged stream has no row.

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +50,7 @@ public final class ReadStore {
     private final String renewTtl;
 
     public ReadStore(Sql sql) {
-        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, {keep})");
+        page = sql.of("select first_index, data, head, lengths from {schema}.read_page(?, ?, ?, ?, ?, ?, {keep})");
         tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?, {keep})");
         listRun = sql.of("select {schema}.list_run(?, ?, ?, {keep})");
         listAll = sql.of("""
@@ -78,14 +80,17 @@ public final class ReadStore {
         long high = start;
         for (byte[] data; rows.next() && (data = rows.getBytes(2)) != null; ) {
             long first = rows.getLong(1);
-            Segment segment = Segment.parse(range.stream(), first, data);
-            long end = first + segment.count();
+            List<Segment> row = toSegments(range, first, data, rows.getArray(4));
+            long end = first;
+            for (Segment segment : row) {
+                end += segment.count();
+            }
             if (segments.isEmpty() ? end <= start : range.backwards() ? end != low : first != high) {
                 break;
             }
             low = Math.min(low, first);
             high = Math.max(high, end);
-            segments.add(segment);
+            segments.addAll(row);
         }
         if (segments.isEmpty()
                 && range.maxSegments() > 0
@@ -97,6 +102,24 @@ public final class ReadStore {
             Collections.reverse(segments);
         }
         return new Page(head, start, low, segments);
+    }
+
+    /** The segments in a row, nearest first. Going backwards, an error names the row's first index. */
+    private static List<Segment> toSegments(Range range, long first, byte[] data, @Nullable Array lengths)
+            throws SQLException {
+        if (lengths == null) {
+            return List.of(Segment.parse(range.stream(), first, data));
+        }
+        List<Segment> segments = new ArrayList<>();
+        int from = 0;
+        long index = first;
+        for (int length : (Integer[]) lengths.getArray()) {
+            Segment segment = Segment.parse(range.stream(), index, Arrays.copyOfRange(data, from, from + length));
+            segments.add(segment);
+            from += length;
+            index += range.backwards() ? 0 : segment.count();
+        }
+        return segments;
     }
 
     /** One statement for any number of streams, which brings little more than {@code maxBytes}. */
