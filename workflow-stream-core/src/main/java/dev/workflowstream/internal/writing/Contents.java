@@ -120,7 +120,13 @@ final class Contents {
                         stream, which(i, chunks) + " is not valid UTF-8, as a " + kind + " stream needs", e);
             } catch (JacksonException e) {
                 throw new InvalidStreamInputException(
-                        stream, which(i, chunks) + " is not valid JSON: " + e.getOriginalMessage(), e);
+                        stream,
+                        which(i, chunks) + " is not valid JSON: "
+                                + e.getOriginalMessage()
+                                        .replaceFirst(
+                                                "(?s)( \\((start marker|for \\w+ starting) at|: (enable|maybe) ).*",
+                                                ""),
+                        e);
             }
         }
     }

@@ -11,12 +11,18 @@ import dev.workflowstream.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a group of turns to the database and ends every one of them, each with its own outcome. Any thread may call. */
 final class GroupSender {
+
+    private static final int FEW_CALLERS = 4;
 
     private record Part(Turn turn, WriteStore.Entry entry) {}
 
@@ -26,6 +32,8 @@ final class GroupSender {
     private final Kinds kinds;
     private final Consumer<Commit> commits;
     private final Consumer<Turn> tryLater;
+    private final Executor publisher;
+    private final AtomicInteger unpublished = new AtomicInteger();
 
     GroupSender(
             Context context,
@@ -40,6 +48,7 @@ final class GroupSender {
         this.kinds = kinds;
         this.commits = commits;
         this.tryLater = tryLater;
+        this.publisher = context.threads().pool("publish", 1);
     }
 
     /** Returns whether the connection is still good. Never throws. */
@@ -97,7 +106,20 @@ final class GroupSender {
         }
         // The lanes are free before any caller is, so that a caller's next write finds itself alone if it is.
         queue.finish(succeeded);
-        publish(succeeded, results);
+        if (results.size() <= FEW_CALLERS && unpublished.get() == 0) {
+            publish(succeeded, results);
+        } else {
+            // Waking many callers takes as long as a statement, so the next group goes out meanwhile. Results keep
+            // their order.
+            unpublished.incrementAndGet();
+            publisher.execute(() -> {
+                try {
+                    publish(succeeded, results);
+                } finally {
+                    unpublished.decrementAndGet();
+                }
+            });
+        }
         return true;
     }
 
@@ -107,8 +129,12 @@ final class GroupSender {
         int earlierResults = results.size();
         try {
             if (answer.verdict() == Outcome.Verdict.KIND) {
-                queue.giveBack(
-                        turn, write -> kinds.learn(write, answer.requireInfo().kind()));
+                // Checking takes time, so it is done before the queue is locked.
+                Map<Write, @Nullable StreamException> refusals = new HashMap<>();
+                turn.writes()
+                        .forEach(write -> refusals.put(
+                                write, kinds.learn(write, answer.requireInfo().kind())));
+                queue.giveBack(turn, refusals::get);
                 return false;
             }
             Write first = turn.first();

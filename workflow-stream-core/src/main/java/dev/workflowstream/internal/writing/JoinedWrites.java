@@ -99,8 +99,7 @@ final class JoinedWrites {
         } else if (!earlier.isEmpty()) {
             Futures.await(
                     earlier.get(earlier.size() - 1).outcome.handle((written, error) -> true),
-                    () -> new StreamUnavailableException(
-                            stream, "nothing was stored: the writing thread was interrupted", null));
+                    () -> Verdicts.interrupted(stream));
         }
         StreamException refusal = queue.refusalAfterFailure(write);
         if (refusal != null) {

@@ -108,7 +108,9 @@ final class Verdicts {
                         stream,
                         Conflict.INDEX,
                         next,
-                        "it has other chunks at index " + command.atIndex + "; its next index is " + next);
+                        "index " + command.atIndex
+                                + " is taken, and this batch is not an exact repeat of what is there; the next index is "
+                                + next);
             case AHEAD ->
                 new StreamConflictException(
                         stream,
@@ -135,6 +137,10 @@ final class Verdicts {
 
     private static StreamException conflict(String stream, Conflict conflict, String problem) {
         return new StreamConflictException(stream, conflict, 0, problem);
+    }
+
+    static StreamException interrupted(String stream) {
+        return new StreamUnavailableException(stream, "nothing was stored: the writing thread was interrupted", null);
     }
 
     static StreamException overdue(Context context, String stream, String waitedFor, @Nullable Throwable cause) {

@@ -2,6 +2,7 @@ package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamConflictException;
+import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Head;
@@ -30,6 +31,10 @@ public final class Write {
 
     /** The kinds of stream that the chunks have been checked for. */
     int kinds;
+
+    /** Guarded by the queue's lock. A write that timed out has one while its turn is still out. */
+    @Nullable
+    StreamException failure;
 
     private @Nullable List<Segment> segments;
 

@@ -86,10 +86,7 @@ final class WriteQueue {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            breakLane(
-                    write,
-                    new StreamUnavailableException(
-                            stream, "nothing was stored: the writing thread was interrupted", e));
+            breakLane(write, Verdicts.interrupted(stream));
             return;
         }
         add(write);
@@ -157,12 +154,11 @@ final class WriteQueue {
     /** Ends a turn that did not succeed. Its writes that have an error fail, and the rest go first in the next turn. */
     synchronized void giveBack(Turn turn, Function<Write, @Nullable StreamException> errors) {
         Lane lane = turn.lane();
-        List<@Nullable StreamException> verdicts =
-                turn.writes().stream().<@Nullable StreamException>map(errors).toList();
+
         lane.sent = List.of();
         for (int i = turn.writes().size() - 1; i >= 0; i--) {
             Write write = turn.writes().get(i);
-            StreamException error = verdicts.get(i);
+            StreamException error = write.failure != null ? write.failure : errors.apply(write);
             if (error != null) {
                 breakLane(write, error);
             }
@@ -270,7 +266,9 @@ final class WriteQueue {
 
     /** Fails a write and, if it is an async append, what depends on it. */
     private void breakLane(Write failed, StreamException error) {
-        if (!failed.outcome.completeExceptionally(error) || !failed.async || failed.chunks.isEmpty()) {
+        failed.failure = error;
+        failed.outcome.completeExceptionally(error);
+        if (!failed.async || failed.chunks.isEmpty()) {
             return;
         }
         StreamException followOn = error;

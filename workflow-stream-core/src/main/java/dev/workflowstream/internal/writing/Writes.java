@@ -2,7 +2,6 @@ package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.StreamException;
-import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
@@ -105,8 +104,7 @@ public final class Writes {
 
     private StreamException interrupted(Write write) {
         String stream = write.command.stream;
-        StreamException notStored =
-                new StreamUnavailableException(stream, "nothing was stored: the writing thread was interrupted", null);
+        StreamException notStored = Verdicts.interrupted(stream);
         return queue.withdraw(write, notStored)
                 ? notStored
                 : new UnknownOutcomeException(stream, "the writing thread was interrupted", null);
