@@ -22,7 +22,7 @@ public interface StreamWriter {
      * always ends, even if this process dies. A surrogate pair that is split over two items is joined.
      *
      * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or the node shut down, or
-     *     {@code CANCELLED}. It fails if the stream was deleted or taken over, or the end could not be stored.
+     *     {@code CANCELLED}. It fails if the stream was deleted or taken over, or the end could not be stored. To stop the pipe, call {@link #cancel}; cancelling this stage does nothing.
      */
     default CompletionStage<StreamInfo> pipeText(String stream, Publisher<String> source) {
         requireNonNull(source, "source");

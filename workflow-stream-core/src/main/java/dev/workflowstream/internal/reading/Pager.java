@@ -97,7 +97,12 @@ final class Pager {
 
     private Pages.Fetch fetch(long index) {
         Pages.Fetch fetch = pages.fetch(stream, index, backwards, segments, joined.getAsBoolean());
-        var unused = fetch.arrival().whenComplete((arrival, error) -> signal.raise());
+        var unused = fetch.arrival().whenComplete((arrival, error) -> {
+            if (error != null) {
+                fetch.slot().release(); // Only a page can be taken back, so room that is reserved for none must go.
+            }
+            signal.raise();
+        });
         return fetch;
     }
 }

@@ -61,6 +61,7 @@ final class Pages {
                             began)
                     .orElse(null);
             if (page == null) {
+                slot.release();
                 return new Arrival(null, start);
             }
             slot.fill(page);

@@ -74,7 +74,7 @@ final class Queries {
         try {
             return CompletableFuture.completedFuture(transaction.call(Deadline.after(limit), work));
         } catch (SQLException e) {
-            return CompletableFuture.failedFuture(e);
+            return CompletableFuture.failedFuture(new JoinedFailure(e));
         }
     }
 
@@ -94,6 +94,12 @@ final class Queries {
     RuntimeException explain(StreamPosition position, Throwable error) {
         if (error instanceof StreamException known) {
             return known;
+        }
+        if (error instanceof JoinedFailure) {
+            return new StreamException(
+                    position,
+                    "it could not be read in the caller's transaction, which must roll back: " + error.getMessage(),
+                    error.getCause());
         }
         if (closed) {
             return shuttingDown(position);
@@ -116,5 +122,14 @@ final class Queries {
 
     void close() {
         closed = true;
+    }
+
+    /** Nothing is retried in a caller's transaction, so its errors say nothing about the deadline. */
+    private static final class JoinedFailure extends Exception {
+        private static final long serialVersionUID = 1;
+
+        JoinedFailure(SQLException cause) {
+            super(cause.getMessage(), cause);
+        }
     }
 }

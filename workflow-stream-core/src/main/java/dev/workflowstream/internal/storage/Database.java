@@ -77,9 +77,13 @@ public final class Database {
                 return borrow(deadline, connection -> {
                     int before = connection.getNetworkTimeout();
                     connection.setNetworkTimeout(aborts, silence);
-                    T result = work.on(connection);
-                    connection.setNetworkTimeout(aborts, before);
-                    return result;
+                    try {
+                        return work.on(connection);
+                    } finally {
+                        if (!connection.isClosed()) {
+                            connection.setNetworkTimeout(aborts, before);
+                        }
+                    }
                 });
             } catch (SQLException e) {
                 if (!SqlStates.isTransient(e) || deadline.passed() || closed || !wanted.getAsBoolean()) {
