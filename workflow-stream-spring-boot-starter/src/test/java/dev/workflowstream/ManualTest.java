@@ -61,10 +61,10 @@ class ManualTest {
         final Model model = prompt -> Flux.just(prompt.split(" "));
 
         @Autowired
-        StreamWriter writer;
+        StreamReader reader;
 
         @Autowired
-        StreamReader reader;
+        StreamWriter writer;
 
         @PostMapping("/runs/{id}")
         void start(@PathVariable String id, @RequestBody String prompt) {
