@@ -7,7 +7,9 @@ import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
+import dev.workflowstream.benchmarks.scenarios.Overhead;
 import dev.workflowstream.benchmarks.scenarios.Pipes;
+import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
 import dev.workflowstream.benchmarks.scenarios.Wide;
@@ -52,15 +54,28 @@ public final class Benchmark {
             new Scenario("latency", true, "write to reader", lab -> new Live(lab).latency()),
             new Scenario("latency-load", true, "the same at 5,000 appends/s", lab -> new Live(lab).underLoad()),
             new Scenario("disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
+            new Scenario("sustained", false, "appends beside compaction", lab -> new Writes(lab).sustained()),
             new Scenario("many-streams", false, "1,000 and 1,000,000", lab -> new Wide(lab).manyStreams()),
             new Scenario("chunk-sizes", false, "1 B to 16 MB, and random", lab -> new Wide(lab).chunkSizes()),
             new Scenario("old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
             new Scenario("purge", false, "appends beside one", lab -> new Wide(lab).purge()),
             new Scenario("fan-out", false, "10,000 followers of a stream", lab -> new Crowds(lab).oneStream()),
-            new Scenario("followers", false, "10,000 on 1,000 streams", lab -> new Crowds(lab).manyStreams()),
+            new Scenario(
+                    "followers",
+                    false,
+                    "10,000 on 1,000 streams",
+                    lab -> new Crowds(lab).manyStreams(Crowds.Stack.NETTY)),
+            new Scenario(
+                    "followers-tomcat",
+                    false,
+                    "the same on Tomcat",
+                    lab -> new Crowds(lab).manyStreams(Crowds.Stack.TOMCAT)),
             new Scenario("stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
             new Scenario("storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
             new Scenario("pipes", false, "1,000 model answers at once", lab -> new Pipes(lab).run()),
+            new Scenario("start-up", false, "what the starter adds", lab -> new Overhead(lab).startUp()),
+            new Scenario("metrics", false, "what the meters cost", lab -> new Overhead(lab).metrics()),
+            new Scenario("protocol", false, "Durable Streams over HTTP", lab -> new Protocol(lab).run()),
             new Scenario("heap", true, "every shape in 64 MB", lab -> new Footprint(lab).heap()));
 
     private Benchmark() {}

@@ -3,6 +3,7 @@ package dev.workflowstream.benchmarks.contenders;
 import java.util.List;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 
@@ -17,6 +18,8 @@ public final class App {
     private App() {}
 
     public static ConfigurableApplicationContext start(String url, List<String> properties, Class<?>... more) {
+        // Otherwise the first app that closes resets the logging of all the others.
+        System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
         return new SpringApplicationBuilder(App.class)
                 .sources(more)
                 .properties("spring.datasource.url=" + url, "spring.main.banner-mode=off")

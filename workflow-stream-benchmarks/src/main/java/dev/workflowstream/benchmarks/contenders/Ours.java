@@ -9,6 +9,9 @@ import dev.workflowstream.benchmarks.harness.Check;
 import dev.workflowstream.benchmarks.harness.Deliveries;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
@@ -31,6 +34,13 @@ public final class Ours implements Store, AutoCloseable {
         context = App.start(url, List.of(properties));
         reader = context.getBean(StreamReader.class);
         writer = context.getBean(StreamWriter.class);
+    }
+
+    /** Binds the meters to a registry, as Boot does in an app that has one. */
+    public MeterRegistry meter() {
+        MeterRegistry registry = new SimpleMeterRegistry();
+        context.getBeanProvider(MeterBinder.class).forEach(binder -> binder.bindTo(registry));
+        return registry;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.workflowstream.benchmarks.contenders;
 
 import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.web.DurableStreamsAuthorizer;
 import dev.workflowstream.web.SseStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -65,6 +66,11 @@ public final class Server implements AutoCloseable {
         @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
         static NettyReactiveWebServerFactory netty() {
             return new NettyReactiveWebServerFactory();
+        }
+
+        @Bean
+        static DurableStreamsAuthorizer everyone() {
+            return (request, stream, operation) -> true;
         }
 
         @GetMapping("/streams/{run}/{name}")

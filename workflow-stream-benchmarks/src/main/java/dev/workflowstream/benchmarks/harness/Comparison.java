@@ -1,13 +1,14 @@
 package dev.workflowstream.benchmarks.harness;
 
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 
 /**
- * One piece of work, sampled on each side in turn so that a slow moment of the machine hits them all. A warm-up round
- * is discarded. In each round a side repeats its sample until its slice of time is used.
+ * One piece of work, sampled on each side in turn so that a slow moment of the machine hits them all. A warm-up
+ * comes first. In each round a side repeats its sample until its slice of time is used.
  */
 public final class Comparison {
 
@@ -50,7 +51,7 @@ public final class Comparison {
 
     public void run(int rounds) throws Exception {
         for (Side side : sides) {
-            sample(side, options.slice().multipliedBy(3));
+            warmUp(side);
         }
         for (int round = 0; round < rounds; round++) {
             for (Side side : sides) {
@@ -66,6 +67,25 @@ public final class Comparison {
             side.values.add(side.sample.call());
         }
         report();
+    }
+
+    /** Until the side has stopped getting faster and the JIT has little left to do, or twelve slices have passed. */
+    private void warmUp(Side side) throws Exception {
+        long began = System.nanoTime();
+        double previous = Timing.median(sample(side, options.slice()));
+        boolean settled = System.nanoTime() - began > 4 * options.slice().toNanos();
+        while (!settled && System.nanoTime() - began < 12 * options.slice().toNanos()) {
+            long compiling = -compilationMillis();
+            double latest = Timing.median(sample(side, options.slice()));
+            compiling += compilationMillis();
+            settled = unit.advantage(latest, previous) < 1.03
+                    && compiling < options.slice().toMillis() / 5;
+            previous = latest;
+        }
+    }
+
+    private static long compilationMillis() {
+        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
     private static List<Double> sample(Side side, Duration slice) throws Exception {

@@ -24,42 +24,52 @@ import org.springframework.util.function.ThrowingConsumer;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 
-/** Many HTTP clients on one server with a heap of 512 MB. The chunks come from another node. */
+/** Many HTTP clients on one server. The chunks come from another node. */
 public record Crowds(Lab lab) {
 
     private static final String HEAP = "512m";
     private static final int LIMIT_MILLIS = 500;
 
+    /** A server for 10,000 followers. */
+    public record Stack(String name, String property, String heap) {
+        public static final Stack NETTY = new Stack("Netty", Server.WEBFLUX, HEAP);
+
+        /** It keeps about 90 KB for each open request, and no setting shrinks 40 KB of that. */
+        public static final Stack TOMCAT = new Stack("Tomcat", Server.MVC, "1536m");
+    }
+
     private record Outcome(double p99, double queriesPerAppend) {}
 
     public void oneStream() throws Exception {
         int followers = lab.options.scaled(10_000);
-        Outcome crowd = follow(followers, 1);
-        report(followers, "one stream", crowd);
+        Outcome crowd = follow(Stack.NETTY, followers, 1);
+        report(Stack.NETTY, followers, "one stream", crowd);
         lab.compare(
                         "Queries per append with %,d followers".formatted(followers),
                         Unit.lower("queries"),
                         crowd::queriesPerAppend)
-                .against("1 follower", 1 / 1.2, () -> follow(1, 1).queriesPerAppend)
+                .against("1 follower", 1 / 1.2, () -> follow(Stack.NETTY, 1, 1).queriesPerAppend)
                 .runOnce();
     }
 
-    public void manyStreams() throws Exception {
+    public void manyStreams(Stack stack) throws Exception {
         int followers = lab.options.scaled(10_000);
-        report(followers, "%,d streams".formatted(followers / 10), follow(followers, followers / 10));
+        Outcome outcome = follow(stack, followers, followers / 10);
+        report(stack, followers, "%,d streams".formatted(followers / 10), outcome);
     }
 
-    private void report(int followers, String streams, Outcome outcome) {
-        String work = "%,d SSE followers on %s, p99".formatted(followers, streams);
+    private void report(Stack stack, int followers, String streams, Outcome outcome) {
+        String work =
+                "%,d SSE followers on %s, %s, `-Xmx%s`, p99".formatted(followers, streams, stack.name, stack.heap);
         lab.report.atMost(work, Unit.MILLIS, outcome.p99, LIMIT_MILLIS);
     }
 
     /** One chunk for each stream in each second. */
-    private Outcome follow(int followers, int count) throws Exception {
+    private Outcome follow(Stack stack, int followers, int count) throws Exception {
         try (Stage stage = lab.stage("pg_stat_statements.track = top")) {
             stage.jdbc.execute("create extension pg_stat_statements");
             Ours writer = stage.node();
-            Server server = new Server(stage, HEAP, Server.MVC);
+            Server server = new Server(stage, stack.heap, stack.property);
             List<String> streams = Writing.names(Writing.newRun(), count);
             streams.forEach(stream -> writer.writer.create(stream, StreamOptions.json()));
             int warmUp = lab.options.seconds(followers == 1 ? 2 : 4);

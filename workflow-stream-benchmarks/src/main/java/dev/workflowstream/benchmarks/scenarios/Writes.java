@@ -8,7 +8,10 @@ import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Shape;
+import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Durable appends. Each row starts on empty tables, and slower sides write fewer chunks in a sample. */
@@ -32,6 +35,23 @@ public record Writes(Lab lab) {
                     .peer(Redis.NAME, overRedis, () -> stage.redis().write(shape, writing))
                     .run(5);
         }
+    }
+
+    /** Long enough for compaction, which starts after ten seconds, to run beside the appends. */
+    public void sustained() throws Exception {
+        Ours ours = lab.stage().node();
+        List<Double> rates = new ArrayList<>();
+        long began = System.nanoTime();
+        for (long seconds = 0;
+                seconds < 18;
+                seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds()) {
+            double rate = ours.write(Shape.of(64 * 1_100, 100), Writing.MANY_STREAMS);
+            if (seconds >= 12) {
+                rates.add(rate);
+            }
+        }
+        lab.report.figure(
+                "Sustained appends, 64 writers on 64 streams, beside compaction", Unit.CHUNKS, Timing.median(rates));
     }
 
     /** PostgreSQL sleeps for {@code commit_delay} before each flush, holding the lock that every commit waits for. */
