@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -37,6 +38,7 @@ class ConnectionsTest {
     @AutoClose
     final Site site = new Site();
 
+    @Tag("extended")
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -10,6 +10,10 @@ final class Docs {
     private Docs() {}
 
     static String read(String page) throws IOException {
-        return Files.readString(Path.of("..", "docs", page));
+        return Files.readString(path(page));
+    }
+
+    static Path path(String page) {
+        return Path.of("..", "docs", page);
     }
 }

@@ -1,0 +1,79 @@
+package dev.workflowstream.coexistence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.internal.node.Node;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** In a JVM of its own, since a class that is merely hidden from Boot's conditions would still load. */
+@Tag("extended")
+class BareClassPathTest {
+
+    private static final Pattern OPTIONAL = Pattern.compile(
+            "web|servlet|tomcat|netty|http|Hikari|micrometer-(core|metrics|jakarta)|actuator|health|hibernate|jpa|orm|-data-|liquibase|security|boot-(micrometer|flyway|integration|jackson)");
+
+    @AutoClose
+    final Site site = new Site();
+
+    @EnableAutoConfiguration
+    static final class Bare {
+
+        public static void main(String[] args) {
+            try (ConfigurableApplicationContext app = SpringApplication.run(Bare.class, args)) {
+                app.getBean(StreamWriter.class).append("s", "a");
+                await().atMost(Duration.ofSeconds(60)).until(app.getBean(Node.class)::isPushed);
+                System.out.println("Read "
+                        + app.getBean(StreamReader.class)
+                                .followFlux("s", 0)
+                                .blockFirst()
+                                .text() + " through "
+                        + app.getBean(DataSource.class).getClass().getSimpleName());
+            }
+        }
+    }
+
+    @Test
+    void anAppNeedsNoWebStackNoMicrometerAndNoHikari(@TempDir Path directory) throws Exception {
+        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !OPTIONAL.matcher(new File(entry).getName()).find())
+                .collect(Collectors.joining(File.pathSeparator));
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                Bare.class.getName(),
+                "--spring.datasource.dbcp2.max-total=1"));
+        site.connection().forEach((name, value) -> command.add("--" + name + "=" + value));
+        Path log = directory.resolve("log");
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        builder.environment().put("CLASSPATH", classPath);
+
+        Process process = builder.start();
+        try {
+            int status = process.waitFor();
+            assertThat(Files.readString(log)).contains("Read a through BasicDataSource");
+            assertThat(status).isZero();
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.workflowstream.coexistence.slices;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.when;
+
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
+import org.springframework.test.web.servlet.assertj.MockMvcTester;
+
+@WebMvcTest(RunController.class)
+class MockedReaderTest {
+
+    @Autowired
+    MockMvcTester mvc;
+
+    @MockitoBean
+    StreamReader reader;
+
+    @Test
+    void anUnknownRunIsNotFound() {
+        when(reader.info("42/output")).thenReturn(Optional.empty());
+
+        assertThat(mvc.get().uri("/runs/42/state")).hasStatus(404);
+    }
+
+    @Test
+    void theResponseAsksTheMockForTheRequestedPosition() {
+        when(reader.feed(StreamPosition.start("42/output", -5)))
+                .thenThrow(new StreamNotFoundException("42/output", "no such stream"));
+
+        assertThat(mvc.get().uri("/runs/42/output?startIndex=-5"))
+                .hasStatus(404)
+                .bodyText()
+                .contains("no such stream");
+    }
+}

@@ -1,0 +1,6 @@
+package dev.workflowstream.coexistence.slices;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class SlicedApp {}
