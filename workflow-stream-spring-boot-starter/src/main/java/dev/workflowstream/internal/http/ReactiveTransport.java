@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -15,8 +16,10 @@ import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
+import reactor.core.publisher.SignalType;
 
 /**
  * A response on WebFlux. Servers ask for many buffers ahead, so each slice is a publisher of its own, which is
@@ -53,10 +56,19 @@ final class ReactiveTransport implements Transport {
                 delivery.pump();
             }
         });
-        Mono<Void> written = Mono.fromFuture(headSet)
-                .flatMap(set -> response.writeAndFlushWith(Mono.just(slice).repeat(() -> !completed)));
+        AtomicBoolean subscribed = new AtomicBoolean();
+        Flux<Mono<DataBuffer>> slices = Mono.just(slice)
+                .repeat(() -> !completed)
+                .doOnSubscribe(subscription -> subscribed.set(true))
+                .doFinally(signal -> delivery.disconnect());
+        Mono<Void> written = Mono.fromFuture(headSet).flatMap(set -> response.writeAndFlushWith(slices));
         delivery.start();
-        return Mono.firstWithSignal(written, Mono.fromFuture(aborted)).doFinally(signal -> delivery.disconnect());
+        return Mono.firstWithSignal(written, Mono.fromFuture(aborted)).doFinally(signal -> {
+            // WebTestClient's mock server reports the body as written, and reads it afterwards.
+            if (signal != SignalType.ON_COMPLETE || !subscribed.get()) {
+                delivery.disconnect();
+            }
+        });
     }
 
     @Override
