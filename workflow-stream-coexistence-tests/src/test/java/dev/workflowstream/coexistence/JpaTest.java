@@ -12,6 +12,7 @@ import dev.workflowstream.web.SseStream;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.PostPersist;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
@@ -50,6 +52,13 @@ class JpaTest {
     static class Chat {
         @Id
         String id;
+
+        transient Runnable whenFlushed = () -> {};
+
+        @PostPersist
+        void flushed() {
+            whenFlushed.run();
+        }
     }
 
     record Opened(String id, List<String> seenByOthers) {}
@@ -137,6 +146,24 @@ class JpaTest {
 
         assertThat(app.texts("undone")).containsExactly("rolled back");
         assertThat(app.get("/chats/undone").statusCode()).isEqualTo(403);
+    }
+
+    @Test
+    void aWriteFromTheFlushAtCommitIsPartOfTheTransaction() {
+        Chat chat = new Chat();
+        chat.id = "flushed";
+        chat.whenFlushed = () -> {
+            assertThat(app.writer().append("flushed", "from the flush")).isOne();
+            throw new IllegalStateException("too late");
+        };
+
+        assertThatThrownBy(() -> app.bean(TransactionTemplate.class).executeWithoutResult(status -> {
+                    app.writer().append("flushed", "in");
+                    app.bean(EntityManager.class).persist(chat);
+                }))
+                .hasStackTraceContaining("too late");
+
+        assertThat(app.reader().info("flushed")).isEmpty();
     }
 
     @Test

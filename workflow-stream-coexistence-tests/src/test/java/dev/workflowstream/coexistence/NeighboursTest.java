@@ -208,6 +208,7 @@ class NeighboursTest {
         record Step(String tool) {}
         HikariDataSource pool = TestPostgres.pool(site.superuser.getUrl(), 1);
         pool.setUsername(site.superuser.getUser());
+        pool.setPassword(site.superuser.getPassword());
         JdbcTransactionManager manager = new JdbcTransactionManager(pool);
         manager.setTransactionExecutionListeners(List.of());
         App app = site.start(App.bean(DataSource.class, pool), App.bean(PlatformTransactionManager.class, manager));
