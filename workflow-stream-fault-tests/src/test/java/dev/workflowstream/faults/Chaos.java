@@ -1,5 +1,6 @@
 package dev.workflowstream.faults;
 
+import static java.time.ZoneOffset.UTC;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.workflowstream.testing.FaultProxy;
@@ -7,6 +8,7 @@ import dev.workflowstream.testing.FaultProxy.Cut;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -78,7 +80,7 @@ final class Chaos implements AutoCloseable {
         random = new Random(seed);
     }
 
-    /** Goes on until both numbers are reached, and then lets every stream and reader finish. */
+    /** Goes on until both numbers are reached, with a fair share of kills. Then every stream and reader finishes. */
     void run(int leastFaults, long leastChunks) throws Exception {
         new Audit(server.port(), SCHEMA).close();
         for (Future<?> started : clients.threads.invokeAll(Collections.nCopies(NODES, this::startNode))) {
@@ -97,8 +99,11 @@ final class Chaos implements AutoCloseable {
         repeat(() -> finish(produce(anyNode(), "produce", 100)));
 
         List<Fault> deck = new ArrayList<>();
-        while (faultCount() < leastFaults || acknowledged() < leastChunks) {
+        while (faultCount() < leastFaults
+                || acknowledged() < leastChunks
+                || faults.getOrDefault(Fault.KILL_NODE, 0) < leastFaults / 16) {
             if (deck.isEmpty()) {
+                System.out.printf("%tT %d faults, %d chunks%n", LocalTime.now(UTC), faultCount(), acknowledged());
                 deck.addAll(DECK);
                 Collections.shuffle(deck, random);
             }
@@ -167,10 +172,14 @@ final class Chaos implements AutoCloseable {
         return true;
     }
 
-    /** The victim is first given a pipe and a blocking producer that never finish. */
+    /** The victim is first given a pipe and a blocking producer that never finish. One node is down at a time. */
     private boolean killNode() throws Exception {
+        int choice = random.nextInt(NODES);
+        if (!restart.isDone()) {
+            return false;
+        }
         restart.get();
-        Program victim = nodes.get(random.nextInt(NODES));
+        Program victim = nodes.get(choice);
         List<Produced> doomed = List.of(produce(victim, "pipe", ENDLESS), produce(victim, "produce", ENDLESS));
         Waits.until(() -> doomed.stream().allMatch(each -> each.readers().get(0).delivered() > 0 || isOver(each)));
         nodes.remove(victim);

@@ -84,7 +84,9 @@ record Program(Process process, int port) implements AutoCloseable {
                 .redirectOutput(log)
                 .start();
         try {
-            Waits.until(() -> !process.isAlive() || find(ready, log).isPresent());
+            Waits.patiently()
+                    .atMost(Waits.PATIENCE.multipliedBy(3))
+                    .until(() -> !process.isAlive() || find(ready, log).isPresent());
             MatchResult match =
                     find(ready, log).orElseThrow(() -> new IllegalStateException(name + " did not start; see " + log));
             return new Program(process, Integer.parseInt(match.group(1)));

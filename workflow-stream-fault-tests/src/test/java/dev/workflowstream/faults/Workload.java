@@ -62,9 +62,9 @@ final class Workload {
         }
     }
 
-    /** Its last write starts after the end was acknowledged. */
+    /** It writes in bursts, which leaves a restarting node some CPU. Its last write starts after the end was acknowledged. */
     private Void write(String route, SplittableRandom random) throws InterruptedException {
-        for (boolean last = false; !last; Thread.sleep(random.nextInt(30))) {
+        for (boolean last = false; !last; Thread.sleep(random.nextInt(4) == 0 ? random.nextInt(600) : 0)) {
             last = history.acknowledgedEnd != null;
             int count = random.nextInt(4) == 0 ? 1 : random.nextInt(2, route.equals("async") ? 30 : 250);
             long first = clients.newChunks(count);
