@@ -86,5 +86,11 @@ public final class DirectConnections implements AutoCloseable {
 
         @Override
         public void setLoginTimeout(int seconds) {}
+
+        /** How long a closing Hikari pool waits for its connecting thread. With none, it warns at shutdown. */
+        @Override
+        public int getLoginTimeout() {
+            return 1;
+        }
     }
 }
