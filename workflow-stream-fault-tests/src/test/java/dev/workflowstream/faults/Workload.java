@@ -24,7 +24,7 @@ final class Workload {
     }
 
     void run(SplittableRandom random) throws Exception {
-        int length = random.nextInt(2000, 12_000);
+        int length = random.nextInt(2000, 20_000);
         List<Clients.Reader> readers = new ArrayList<>(List.of(follow(random, 0)));
         // Among other writers, one that names its index seldom wins, so some streams have only that kind.
         List<Future<?>> writers = new ArrayList<>();
@@ -66,7 +66,7 @@ final class Workload {
     private Void write(String route, SplittableRandom random) throws InterruptedException {
         for (boolean last = false; !last; Thread.sleep(random.nextInt(4) == 0 ? random.nextInt(600) : 0)) {
             last = history.acknowledgedEnd != null;
-            int count = random.nextInt(4) == 0 ? 1 : random.nextInt(2, route.equals("async") ? 30 : 250);
+            int count = random.nextInt(4) == 0 ? 1 : random.nextInt(2, route.equals("async") ? 30 : 500);
             long first = clients.newChunks(count);
             if (route.equals("at")) {
                 history.add(writeAtIndex(first, count).of(first, count));
