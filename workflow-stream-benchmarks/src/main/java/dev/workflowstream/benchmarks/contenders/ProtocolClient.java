@@ -48,6 +48,15 @@ public final class ProtocolClient implements Store {
         return new ProtocolClient(stage, server.next().path("port").asInt());
     }
 
+    /** Deletes the streams afterwards, because the reference server fails appends once it has 100 files open. */
+    @Override
+    public double write(Shape shape, Writing writing) {
+        String run = Writing.newRun();
+        double rate = write(run, shape, writing);
+        Writing.names(run, writing.streams()).forEach(stream -> call(HttpMethod.DELETE, stream, new byte[0]));
+        return rate;
+    }
+
     @Override
     public void create(String stream) {
         call(HttpMethod.PUT, stream, new byte[0]);

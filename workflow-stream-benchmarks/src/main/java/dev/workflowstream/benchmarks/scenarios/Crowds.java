@@ -85,8 +85,10 @@ public record Crowds(Lab lab) {
             }
             ObjIntConsumer<byte[]> send = writer.sender(streams, deliveries);
             deliveries.prime(send);
+            Timing.progress("%,d following".formatted(followers));
             stage.jdbc.execute("select pg_stat_statements_reset()");
             deliveries.run(count, send);
+            Timing.progress("All delivered");
             double queries = (double) stage.number("select sum(calls) from pg_stat_statements");
             return new Outcome(deliveries.millis(99), queries / count / (warmUp + timed));
         }
