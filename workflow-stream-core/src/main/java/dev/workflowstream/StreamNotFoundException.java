@@ -5,6 +5,10 @@ public final class StreamNotFoundException extends StreamException {
 
     private static final long serialVersionUID = 1;
 
+    public StreamNotFoundException(String stream) {
+        this(stream, "there is no such stream");
+    }
+
     public StreamNotFoundException(String stream, String problem) {
         super(stream, problem, null);
     }

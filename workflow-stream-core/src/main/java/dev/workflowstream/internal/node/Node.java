@@ -7,6 +7,7 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.hints.HintSender;
 import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.producing.Leases;
+import dev.workflowstream.internal.producing.Reaper;
 import dev.workflowstream.internal.reading.Reader;
 import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.internal.storage.Command;
@@ -91,6 +92,8 @@ public final class Node implements AutoCloseable {
         writer = new Writer(context, writes, leases, reader);
 
         context.threads().every(context.settings().getPollInterval().dividedBy(FAST_POLLS), this::poll);
+        context.threads().every(Leases.tick(context.settings()), leases::request);
+        context.threads().every(Leases.tick(context.settings()), new Reaper(context, upkeep, writes)::request);
         context.threads().every(UPKEEP, purger::request);
         if (context.settings().getCompaction().isEnabled()) {
             context.threads().every(UPKEEP, new Compactor(context, upkeep)::request);

@@ -4,8 +4,7 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
-import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.support.Deadline;
@@ -15,24 +14,19 @@ import dev.workflowstream.internal.writing.Writes;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Keeps the leases of this node's producers, all in one statement, and tells a producer when it has lost its stream. It
- * also fails the streams whose lease has run out, on whichever node their producer was. Any thread may call.
+ * Keeps the leases of this node's producers, all in one statement, and tells a producer when it has lost its stream. Any thread may call.
  */
 public final class Leases {
 
-    private static final int MAX_ABANDONED = 1000;
     private static final Duration PACE = Duration.ofMillis(20);
 
     private final Context context;
@@ -41,7 +35,7 @@ public final class Leases {
     private final Executor sources;
     private final SecureRandom random = new SecureRandom();
     private final Map<Long, Producer> producers = new ConcurrentHashMap<>();
-    private final Set<String> failing = ConcurrentHashMap.newKeySet();
+
     private final AtomicLong hints = new AtomicLong();
     private final Job job;
     private final Duration leaseTime;
@@ -54,11 +48,20 @@ public final class Leases {
         this.sources = context.threads().unbounded("source");
         this.leaseTime = context.settings().getLeaseTime();
         this.job = new Job(context.threads(), "leases", PACE, this::keep);
-        context.threads()
-                .every(
-                        Collections.min(List.of(
-                                leaseTime.dividedBy(10), context.settings().getPollInterval())),
-                        job::request);
+    }
+
+    /** How often leases must be kept and reaped. */
+    public static Duration tick(StreamSettings settings) {
+        return Collections.min(List.of(settings.getLeaseTime().dividedBy(10), settings.getPollInterval()));
+    }
+
+    /** How long one statement about leases may take, so that a dead connection does not use up the lease. */
+    static Duration patience(StreamSettings settings) {
+        return Collections.max(List.of(settings.getLeaseTime().dividedBy(5), Duration.ofSeconds(1)));
+    }
+
+    public void request() {
+        job.request();
     }
 
     public StreamProducer produce(String stream, StreamOptions options) {
@@ -97,7 +100,7 @@ public final class Leases {
     }
 
     private void keep() throws SQLException {
-        Duration limit = Collections.max(List.of(leaseTime.dividedBy(5), Duration.ofSeconds(1)));
+        Duration limit = patience(context.settings());
         List<Producer> mine = List.copyOf(producers.values());
         if (!mine.isEmpty()) {
             Duration renewal = nextRenewal.passed() ? term() : null;
@@ -113,19 +116,5 @@ public final class Leases {
                 nextRenewal = Deadline.after(leaseTime.dividedBy(6));
             }
         }
-        List<String> abandoned =
-                context.database().call(limit, connection -> store.abandoned(connection, MAX_ABANDONED));
-        List<CompletableFuture<?>> ends = new ArrayList<>();
-        abandoned.stream().filter(failing::add).forEach(stream -> ends.add(failAbandoned(stream)));
-        if (abandoned.size() == MAX_ABANDONED && !ends.isEmpty()) {
-            var unused = CompletableFuture.allOf(ends.toArray(CompletableFuture[]::new))
-                    .thenRun(job::request);
-        }
-    }
-
-    private CompletableFuture<?> failAbandoned(String stream) {
-        Command command = Commands.end(stream, StreamState.FAILED, "The producer stopped renewing its lease");
-        command.ifAbandoned = true;
-        return writes.submit(command, Batch.bytes()).outcome().whenComplete((written, error) -> failing.remove(stream));
     }
 }

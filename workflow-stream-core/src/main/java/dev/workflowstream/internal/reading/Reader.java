@@ -5,7 +5,6 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.ChunkPage;
 import dev.workflowstream.InvalidStreamInputException;
-import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
@@ -81,7 +80,7 @@ public final class Reader implements StreamReader {
         int count = Math.min(maxChunks, context.settings().getPageSize());
         long bytesLeft = context.settings().getPageBytes().toBytes();
         Page page = pages.get(new ReadStore.Range(Names.stream(stream), startIndex, false, count, count, bytesLeft))
-                .orElseThrow(() -> notFound(stream));
+                .orElseThrow(() -> new StreamNotFoundException(stream));
         List<Chunk> chunks = new ArrayList<>();
         for (long index = page.start(); page.holds(index) && chunks.size() < count; index++) {
             Chunk chunk = page.chunk(index, context.mapper());
@@ -191,9 +190,5 @@ public final class Reader implements StreamReader {
 
     public long pageBytes() {
         return pages.bytesHeld();
-    }
-
-    static StreamException notFound(String stream) {
-        return new StreamNotFoundException(stream, "there is no such stream");
     }
 }

@@ -1,6 +1,7 @@
 package dev.workflowstream.internal.reading;
 
 import dev.workflowstream.Chunk;
+import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Context;
 import java.util.function.BooleanSupplier;
@@ -28,7 +29,7 @@ final class Replay extends Feed {
                 return chunk;
             }
             if (info == null) {
-                throw Reader.notFound(stream);
+                throw new StreamNotFoundException(stream);
             }
             end = Math.min(end, info.nextIndex());
         }

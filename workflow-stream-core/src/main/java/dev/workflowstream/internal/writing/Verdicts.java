@@ -72,7 +72,7 @@ final class Verdicts {
                 ? outcome.senderNumber() + 1
                 : 0;
         return switch (outcome.verdict()) {
-            case MISSING -> new StreamNotFoundException(stream, "there is no such stream");
+            case MISSING -> new StreamNotFoundException(stream);
             case ENDED -> new StreamEndedException(outcome.requireInfo());
             case EXISTS ->
                 conflict(
