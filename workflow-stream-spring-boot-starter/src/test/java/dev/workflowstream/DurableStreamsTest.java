@@ -35,6 +35,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -427,13 +428,37 @@ class DurableStreamsTest {
         assertThat(halfACharacter.text()).contains("not valid UTF-8");
         String form = "application/x-www-form-urlencoded";
         assertThat(List.of(
-                        plain.send("PUT", name + "2", "a=b", TYPE, form),
+                        plain.send("PUT", name + "2", "100% sure", TYPE, form),
+                        plain.send("POST", name, "x", TYPE, "multipart/form-data"),
                         plain.send("POST", name, "a=b", TYPE, form, "Stream-Closed", "true"),
                         plain.send("POST", name, "x", TYPE, TEXT, "Content-Encoding", "gzip"),
                         plain.send("POST", name, "", TYPE, form, "Stream-Closed", "true")))
                 .extracting(Answer::status)
-                .containsExactly(415, 415, 415, 204);
+                .containsExactly(415, 415, 415, 415, 204);
         assertThat(plain.get(name).text()).isEmpty();
+    }
+
+    @Test
+    void largeBodiesWaitForRoomAndSmallOnesDoNot() throws Exception {
+        Endpoint roomy = new Endpoint(apps.start(SERVLET, Access.class, ON), "/v1/stream/");
+        roomy.send("PUT", name, "", TYPE, TEXT);
+        String head = "POST " + roomy.path + name
+                + " HTTP/1.0\r\nContent-Type: text/plain\r\nContent-Length: 4000000\r\n\r\n";
+        List<Socket> unfinished = List.of(roomy.open(head), roomy.open(head), roomy.open(head));
+        await().until(() -> Thread.getAllStackTraces().values().stream()
+                .flatMap(Stream::of)
+                .anyMatch(frame -> frame.getClassName().endsWith("Uploads")));
+
+        CompletableFuture<Answer> large =
+                CompletableFuture.supplyAsync(() -> roomy.send("POST", name, "x".repeat(1_000_000), TYPE, TEXT));
+        assertThat(roomy.send("POST", name, "small", TYPE, TEXT).status()).isEqualTo(204);
+        assertThat(large).isNotDone();
+        for (Socket socket : unfinished) {
+            socket.close();
+        }
+
+        assertThat(large.join().status()).isEqualTo(204);
+        assertThat(roomy.get(name).text()).hasSize(1_000_005).startsWith("small");
     }
 
     /** The pages of these clients are far over {@code memory.pages} together, and each is more than a socket takes. */

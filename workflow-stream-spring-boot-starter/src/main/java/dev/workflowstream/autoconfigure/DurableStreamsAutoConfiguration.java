@@ -5,19 +5,23 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.protocol.FormGuard;
 import dev.workflowstream.internal.protocol.ProtocolHandler;
 import dev.workflowstream.internal.protocol.ReadRequests;
+import dev.workflowstream.internal.protocol.Uploads;
 import dev.workflowstream.internal.protocol.WriteRequests;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import java.time.Duration;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.util.StringUtils;
@@ -55,9 +59,9 @@ public final class DurableStreamsAutoConfiguration {
                         "Define a " + DurableStreamsAuthorizer.class.getName() + " bean.",
                         null);
             });
-            String path = StringUtils.trimTrailingCharacter(properties.getPath().strip(), '/');
+            String path = pathOf(properties);
             long maxBody = properties.getMaxBodySize().toBytes();
-            require(path.matches("(/[\\w~-][\\w.~-]*)+"), "path", "a plain path such as /v1/stream");
+
             require(maxBody > 0 && maxBody <= 1 << 30, "max-body-size", "a size from 1B to 1GB");
             require(isPositive(properties.getLongPollTimeout()), "long-poll-timeout", "a positive duration");
             require(isPositive(properties.getSseDuration()), "sse-duration", "a positive duration");
@@ -66,9 +70,25 @@ public final class DurableStreamsAutoConfiguration {
                     properties.getAllowedOrigins(),
                     authorizer,
                     new ReadRequests(reader, settings, properties.getLongPollTimeout(), properties.getSseDuration()),
-                    new WriteRequests(reader, writer, (int) maxBody),
+                    new WriteRequests(reader, writer, new Uploads(settings, (int) maxBody)),
                     deliveries);
             return new SimpleUrlHandlerMapping(Map.of(path + "/**", handler), ORDER);
+        }
+
+        @Bean
+        FilterRegistrationBean<FormGuard> durableStreamsFormGuard(
+                DurableStreamsProperties properties, @Value("${spring.mvc.servlet.path:}") String servletPath) {
+            FilterRegistrationBean<FormGuard> registration = new FilterRegistrationBean<>(new FormGuard());
+            registration.addUrlPatterns(
+                    StringUtils.trimTrailingCharacter(servletPath, '/') + pathOf(properties) + "/*");
+            registration.setOrder(FormGuard.ORDER);
+            return registration;
+        }
+
+        private static String pathOf(DurableStreamsProperties properties) {
+            String path = StringUtils.trimTrailingCharacter(properties.getPath().strip(), '/');
+            require(path.matches("(/[\\w~-][\\w.~-]*)+"), "path", "a plain path such as /v1/stream");
+            return path;
         }
 
         private static boolean isPositive(Duration duration) {

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.springframework.http.HttpStatus;
+import org.springframework.util.StreamUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -37,8 +38,8 @@ final class JsonMessages {
     static List<byte[]> read(Upload upload, int maxMessages) throws IOException {
         int[] boundaries;
         // In ISO 8859-1 the offset of a character is that of its byte. The writer checks that the bytes are UTF-8.
-        try (JsonParser parser =
-                FACTORY.createParser(ObjectReadContext.empty(), new InputStreamReader(upload, ISO_8859_1))) {
+        try (JsonParser parser = FACTORY.createParser(
+                ObjectReadContext.empty(), new InputStreamReader(StreamUtils.nonClosing(upload), ISO_8859_1))) {
             boundaries = boundaries(parser, maxMessages);
         } catch (JacksonIOException e) {
             throw e.getCause();

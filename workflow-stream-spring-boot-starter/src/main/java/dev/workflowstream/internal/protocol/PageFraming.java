@@ -61,7 +61,7 @@ class PageFraming implements Framing {
                 && query.cached().stream().anyMatch(cached -> cached.isWildcard() || cached.compare(tag, false))) {
             status = HttpStatus.NOT_MODIFIED;
         }
-        Plan.Reply reply = Heads.read(status, info, endIndex);
+        Plan.Reply reply = ResponseHeaders.read(status, info, endIndex);
         if (polling) {
             reply.headers().set("Stream-Cursor", query.cursor());
         }

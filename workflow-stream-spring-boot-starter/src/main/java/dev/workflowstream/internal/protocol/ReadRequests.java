@@ -36,14 +36,14 @@ public final class ReadRequests {
     }
 
     Plan.Reply describe(String stream) {
-        StreamInfo info =
-                reader.info(stream).orElseThrow(() -> new StreamNotFoundException(stream, "there is no such stream"));
-        Plan.Reply reply = Heads.atTail(Plan.Reply.empty(HttpStatus.OK), Offset.tail(info), info.state());
+        StreamInfo info = reader.info(stream).orElseThrow(() -> new StreamNotFoundException(stream));
+        Plan.Reply reply = ResponseHeaders.atTail(Plan.Reply.empty(HttpStatus.OK), Offset.tail(info), info.state());
         reply.headers().set(HttpHeaders.CONTENT_TYPE, info.mediaType());
         if (info.idleTtl() != null) {
-            reply.headers().set(Heads.TTL, Long.toString(info.idleTtl().toSeconds()));
+            reply.headers()
+                    .set(ResponseHeaders.TTL, Long.toString(info.idleTtl().toSeconds()));
         } else if (info.expiresAt() != null) {
-            reply.headers().set(Heads.EXPIRES_AT, info.expiresAt().toString());
+            reply.headers().set(ResponseHeaders.EXPIRES_AT, info.expiresAt().toString());
         }
         return reply;
     }

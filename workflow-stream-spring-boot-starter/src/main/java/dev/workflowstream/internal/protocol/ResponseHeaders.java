@@ -6,13 +6,13 @@ import dev.workflowstream.internal.http.Plan;
 import org.springframework.http.HttpStatus;
 
 /** The response headers that say where a client stands. */
-final class Heads {
+final class ResponseHeaders {
 
     static final String CLOSED = "Stream-Closed";
     static final String TTL = "Stream-TTL";
     static final String EXPIRES_AT = "Stream-Expires-At";
 
-    private Heads() {}
+    private ResponseHeaders() {}
 
     /** Puts the stream's tail on a reply, and its end if it has one. */
     static Plan.Reply atTail(Plan.Reply reply, Offset tail, StreamState state) {

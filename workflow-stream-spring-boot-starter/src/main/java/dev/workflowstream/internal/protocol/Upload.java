@@ -5,28 +5,27 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
 /** A request's body as a stream that keeps what has been read, and refuses to go past a limit. One thread at a time. */
 final class Upload extends InputStream {
 
     private final PushbackInputStream source;
-    private final boolean mayBeConsumed;
+    private final Uploads uploads;
     private final long declared;
     private final int limit;
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+    private int reserved;
 
-    Upload(HttpServletRequest request, int limit) throws IOException {
+    Upload(HttpServletRequest request, Uploads uploads) throws IOException {
         this.declared = request.getContentLengthLong();
-        this.limit = limit;
-        check(declared);
+        this.uploads = uploads;
+        this.limit = uploads.maxBody();
         this.source = new PushbackInputStream(request.getInputStream());
-        this.mayBeConsumed = request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null
-                && WriteHeaders.isForm(request.getContentType());
+        check(declared);
     }
 
-    /** Whether no byte was sent. Ask before reading. A form that seems empty may have been read by the container. */
+    /** Whether no byte was sent. Ask before reading. */
     boolean isEmpty() throws IOException {
         if (declared >= 0) {
             return declared == 0;
@@ -35,7 +34,7 @@ final class Upload extends InputStream {
         if (first >= 0) {
             source.unread(first);
         }
-        return first < 0 && !mayBeConsumed;
+        return first < 0;
     }
 
     @Override
@@ -69,5 +68,17 @@ final class Upload extends InputStream {
         if (size > limit) {
             throw new Refusal(HttpStatus.CONTENT_TOO_LARGE, "A body has at most " + limit + " bytes.");
         }
+        if (size > Uploads.SMALL && reserved == 0) {
+            int bytes = declared >= 0 ? (int) declared : limit;
+            uploads.reserve(bytes);
+            reserved = bytes;
+        }
+    }
+
+    /** Gives its room back, once what was read from it is stored. */
+    @Override
+    public void close() {
+        uploads.release(reserved);
+        reserved = 0;
     }
 }

@@ -32,7 +32,7 @@ record WriteHeaders(HttpServletRequest request) {
             List.of("Stream-Forked-From", "Stream-Fork-Offset", "Stream-Fork-Sub-Offset");
 
     boolean closes() {
-        return "true".equalsIgnoreCase(request.getHeader(Heads.CLOSED));
+        return "true".equalsIgnoreCase(request.getHeader(ResponseHeaders.CLOSED));
     }
 
     @Nullable
@@ -58,12 +58,12 @@ record WriteHeaders(HttpServletRequest request) {
                 FORKING.stream().allMatch(name -> request.getHeader(name) == null),
                 "This server does not support forks.");
         String type = request.getContentType();
-        String ttl = request.getHeader(Heads.TTL);
-        String expiry = request.getHeader(Heads.EXPIRES_AT);
+        String ttl = request.getHeader(ResponseHeaders.TTL);
+        String expiry = request.getHeader(ResponseHeaders.EXPIRES_AT);
         Refusal.unless(ttl == null || expiry == null, "A stream has Stream-TTL or Stream-Expires-At, not both.");
         StreamOptions options = StringUtils.hasText(type) ? StreamOptions.of(type) : StreamOptions.binary();
         if (ttl != null) {
-            return options.expiringWhenIdle(Duration.ofSeconds(number(Heads.TTL, ttl)));
+            return options.expiringWhenIdle(Duration.ofSeconds(number(ResponseHeaders.TTL, ttl)));
         }
         try {
             return expiry == null
@@ -89,7 +89,7 @@ record WriteHeaders(HttpServletRequest request) {
             throw unsupported("Content-Encoding is not supported. Send the body as it is.");
         }
         if (isForm(mediaType)) {
-            throw unsupported("A stream cannot hold a form. Set Content-Type to the stream's, such as text/plain.");
+            throw formRefusal();
         }
         if (Mode.isJson(type)
                 && type.getCharset() != null
@@ -103,6 +103,10 @@ record WriteHeaders(HttpServletRequest request) {
     static boolean isForm(@Nullable String mediaType) {
         return StringUtils.startsWithIgnoreCase(mediaType, "multipart/")
                 || StringUtils.startsWithIgnoreCase(mediaType, MediaType.APPLICATION_FORM_URLENCODED_VALUE);
+    }
+
+    static Refusal formRefusal() {
+        return unsupported("A stream cannot hold a form. Set Content-Type to the stream's, such as text/plain.");
     }
 
     private static Refusal unsupported(String detail) {

@@ -26,19 +26,31 @@ public final class WriteRequests {
 
     private final StreamReader reader;
     private final StreamWriter writer;
-    private final int maxBody;
+    private final Uploads uploads;
 
-    public WriteRequests(StreamReader reader, StreamWriter writer, int maxBody) {
+    public WriteRequests(StreamReader reader, StreamWriter writer, Uploads uploads) {
         this.reader = reader;
         this.writer = writer;
-        this.maxBody = maxBody;
+        this.uploads = uploads;
     }
 
     Plan.Reply create(String stream, HttpServletRequest request) throws IOException {
+        try (Upload upload = new Upload(request, uploads)) {
+            return create(stream, request, upload);
+        }
+    }
+
+    Plan.Reply append(String stream, HttpServletRequest request) throws IOException {
+        try (Upload upload = new Upload(request, uploads)) {
+            return append(stream, new WriteHeaders(request), upload);
+        }
+    }
+
+    private Plan.Reply create(String stream, HttpServletRequest request, Upload upload) throws IOException {
         WriteHeaders headers = new WriteHeaders(request);
         StreamOptions options = headers.options();
         boolean json = headers.isJson(options.mediaType());
-        Batch batch = Batch.bytes(chunks(new Upload(request, maxBody), json)).creating(options);
+        Batch batch = Batch.bytes(chunks(upload, json)).creating(options);
         WriteResult result;
         try {
             result = writer.write(stream, headers.closes() ? batch.thenComplete() : batch);
@@ -60,11 +72,10 @@ public final class WriteRequests {
         return reply;
     }
 
-    Plan.Reply append(String stream, HttpServletRequest request) throws IOException {
-        WriteHeaders headers = new WriteHeaders(request);
+    private Plan.Reply append(String stream, WriteHeaders headers, Upload upload) throws IOException {
         Batch.SentBy sender = headers.sender();
         String orderKey = headers.orderKey();
-        Batch batch = content(headers).ifExists();
+        Batch batch = content(headers, upload).ifExists();
         batch = headers.closes() ? batch.thenComplete() : batch;
         batch = orderKey == null ? batch : batch.orderedBy(orderKey);
         batch = sender == null ? batch : batch.sentBy(sender.sender(), sender.epoch(), sender.number());
@@ -75,7 +86,7 @@ public final class WriteRequests {
             return conflict(e, sender);
         } catch (StreamEndedException e) {
             // Its message may quote why the stream failed.
-            return Heads.atTail(
+            return ResponseHeaders.atTail(
                     Plan.Reply.problem(HttpStatus.CONFLICT, "The stream is closed."), Offset.tail(e.info()), e.state());
         }
         boolean newFromSender =
@@ -90,15 +101,14 @@ public final class WriteRequests {
 
     Plan.Reply delete(String stream) {
         if (reader.info(stream).isEmpty()) {
-            throw new StreamNotFoundException(stream, "there is no such stream");
+            throw new StreamNotFoundException(stream);
         }
         writer.delete(stream);
         return Plan.Reply.empty(HttpStatus.NO_CONTENT);
     }
 
     /** A request that only closes has no body, and its Content-Type means nothing. */
-    private Batch content(WriteHeaders headers) throws IOException {
-        Upload upload = new Upload(headers.request(), maxBody);
+    private Batch content(WriteHeaders headers, Upload upload) throws IOException {
         if (upload.isEmpty()) {
             Refusal.unless(headers.closes(), "An append needs a body, or Stream-Closed: true.");
             return Batch.bytes();
@@ -111,14 +121,14 @@ public final class WriteRequests {
 
     private List<byte[]> chunks(Upload upload, boolean json) throws IOException {
         if (json) {
-            return JsonMessages.read(upload, Math.max(1, maxBody / MESSAGE_OVERHEAD));
+            return JsonMessages.read(upload, Math.max(1, uploads.maxBody() / MESSAGE_OVERHEAD));
         }
         byte[] body = upload.bytes();
         return body.length == 0 ? List.of() : List.of(body);
     }
 
     private static Plan.Reply atTail(Plan.Reply reply, WriteResult result) {
-        return Heads.atTail(reply, new Offset(result.streamId(), result.lastIndex() + 1), result.state());
+        return ResponseHeaders.atTail(reply, new Offset(result.streamId(), result.lastIndex() + 1), result.state());
     }
 
     private static Plan.Reply conflict(StreamConflictException e, Batch.@Nullable SentBy sender) {
