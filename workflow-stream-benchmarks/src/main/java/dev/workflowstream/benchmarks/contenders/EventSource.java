@@ -30,6 +30,7 @@ public final class EventSource {
     private String event = "";
     private Duration retry = Duration.ofSeconds(1);
     private boolean ended;
+    private int searched;
 
     private EventSource(Consumer<byte[]> sink) {
         this.sink = sink;
@@ -42,6 +43,7 @@ public final class EventSource {
 
     private Mono<Void> connect(HttpClient client, String path) {
         unread.clear();
+        searched = 0;
         id = lastId;
         data = null;
         event = "";
@@ -62,7 +64,7 @@ public final class EventSource {
 
     private void parse(ByteBuf received) {
         unread.writeBytes(received);
-        for (int length; (length = unread.bytesBefore((byte) '\n')) >= 0; unread.skipBytes(length + 1)) {
+        for (int length; (length = lineLength()) >= 0; unread.skipBytes(length + 1)) {
             // The first letter tells the fields apart.
             switch (unread.getByte(unread.readerIndex())) {
                 case 'd' -> data = value("data:", length);
@@ -74,6 +76,21 @@ public final class EventSource {
             }
         }
         unread.discardReadBytes();
+    }
+
+    /** Searches each byte once, however many reads a line takes, so that the client is not what is measured. */
+    private int lineLength() {
+        byte[] bytes = unread.array();
+        int start = unread.arrayOffset() + unread.readerIndex();
+        int end = start + unread.readableBytes();
+        for (int i = start + searched; i < end; i++) {
+            if (bytes[i] == '\n') {
+                searched = 0;
+                return i - start;
+            }
+        }
+        searched = end - start;
+        return -1;
     }
 
     private byte[] value(String field, int lineLength) {
