@@ -31,7 +31,7 @@ public record Overhead(Lab lab) {
             with.add(start(stage, true));
             without.add(start(stage, false));
         }
-        lab.report.figure("Start-up of a JDBC app without the starter", Unit.MILLIS, Timing.median(without));
+        lab.report.figure("Start-up of a JDBC app with the starter disabled", Unit.MILLIS, Timing.median(without));
         lab.report.atMost(
                 "Start-up time that the starter adds", Unit.MILLIS, Timing.median(with) - Timing.median(without), 500);
     }

@@ -20,9 +20,9 @@ public record SseReplay(Lab lab) {
             for (int i = 0; i < 10; i++) {
                 replay(mvc, "/streams/", history.m);
                 replay(webFlux, "/streams/", history.m);
-            }
-            if (lab.options.peers()) {
-                replay(mvc, "/paged/", history.m);
+                if (lab.options.peers()) {
+                    replay(mvc, "/paged/", history.m);
+                }
             }
             for (Shape shape : List.of(history.m, history.l)) {
                 String work = "SSE replay of " + shape.name();
