@@ -1,8 +1,10 @@
 package dev.workflowstream;
 
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.convert.DurationUnit;
 import org.springframework.util.unit.DataSize;
 
 /** The {@code workflow.stream.*} properties. They are checked at start-up and must not change afterwards. */
@@ -30,7 +32,8 @@ public class StreamSettings {
     /** Longest time that a stream stays open after its producer died. */
     private Duration leaseTime = Duration.ofSeconds(30);
 
-    /** How long ended streams are kept. Unset, they are kept for ever. */
+    /** How long ended streams are kept. Unset, they are kept for ever. A number without a unit is days. */
+    @DurationUnit(ChronoUnit.DAYS)
     private @Nullable Duration retention;
 
     private final Deadlines deadlines = new Deadlines();

@@ -54,7 +54,7 @@ class ArchitectureTest {
             .whereLayer("node")
             .mayOnlyBeAccessedByLayers("postgres");
 
-    /** The one annotation on the settings is only for the metadata, and is ignored where Boot is absent. */
+    /** The annotations on the settings are only for binding, and are ignored where Boot is absent. */
     @ArchTest
     static final ArchRule coreRunsWithoutBoot = noClasses()
             .that()

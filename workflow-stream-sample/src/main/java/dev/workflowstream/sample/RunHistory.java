@@ -31,8 +31,8 @@ class RunHistory {
 
     void started(String id, long streamId, String prompt) {
         // An id comes again only once its stream has been deleted.
-jdbc.sql("delete from sample_run where id = ?").param(id).update();
-jdbc.sql("insert into sample_run (id, stream_id, prompt) values (?, ?, ?)")
+        jdbc.sql("delete from sample_run where id = ?").param(id).update();
+        jdbc.sql("insert into sample_run (id, stream_id, prompt) values (?, ?, ?)")
                 .params(id, streamId, prompt)
                 .update();
     }

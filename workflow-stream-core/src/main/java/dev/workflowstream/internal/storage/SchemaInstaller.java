@@ -81,8 +81,8 @@ public final class SchemaInstaller {
             throw new StreamSetupException(
                     "Schema '" + sql.schema() + "' has " + (version == 0 ? "none" : "version " + version)
                             + " of the workflow-stream tables, and version " + Migrations.VERSION + " is needed.",
-                    sql.of("Run the scripts in " + Migrations.LOCATION + " of workflow-stream-core.jar, from V"
-                                    + (version + 1) + " on, with {schema}")
+                    sql.of("Run CREATE SCHEMA IF NOT EXISTS {schema}; and then the scripts in " + Migrations.LOCATION
+                                    + " of workflow-stream-core.jar, from V" + (version + 1) + " on, with {schema}")
                             + " in place of ${schema}; or set workflow.stream.schema.mode=migrate.",
                     null);
         }
