@@ -129,15 +129,16 @@ class TlsTest {
         }
     }
 
-    /** Notes the threads that ask it for sockets. */
+    /** Keeps the sockets that it makes. */
     public static class OwnSockets extends SocketFactory {
 
-        static final Set<String> THREADS = ConcurrentHashMap.newKeySet();
+        static final Set<Socket> MADE = ConcurrentHashMap.newKeySet();
 
         @Override
         public Socket createSocket() {
-            THREADS.add(Thread.currentThread().getName());
-            return new Socket();
+            Socket socket = new Socket();
+            MADE.add(socket);
+            return socket;
         }
 
         @Override
@@ -164,7 +165,7 @@ class TlsTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void theAppsSocketFactoryIsUsedForTheListener(boolean inUrl) {
-        OwnSockets.THREADS.clear();
+        OwnSockets.MADE.clear();
         String factory = "socketFactory=" + OwnSockets.class.getName();
         try (App app = App.start(
                 login(),
@@ -174,7 +175,11 @@ class TlsTest {
                         : "spring.datasource.hikari.data-source-properties." + factory)) {
             app.awaitPush();
 
-            assertThat(OwnSockets.THREADS).anyMatch(thread -> thread.startsWith("workflow-stream-listener"));
+            assertThat(OwnSockets.MADE)
+                    .extracting(Socket::getLocalPort)
+                    .containsAnyElementsOf(dba.queryForList(
+                            "select client_port from pg_stat_activity where application_name = 'workflow-stream-listener'",
+                            Integer.class));
         }
     }
 
