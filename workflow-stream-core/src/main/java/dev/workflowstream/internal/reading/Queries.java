@@ -71,10 +71,11 @@ final class Queries {
 
     /** Runs work on this thread, in the caller's transaction. */
     <T> CompletableFuture<T> joined(Database.Work<T> work) {
+        Deadline deadline = Deadline.after(limit);
         try {
-            return CompletableFuture.completedFuture(transaction.call(Deadline.after(limit), work));
+            return CompletableFuture.completedFuture(transaction.call(deadline, work));
         } catch (SQLException e) {
-            return CompletableFuture.failedFuture(new JoinedFailure(e));
+            return CompletableFuture.failedFuture(deadline.passed() ? e : new JoinedFailure(e));
         }
     }
 
@@ -124,7 +125,7 @@ final class Queries {
         closed = true;
     }
 
-    /** Nothing is retried in a caller's transaction, so its errors say nothing about the deadline. */
+    /** Nothing is retried in a caller's transaction, so an early error says nothing about the deadline. */
     private static final class JoinedFailure extends Exception {
         private static final long serialVersionUID = 1;
 
