@@ -104,7 +104,7 @@ final class Body {
         if (encoding == null) {
             encoding = framing.beginChunk(chunk.index(), out);
         }
-        byte[] slice = new byte[Math.min(chunk.size() - offset, Math.max(1024, size - out.size()))];
+        byte[] slice = new byte[Math.min(chunk.size() - offset, Math.max(256, size - out.size()))];
         chunk.buffer().get(offset, slice);
         offset += encoding.encode(slice, offset + slice.length < chunk.size(), out);
         if (offset == chunk.size()) {

@@ -102,19 +102,18 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
         return whileOpen(() -> mock || out.isReady());
     }
 
-    /** Tomcat writes 8 KB at a time, and copies to the heap whatever the socket does not take. */
+    /** A slice that fits Tomcat's 8 KB buffer and is flushed at once costs one system call and no trip through its poller. */
     @Override
     public int sliceSize() {
-        return 32_000;
+        return 7_800;
     }
 
     @Override
     public void write(byte[] bytes, int length) throws IOException {
         whileOpen(() -> {
             out.write(bytes, 0, length);
-            if (TOMCAT) {
-                // Bytes left in its buffer would make Tomcat go through its poller, and refuse out.flush() until then.
-                response.flushBuffer();
+            if (out.isReady()) {
+                out.flush();
             }
             return true;
         });
