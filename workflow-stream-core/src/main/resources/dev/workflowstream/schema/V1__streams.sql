@@ -598,7 +598,8 @@ set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 begin
     return query
     select p.first_index, p.chunk_count, case when p.is_small then p.data end,
-           p.first_index = (select max(t.first_index) from ${schema}.stream_segment t where t.stream_id = id)
+           p.first_index = (select t.first_index from ${schema}.stream_segment t where t.stream_id = id
+                            order by t.first_index desc limit 1)
     from (select g.first_index, g.chunk_count, g.data, g.byte_size + 4 * g.chunk_count < small as is_small,
                  sum(g.byte_size + 4 * g.chunk_count) filter (where g.byte_size + 4 * g.chunk_count < small)
                      over (order by g.first_index rows unbounded preceding) as bytes
