@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.AiSdkStream;
@@ -58,7 +60,9 @@ class EventLoopTest {
         /** Blocks on purpose, to show that it would be noticed. */
         @GetMapping("/blocking")
         String blocking() {
-            return reader.info("r/output").toString();
+            try (ChunkCursor cursor = reader.follow("silent", 0)) {
+                return cursor.poll(Duration.ofMillis(50)).toString();
+            }
         }
     }
 
@@ -68,6 +72,7 @@ class EventLoopTest {
                 WEBFLUX, JSON, OutputController.class, Routes.class, "workflow.stream.deadlines.creation=100ms");
         App other = site.start();
         other.writer().write("r/output", Batch.text(Collections.nCopies(600, "history ".repeat(1000))));
+        other.writer().create("silent", StreamOptions.text());
         other.writer().appendJson("chat/1", Map.of("type", "start"));
         Path dump = directory.resolve("waits.jfr");
 
@@ -106,7 +111,7 @@ class EventLoopTest {
     private static boolean isBlocking(String stack) {
         return stack.startsWith("jdk.Socket")
                 ? !stack.contains("io.netty.channel.socket.nio.NioSocketChannel.do")
-                : !(stack.contains("ReentrantLock.lock") && stack.contains("ThreadPoolExecutor.execute"));
+                : !(stack.contains("ReentrantLock.lock") && stack.contains("ThreadPoolExecutor"));
     }
 
     private static String stack(RecordedEvent event) {
