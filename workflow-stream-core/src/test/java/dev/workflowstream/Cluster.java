@@ -86,10 +86,12 @@ final class Cluster implements AfterEachCallback, AutoCloseable {
         return openTransaction(() -> jdbc.execute(sql("lock table {schema}.stream_segment")));
     }
 
+    long blockedQueries(String containing) {
+        return count("pg_stat_activity where wait_event_type = 'Lock' and query like '%{schema}%" + containing + "%'");
+    }
+
     void awaitBlockedQuery(String containing) {
-        await().until(() ->
-                count("pg_stat_activity where wait_event_type = 'Lock' and query like '%{schema}%" + containing + "%'")
-                        > 0);
+        await().until(() -> blockedQueries(containing) > 0);
     }
 
     interface OpenTransaction {

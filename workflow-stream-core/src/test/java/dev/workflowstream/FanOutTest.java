@@ -76,10 +76,7 @@ class FanOutTest {
                 .count()
                 .toFuture();
 
-        await().during(Duration.ofMillis(200))
-                .until(() -> cluster.count(
-                                "pg_stat_activity where wait_event_type = 'Lock' and query like '%{schema}%read_page%'")
-                        == 2);
+        await().during(Duration.ofMillis(200)).until(() -> cluster.blockedQueries("read_page") == 2);
         lock.end(true);
         assertThat(storm.join()).isEqualTo(500);
     }
@@ -153,7 +150,8 @@ class FanOutTest {
 
         cluster.transaction.executeWithoutResult(status -> {
             writer.append("damaged", "a");
-            cluster.jdbc.update(cluster.sql("update {schema}.stream_segment set data = set_byte(data, 13, 0)"));
+            cluster.jdbc.update(cluster.sql(
+                    "update {schema}.stream_segment set data = overlay(data placing 'b' from length(data))"));
             writer.append("sound", "a");
         });
         node.reader().poll();

@@ -87,9 +87,11 @@ class QueryPlanTest {
         statements.put(
                 "append with conditions",
                 c -> write(sql, c, "old/long", Batch.text("x").sentBy("a", 0, 0).orderedBy("1")));
-        statements.put("page", c -> reads.page(c, new ReadStore.Range("old/long", -20_000, false, 8, 8192, 1 << 20)));
         statements.put(
-                "backwards", c -> reads.page(c, new ReadStore.Range("old/long", 20_000, true, 8, 8192, 1 << 20)));
+                "page", c -> reads.page(c, new ReadStore.Range("old/long", -20_000, false, 8, 8192, 1 << 20, false)));
+        statements.put(
+                "backwards",
+                c -> reads.page(c, new ReadStore.Range("old/long", 20_000, true, 8, 8192, 1 << 20, false)));
         statements.put(
                 "tails", c -> reads.tails(c, List.of(new ReadStore.TailQuery("old/long", id(c), 0, 39_999)), 1 << 20));
         statements.put("list an old run", c -> reads.list(c, "old", Long.MAX_VALUE, 3));

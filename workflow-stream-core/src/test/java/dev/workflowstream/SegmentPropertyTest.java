@@ -59,7 +59,7 @@ class SegmentPropertyTest {
             @ForAll("chunks") List<byte[]> chunks, @ForAll long seed, @ForAll @IntRange(min = 1, max = 255) int mask) {
         byte[] stored = Segment.pack(chunks).get(0).stored();
         Random random = new Random(seed);
-        byte[] forged = flip(stored, 4 + random.nextInt(random.nextBoolean() ? 9 : stored.length - 4), mask);
+        byte[] forged = flip(stored, 4 + random.nextInt(random.nextBoolean() ? 13 : stored.length - 4), mask);
         CRC32C crc = new CRC32C();
         crc.update(forged, 4, forged.length - 4);
         ByteBuffer.wrap(forged).putInt(0, (int) crc.getValue());

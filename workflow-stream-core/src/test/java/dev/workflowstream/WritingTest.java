@@ -8,14 +8,17 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.internal.node.Node;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -268,6 +271,47 @@ class WritingTest {
         assertThat(List.of(first.join(), group.get(0).join(), group.get(2).join()))
                 .containsOnly(0L);
         assertThatThrownBy(group.get(1)::join).hasMessageContaining("nothing was stored");
+    }
+
+    @Test
+    void writesThatQueueTogetherKeepTheirOwnConditions() {
+        writer.create("s", StreamOptions.of("Text/Markdown; charset=utf-8"));
+        OpenTransaction lock = cluster.blockReads();
+        var unused = writer.appendAsync("first", bytes("x"));
+        cluster.awaitBlockedQuery("append");
+        List<Future<WriteResult>> writes = new ArrayList<>();
+        BiConsumer<String, Batch> queue = (stream, batch) -> {
+            long before = node.queuedBytes();
+            writes.add(cluster.threads.submit(() -> writer.write(stream, batch)));
+            await().pollInterval(Duration.ofMillis(5)).until(() -> node.queuedBytes() > before);
+        };
+        queue.accept("s", Batch.text("a").as("text/markdown"));
+        queue.accept("s", Batch.text("wrong").as("text/plain"));
+        queue.accept("s", Batch.text("b"));
+        queue.accept("new", Batch.text("early").ifExists());
+        queue.accept("new", Batch.text("c"));
+
+        lock.end(true);
+
+        assertThatThrownBy(writes.get(1)::get).hasCauseInstanceOf(StreamConflictException.class);
+        assertThatThrownBy(writes.get(3)::get).hasCauseInstanceOf(StreamNotFoundException.class);
+        await().until(() -> writes.stream().allMatch(Future::isDone));
+        assertThat(texts(reader.read("s", 0))).containsExactly("a", "b");
+        assertThat(texts(reader.read("new", 0))).containsExactly("c");
+    }
+
+    @Test
+    void aSlowCommitDoesNotMakeTheNextWriteWaitForCallersThatNeverReturn() throws Exception {
+        cluster.jdbc.execute(cluster.sql("""
+                create function {schema}.slowly() returns trigger language plpgsql
+                as 'begin perform pg_sleep(0.01); return null; end';
+                create trigger slowly after insert on {schema}.stream_segment execute function {schema}.slowly()"""));
+        List<Callable<Long>> callers = Collections.nCopies(32, () -> writer.append("s", "x"));
+
+        for (int round = 1; round <= 3; round++) {
+            cluster.threads.invokeAll(callers);
+            assertThat(writer.appendAsync("s", bytes("y")).get()).isEqualTo(33L * round - 1);
+        }
     }
 
     static void assertConflict(Conflict conflict, ThrowingCallable call) {

@@ -16,6 +16,7 @@ create table ${schema}.stream (
     name         text collate "C" unique, -- null once deleted, until the purge has removed the segments
     run          text collate "C",
     media_type   text        not null,
+    essence      text        generated always as (lower(btrim(split_part(media_type, ';', 1)))) stored,
     kind         int         not null,    -- 1 text, 2 JSON, 4 binary
     state        text        not null default 'OPEN',
     reason       text,
@@ -133,35 +134,37 @@ $$;
 
 -- Reading. Stable functions, so that each sees one snapshot.
 
--- The segments after or before one, nearest first, within a page's limits.
+-- The segments after or before one, nearest first, up to an index and an offset.
 create function ${schema}.beside(
-    id bigint, anchor bigint, start_offset bigint, anchor_end bigint, start bigint, backwards boolean,
-    max_segments int, max_chunks int, max_bytes bigint)
-returns table (first_index bigint, chunk_count int, data bytea) language sql stable as $$
-    select p.first_index, p.chunk_count, p.data from (
-        select g.first_index, g.chunk_count, g.data, g.end_offset from ${schema}.stream_segment g
-        where not backwards and g.stream_id = id and g.first_index > anchor and g.first_index < start + max_chunks
+    id bigint, anchor bigint, backwards boolean, max_segments int, index_limit bigint, offset_limit bigint)
+returns table (first_index bigint, data bytea) language sql stable as $$
+    select p.first_index, p.data from (
+        select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
+        where not backwards and g.stream_id = id and g.first_index > anchor and g.first_index < index_limit
         order by g.first_index limit max_segments) p
-    where p.end_offset <= start_offset + max_bytes
+    where p.end_offset <= offset_limit
     union all
-    select p.first_index, p.chunk_count, p.data from (
+    select p.first_index, p.data from (
         select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
         from ${schema}.stream_segment g
         where backwards and g.stream_id = id and g.first_index < anchor
         order by g.first_index desc limit max_segments) p
-    where p.first_index + p.chunk_count > start + 1 - max_chunks and p.offset_before >= anchor_end - max_bytes
+    where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit
 $$;
 
 -- The head, with the resolved start in first_index, then the segments from the one that holds the start.
--- Small segments travel as one row, end to end with their lengths beside them: a row costs more than a token does.
+-- Small segments travel end to end in one row, with the first index of the farthest: a row costs more than a token does.
 create function ${schema}.read_page(
-    stream_name text, start bigint, backwards boolean, max_segments int, max_chunks int, max_bytes bigint, keep interval)
-returns table (first_index bigint, data bytea, head text, lengths int[]) language plpgsql stable
+    stream_name text, start bigint, backwards boolean, max_segments int, max_chunks int, max_bytes bigint,
+    guess boolean, keep interval)
+returns table (first_index bigint, data bytea, head text) language plpgsql stable
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan
 set max_parallel_workers_per_gather = 0 as $$
 declare
     h ${schema}.stream_head;
-    s record;
+    anchor_size int;
+    index_limit bigint;
+    offset_limit bigint;
 begin
     select * into h from ${schema}.stream_head x where x.name = stream_name;
     if not found or not ${schema}.unexpired(h.expires_at, h.ended_at, keep) then
@@ -175,29 +178,27 @@ begin
     if max_segments = 0 or start < 0 or start >= h.next_index then
         return;
     end if;
-    select g.first_index, g.end_offset, g.byte_size, g.data into s from ${schema}.stream_segment g
+    select g.first_index, g.data, null, g.byte_size,
+           case when backwards then g.end_offset - max_bytes else g.end_offset - g.byte_size + max_bytes end
+    into first_index, data, head, anchor_size, offset_limit from ${schema}.stream_segment g
     where g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
-    first_index := s.first_index;
-    data := s.data;
-    head := null;
+    if guess and anchor_size > max_bytes then
+        return;
+    end if;
     return next;
     if max_segments = 1 then
         return;
     end if;
-    if s.byte_size < 1024 then
+    index_limit := case when backwards then start + 1 - max_chunks else start + max_chunks end;
+    if anchor_size < 2048 then
         return query
-        select min(p.first_index), string_agg(p.data, ''), null::text, array_agg(octet_length(p.data))
-        from ${schema}.beside(h.id, s.first_index, s.end_offset - s.byte_size, s.end_offset, start, backwards,
-                              max_segments - 1, max_chunks, max_bytes) p
-        having sum(p.chunk_count) = max(p.first_index + p.chunk_count) - min(p.first_index);
-        if found then
-            return;
-        end if;
+        select case when backwards then min(p.first_index) else max(p.first_index) end, string_agg(p.data, ''), null
+        from ${schema}.beside(h.id, read_page.first_index, backwards, max_segments - 1, index_limit, offset_limit) p;
+    else
+        return query
+        select p.first_index, p.data, null
+        from ${schema}.beside(h.id, read_page.first_index, backwards, max_segments - 1, index_limit, offset_limit) p;
     end if;
-    return query
-    select p.first_index, p.data, null::text, null::int[]
-    from ${schema}.beside(h.id, s.first_index, s.end_offset - s.byte_size, s.end_offset, start, backwards,
-                          max_segments - 1, max_chunks, max_bytes) p;
 end $$;
 
 -- What is new in many followed streams; an id of 0 asks whether the name exists yet. An unchanged stream has no row.
@@ -256,7 +257,7 @@ end $$;
 -- The common case in one statement: one segment each, for open streams whose row needs no change. It decides nothing:
 -- an entry that it does not return is untouched, and goes to write().
 create function ${schema}.append(
-    names text[], kinds int[], producers bigint[], counts int[], sizes int[], starts int[], payload bytea)
+    names text[], kinds int[], types text[], producers bigint[], counts int[], sizes int[], starts int[], payload bytea)
 returns table (entry int, stream_id bigint, first_index bigint, era bigint) language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 begin
@@ -275,9 +276,10 @@ begin
         from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
         cross join lateral (
             select x.id, x.next_index, x.size, x.state, x.kind, x.producer, x.lease_until, x.expires_at, x.idle_ttl,
-                   x.compact_at, x.compacted_to, x.era
+                   x.compact_at, x.compacted_to, x.era, x.essence
             from ${schema}.stream_head x where x.name = e.name limit 1) h
         where h.state = 'OPEN' and h.era = ${schema}.era() and h.kind & kinds[e.i] <> 0
+          and (types[e.i] is null or h.essence = types[e.i])
           and (producers[e.i] = 0 or (h.producer = producers[e.i] and h.lease_until > statement_timestamp()))
           and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
           and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to)),
@@ -355,7 +357,7 @@ returns text language sql stable as $$
             or w.sender_number <= p.number and h.state = 'OPEN') then 'REPEATED'
         when h.state <> 'OPEN' then 'ENDED'
         when w.lease is not null and h.producer is not null and not w.take_over then 'OWNED'
-        when w.required_type <> lower(btrim(split_part(h.media_type, ';', 1))) then 'MEDIA_TYPE'
+        when w.required_type <> h.essence then 'MEDIA_TYPE'
         when h.kind & w.kinds = 0 then 'KIND'
         when w.at_index > coalesce(h.next_index, 0) then 'AHEAD'
         when w.sender_epoch < p.epoch then 'SENDER_EPOCH'

@@ -1,15 +1,20 @@
 package dev.workflowstream.internal.reading;
 
 import dev.workflowstream.Chunk;
+import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Page;
+import dev.workflowstream.internal.storage.ReadStore;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectMapper;
 
 /**
- * One reader's current page and the one it reads ahead. The first page is one segment, so that the first chunk comes at
- * once, and each later one may be eight times the last. The reader's lock guards all but {@link #held}.
+ * One reader's pages, of which it has two at most: the one that it reads and the next, or while it waits, the next and
+ * the one after. The first page is one segment, so that the first chunk comes at once, and each later one may be eight
+ * times the last. The reader's lock guards all but {@link #held}.
  */
 final class Pager {
 
@@ -17,18 +22,26 @@ final class Pager {
 
     private final Pages pages;
     private final String stream;
-    private final boolean backwards;
+    private final long step;
     private final BooleanSupplier joined;
     private final Signal signal;
     private final ObjectMapper mapper;
     private volatile Pages.@Nullable Fetch current;
     private Pages.@Nullable Fetch next;
+
+    /** Starts where {@link #next} will end if it gets all the chunks that it asked for. */
+    private Pages.@Nullable Fetch afterNext;
+
+    /** The head of the last page, while pages are worth reading ahead. */
+    private @Nullable Head ahead;
+
     private int segments = 1;
+    private int chunks = 1;
 
     Pager(Pages pages, String stream, boolean backwards, BooleanSupplier joined, Signal signal, ObjectMapper mapper) {
         this.pages = pages;
         this.stream = stream;
-        this.backwards = backwards;
+        this.step = backwards ? -1 : 1;
         this.joined = joined;
         this.signal = signal;
         this.mapper = mapper;
@@ -49,54 +62,87 @@ final class Pager {
      */
     Pages.@Nullable Arrival turnTo(long index, long end) {
         if (current != null) {
-            if (current.slot().page() == null) {
-                segments = 1; // The budget took it back.
-            }
-            current.release();
-            current = null;
-            // A read-ahead that failed while nobody waited says nothing about the database now.
-            if (next != null && (next.start() != index || next.arrival().isCompletedExceptionally())) {
-                release();
-            }
+            leave(current, index);
         }
         if (next == null) {
-            next = fetch(index);
+            next = fetch(index, chunks, false);
         }
         if (!next.arrival().isDone()) {
+            // The database is the slower side, so it gets the page after to work on while this one travels.
+            if (afterNext == null && ahead != null && pages.isIdle()) {
+                afterNext = readAhead(next.range().start() + step * next.range().maxChunks(), end, true);
+            }
             return null;
         }
         Pages.Fetch arrived = next;
         current = arrived;
-        next = null;
+        next = afterNext;
+        afterNext = null;
         Pages.Arrival arrival = arrived.arrival().join();
         Page page = arrived.slot().page();
+        if (arrived.range().guess() && !fits(page, index)) {
+            release();
+            return turnTo(index, end);
+        }
         if (page != null && page.segmentCount() > 0) {
-            // A reader that wants only the first chunks should not pay for more.
-            boolean readAhead = segments > 1 && pages.leavesRoom(page) && !joined.getAsBoolean();
+            boolean first = segments == 1;
+            ahead = pages.leavesRoom(page) && !joined.getAsBoolean() ? page.head() : null;
             segments = page.segmentCount() * GROWTH;
-            long following = backwards ? page.firstIndex() - 1 : page.endIndex();
-            if (readAhead
-                    && following >= 0
-                    && following < Math.min(end, page.head().info().nextIndex())) {
-                next = fetch(following);
+            chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, pages.chunksThatFit(page));
+            // A reader that wants only the first chunks should not pay for more.
+            if (next == null && !first) {
+                next = readAhead(step < 0 ? page.firstIndex() - 1 : page.endIndex(), end, false);
             }
         }
         return arrival;
     }
 
     void release() {
-        if (current != null) {
-            current.release();
-        }
-        if (next != null) {
-            next.release();
-        }
+        Stream.of(current, next, afterNext).filter(Objects::nonNull).forEach(Pages.Fetch::release);
         current = null;
         next = null;
+        afterNext = null;
+        ahead = null;
     }
 
-    private Pages.Fetch fetch(long index) {
-        Pages.Fetch fetch = pages.fetch(stream, index, backwards, segments, joined.getAsBoolean());
+    /** Lets go of the current page, and makes sure that the next, if there is one, does not start beyond the index. */
+    private void leave(Pages.Fetch finished, long index) {
+        boolean takenBack = finished.slot().page() == null;
+        if (takenBack) {
+            segments = 1;
+            ahead = null;
+        }
+        finished.release();
+        current = null;
+        if (next == null) {
+            return;
+        }
+        long gap = step * (next.range().start() - index);
+        // A read-ahead that failed while nobody waited says nothing about the database now.
+        if ((takenBack && gap != 0) || next.arrival().isCompletedExceptionally()) {
+            release();
+        } else if (gap > 0) {
+            afterNext = next;
+            next = fetch(index, (int) Math.min(gap, chunks), false);
+        }
+    }
+
+    /** A guess ran beside the page before it, so it may be from an earlier snapshot, or be no use. */
+    private boolean fits(@Nullable Page page, long index) {
+        return page != null && page.holds(index) && ahead != null && page.head().follows(ahead);
+    }
+
+    private Pages.@Nullable Fetch readAhead(long index, long end, boolean guess) {
+        return ahead != null && index >= 0 && index < Math.min(end, ahead.info().nextIndex())
+                ? fetch(index, chunks, guess)
+                : null;
+    }
+
+    private Pages.Fetch fetch(long index, int maxChunks, boolean guess) {
+        Pages.Fetch fetch = pages.fetch(
+                new ReadStore.Range(
+                        stream, index, step < 0, Math.min(segments, maxChunks), maxChunks, pages.maxBytes(), guess),
+                joined.getAsBoolean());
         var unused = fetch.arrival().whenComplete((arrival, error) -> {
             if (error != null) {
                 fetch.slot().release(); // Only a page can be taken back, so room that is reserved for none must go.

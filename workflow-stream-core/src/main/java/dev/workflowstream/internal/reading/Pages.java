@@ -25,7 +25,7 @@ final class Pages {
     record Arrival(@Nullable Head head, long start) {}
 
     /** A page that is on its way, or here. Whoever started it releases it. */
-    record Fetch(long start, PageBudget.Slot slot, CompletableFuture<Arrival> arrival) {
+    record Fetch(ReadStore.Range range, PageBudget.Slot slot, CompletableFuture<Arrival> arrival) {
 
         void release() {
             arrival.cancel(false);
@@ -49,26 +49,21 @@ final class Pages {
         budget = new PageBudget(context.settings().getMemory().getPages().toBytes(), halfOfPageBytes);
     }
 
-    /** Starts a cursor's page. It has half of {@code page-bytes}, since the next is read ahead. */
-    Fetch fetch(String stream, long start, boolean backwards, int maxSegments, boolean joined) {
+    /** Starts a cursor's page, which gets fewer bytes than it asks for if the node is short of room. */
+    Fetch fetch(ReadStore.Range range, boolean joined) {
         long began = System.nanoTime();
         PageBudget.Slot slot = budget.newSlot();
         LongFunction<Database.Work<Arrival>> read = maxBytes -> connection -> {
-            Page page = read(
-                            connection,
-                            new ReadStore.Range(
-                                    stream, start, backwards, Math.min(maxSegments, pageSize), pageSize, maxBytes),
-                            began)
-                    .orElse(null);
+            Page page = read(connection, range.within(maxBytes), began).orElse(null);
             if (page == null) {
                 slot.release();
-                return new Arrival(null, start);
+                return new Arrival(null, range.start());
             }
             slot.fill(page);
             return new Arrival(page.head(), page.start());
         };
         return new Fetch(
-                start,
+                range,
                 slot,
                 joined
                         ? queries.joined(read.apply(halfOfPageBytes))
@@ -86,6 +81,27 @@ final class Pages {
     /** Whether a reader that holds this page may hold the next as well. */
     boolean leavesRoom(Page page) {
         return page.segmentCount() > 1 || page.memory() <= halfOfPageBytes;
+    }
+
+    /** Half of {@code page-bytes}, since a cursor has two pages. */
+    long maxBytes() {
+        return halfOfPageBytes;
+    }
+
+    /** How many chunks a full page will hold if they are like this page's, with a margin for larger ones. */
+    int chunksThatFit(Page like) {
+        return (int) Math.max(
+                1,
+                Math.min(
+                        pageSize,
+                        (like.endIndex() - like.firstIndex())
+                                * (halfOfPageBytes * 15 / 16)
+                                / Math.max(1, like.size())));
+    }
+
+    /** Whether a query would start at once, and leave a connection for another reader. */
+    boolean isIdle() {
+        return queries.isIdle();
     }
 
     long bytesHeld() {

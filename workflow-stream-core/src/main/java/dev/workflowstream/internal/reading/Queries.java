@@ -14,9 +14,9 @@ import dev.workflowstream.internal.support.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
@@ -35,7 +35,7 @@ final class Queries {
     private final Database database;
     private final CallerTransaction transaction;
     private final Threads threads;
-    private final Executor workers;
+    private final ThreadPoolExecutor workers;
     private final Duration limit;
     private final Measurements measurements;
     private volatile boolean closed;
@@ -67,6 +67,11 @@ final class Queries {
             }
         });
         return result;
+    }
+
+    /** Whether a query would start at once, and leave a connection for another. */
+    boolean isIdle() {
+        return workers.getQueue().size() + workers.getActiveCount() + 1 < workers.getMaximumPoolSize();
     }
 
     /** Runs work on this thread, in the caller's transaction. */

@@ -50,7 +50,7 @@ public final class Reader implements StreamReader {
 
     @Override
     public Optional<StreamInfo> info(String stream) {
-        return pages.get(new ReadStore.Range(Names.stream(stream), 0, false, 0, 0, 0))
+        return pages.get(ReadStore.Range.forwards(Names.stream(stream), 0, 0, 0))
                 .map(page -> page.head().info());
     }
 
@@ -79,7 +79,7 @@ public final class Reader implements StreamReader {
         }
         int count = Math.min(maxChunks, context.settings().getPageSize());
         long bytesLeft = context.settings().getPageBytes().toBytes();
-        Page page = pages.get(new ReadStore.Range(Names.stream(stream), startIndex, false, count, count, bytesLeft))
+        Page page = pages.get(ReadStore.Range.forwards(Names.stream(stream), startIndex, count, bytesLeft))
                 .orElseThrow(() -> new StreamNotFoundException(stream));
         List<Chunk> chunks = new ArrayList<>();
         for (long index = page.start(); page.holds(index) && chunks.size() < count; index++) {

@@ -82,10 +82,7 @@ final class Tails {
 
     /** Hands over what this node has just committed, which saves its followers a query. */
     void committed(String stream, Outcome outcome, List<Segment> segments) {
-        long firstIndex = outcome.nextIndex();
-        for (Segment segment : segments) {
-            firstIndex -= segment.count();
-        }
+        long firstIndex = outcome.nextIndex() - Segment.count(segments);
         Tail awaited = firstIndex == 0 ? byKey.get(new Tail.Key(stream, 0)) : null;
         Tail tail = byKey.get(new Tail.Key(stream, outcome.streamId()));
         if (awaited == null && tail == null) {
@@ -249,12 +246,7 @@ final class Tails {
     }
 
     private static StreamInfo grown(StreamInfo info, List<Segment> segments) {
-        long lastIndex = info.lastIndex();
-        long size = info.size();
-        for (Segment segment : segments) {
-            lastIndex += segment.count();
-            size += segment.size();
-        }
+
         return new StreamInfo(
                 info.id(),
                 info.name(),
@@ -262,8 +254,8 @@ final class Tails {
                 info.kind(),
                 info.state(),
                 info.reason(),
-                lastIndex,
-                size,
+                info.lastIndex() + Segment.count(segments),
+                info.size() + segments.stream().mapToLong(Segment::size).sum(),
                 info.createdAt(),
                 info.updatedAt(),
                 info.endedAt(),

@@ -39,7 +39,7 @@ public final class Command {
     public @Nullable String reason;
     public boolean remove;
 
-    /** True if it only appends, so that it can share a segment with its neighbours. */
+    /** True if it only appends, whatever the tail is, so that it can share a segment with its neighbours. */
     public boolean plain;
 
     public Command(String stream) {
@@ -57,6 +57,7 @@ public final class Command {
             Optional.ofNullable(options.expiresAt()).ifPresent(time -> json.put("expires_at", time.toString()));
             Optional.ofNullable(options.idleTtl()).ifPresent(ttl -> json.put("idle_ttl", Sql.interval(ttl)));
         }
+        json.put("required_type", requiredType);
         if (plain && producer == 0) {
             return json;
         }
@@ -65,8 +66,7 @@ public final class Command {
                     .put("sender_epoch", sender.epoch())
                     .put("sender_number", sender.number());
         }
-        return json.put("required_type", requiredType)
-                .put("at_index", atIndex)
+        return json.put("at_index", atIndex)
                 .put("producer", producer == 0 ? null : Long.valueOf(producer))
                 .put("lease", lease == null ? null : Sql.interval(lease))
                 .put("if_abandoned", ifAbandoned)

@@ -56,6 +56,14 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal, long e
         return seenEra == 0 || seenEra == era ? info.nextIndex() : pastEras.getOrDefault(seenEra, 0L);
     }
 
+    /** Whether this head is of the same stream as an earlier one, and knows at least as much. */
+    public boolean follows(Head earlier) {
+        return info.id() == earlier.info.id()
+                && era == earlier.era
+                && info.nextIndex() >= earlier.info.nextIndex()
+                && (earlier.info.state() == StreamState.OPEN || info.state() == earlier.info.state());
+    }
+
     /** A kind as the database stores it: one bit, so that a set of kinds is a mask. */
     public static int bit(ContentKind kind) {
         return switch (kind) {

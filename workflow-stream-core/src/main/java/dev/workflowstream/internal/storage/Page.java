@@ -2,37 +2,37 @@ package dev.workflowstream.internal.storage;
 
 import dev.workflowstream.Chunk;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectMapper;
 
 /**
- * A head and consecutive segments from one snapshot. Segments stay compressed until a chunk is asked for, and only the
- * one in use is kept decoded. One thread at a time may ask for chunks.
+ * A head and consecutive segments from one snapshot. The thread that fetched them has decompressed them, while the reader
+ * was busy with the page before. One thread at a time may ask for chunks.
  */
 public final class Page {
 
     private final Head head;
     private final long start;
-    private final List<Segment> segments;
-    /** The first index of each segment, and the index after the last. */
-    private final long[] bounds;
-
-    private final long memory;
+    private final long firstIndex;
+    private final long endIndex;
+    private final Segment.Decoded[] segments;
+    private long size;
+    private long memory;
     private int current;
-    private Segment.@Nullable Decoded decoded;
 
-    Page(Head head, long start, long firstIndex, List<Segment> segments) {
+    Page(Head head, long start, long firstIndex, List<Segment> stored) {
         this.head = head;
         this.start = start;
-        this.segments = segments;
-        this.bounds = new long[segments.size() + 1];
-        bounds[0] = firstIndex;
-        long total = 0;
-        for (int i = 0; i < segments.size(); i++) {
-            bounds[i + 1] = bounds[i] + segments.get(i).count();
-            total += segments.get(i).memory();
+        this.firstIndex = firstIndex;
+        this.segments = new Segment.Decoded[stored.size()];
+        long index = firstIndex;
+        for (int i = 0; i < segments.length; i++) {
+            Segment segment = stored.get(i);
+            segments[i] = segment.decode(head.info().name(), index);
+            index += segment.count();
+            size += segment.size();
+            memory += segment.memory();
         }
-        this.memory = total;
+        this.endIndex = index;
     }
 
     public Head head() {
@@ -45,16 +45,21 @@ public final class Page {
     }
 
     public long firstIndex() {
-        return bounds[0];
+        return firstIndex;
     }
 
     /** The index after its last chunk. */
     public long endIndex() {
-        return bounds[bounds.length - 1];
+        return endIndex;
     }
 
     public int segmentCount() {
-        return segments.size();
+        return segments.length;
+    }
+
+    /** The bytes in its chunks. */
+    public long size() {
+        return size;
     }
 
     public long memory() {
@@ -62,22 +67,14 @@ public final class Page {
     }
 
     public boolean holds(long index) {
-        return index >= firstIndex() && index < endIndex();
+        return index >= firstIndex && index < endIndex;
     }
 
     /** The chunk at an index that it holds. */
     public Chunk chunk(long index, ObjectMapper mapper) {
-        Segment.Decoded segment = decoded;
-        if (segment == null || !segment.holds(index)) {
-            while (index >= bounds[current + 1]) {
-                current++;
-            }
-            while (index < bounds[current]) {
-                current--;
-            }
-            segment = segments.get(current).decode(head.info().name(), bounds[current]);
-            decoded = segment;
+        while (!segments[current].holds(index)) {
+            current += index < segments[current].firstIndex() ? -1 : 1;
         }
-        return segment.chunk(index, mapper);
+        return segments[current].chunk(index, mapper);
     }
 }

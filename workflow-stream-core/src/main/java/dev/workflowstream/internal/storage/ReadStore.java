@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
-import java.sql.Array;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -21,8 +19,29 @@ import org.springframework.jdbc.core.RowMapper;
 /** The statements that read streams. */
 public final class ReadStore {
 
-    /** What to read. The segment that holds the start always comes, unless {@code maxSegments} is 0. */
-    public record Range(String stream, long start, boolean backwards, int maxSegments, int maxChunks, long maxBytes) {}
+    /**
+     * What to read. The segment that holds the start always comes, unless {@code maxSegments} is 0.
+     *
+     * @param guess leaves that segment out too if it is over {@code maxBytes}, since the reader may hold another such
+     */
+    public record Range(
+            String stream,
+            long start,
+            boolean backwards,
+            int maxSegments,
+            int maxChunks,
+            long maxBytes,
+            boolean guess) {
+
+        /** Up to so many chunks from the start. */
+        public static Range forwards(String stream, long start, int maxChunks, long maxBytes) {
+            return new Range(stream, start, false, maxChunks, maxChunks, maxBytes, false);
+        }
+
+        public Range within(long bytes) {
+            return new Range(stream, start, backwards, maxSegments, maxChunks, bytes, guess);
+        }
+    }
 
     /** A followed stream and the first index that is wanted. An id of 0 waits for the name to exist. */
     public record TailQuery(String stream, long id, long era, long nextIndex) {}
@@ -50,7 +69,7 @@ public final class ReadStore {
     private final String renewTtl;
 
     public ReadStore(Sql sql) {
-        page = sql.of("select first_index, data, head, lengths from {schema}.read_page(?, ?, ?, ?, ?, ?, {keep})");
+        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, ?, {keep})");
         tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?, {keep})");
         listRun = sql.of("select {schema}.list_run(?, ?, ?, {keep})");
         listAll = sql.of("""
@@ -63,7 +82,13 @@ public final class ReadStore {
     /** Empty if there is no such stream. */
     public Optional<Page> page(Connection connection, Range range) throws SQLException {
         Object[] parameters = {
-            range.stream(), range.start(), range.backwards(), range.maxSegments(), range.maxChunks(), range.maxBytes()
+            range.stream(),
+            range.start(),
+            range.backwards(),
+            range.maxSegments(),
+            range.maxChunks(),
+            range.maxBytes(),
+            range.guess()
         };
         return Sql.query(
                 connection,
@@ -79,21 +104,33 @@ public final class ReadStore {
         long low = start;
         long high = start;
         for (byte[] data; rows.next() && (data = rows.getBytes(2)) != null; ) {
-            long first = rows.getLong(1);
-            List<Segment> row = toSegments(range, first, data, rows.getArray(4));
-            long end = first;
-            for (Segment segment : row) {
-                end += segment.count();
+            long farthest = rows.getLong(1);
+            if (segments.isEmpty()) {
+                Segment anchor = Segment.parse(range.stream(), farthest, data);
+                if (farthest + anchor.count() <= start) {
+                    break;
+                }
+                segments.add(anchor);
+                low = farthest;
+                high = farthest + anchor.count();
+                continue;
             }
-            if (segments.isEmpty() ? end <= start : range.backwards() ? end != low : first != high) {
-                break;
+            long edge = range.backwards() ? low : high;
+            List<Segment> row = toSegments(range, edge, data);
+            long chunks = Segment.count(row);
+            if (farthest
+                    != (range.backwards()
+                            ? edge - chunks
+                            : edge + chunks - row.get(row.size() - 1).count())) {
+                break; // A segment is missing. The page that starts at it says so.
             }
-            low = Math.min(low, first);
-            high = Math.max(high, end);
+            low -= range.backwards() ? chunks : 0;
+            high += range.backwards() ? 0 : chunks;
             segments.addAll(row);
         }
         if (segments.isEmpty()
                 && range.maxSegments() > 0
+                && !range.guess()
                 && start >= 0
                 && start < head.info().nextIndex()) {
             throw Segment.damaged(range.stream(), start, "it is missing");
@@ -104,21 +141,17 @@ public final class ReadStore {
         return new Page(head, start, low, segments);
     }
 
-    /** The segments in a row, nearest first. Going backwards, an error names the row's first index. */
-    private static List<Segment> toSegments(Range range, long first, byte[] data, @Nullable Array lengths)
-            throws SQLException {
-        if (lengths == null) {
-            return List.of(Segment.parse(range.stream(), first, data));
-        }
+    /** The segments in a row that lies next to {@code edge}, nearest first. */
+    private static List<Segment> toSegments(Range range, long edge, byte[] data) {
         List<Segment> segments = new ArrayList<>();
+        long index = range.backwards() ? edge - 1 : edge;
         int from = 0;
-        long index = first;
-        for (int length : (Integer[]) lengths.getArray()) {
-            Segment segment = Segment.parse(range.stream(), index, Arrays.copyOfRange(data, from, from + length));
+        do {
+            Segment segment = Segment.parse(range.stream(), index, Segment.cut(data, from));
             segments.add(segment);
-            from += length;
-            index += range.backwards() ? 0 : segment.count();
-        }
+            from += segment.stored().length;
+            index += range.backwards() ? -segment.count() : segment.count();
+        } while (from < data.length);
         return segments;
     }
 

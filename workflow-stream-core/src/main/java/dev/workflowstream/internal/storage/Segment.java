@@ -17,7 +17,8 @@ import tools.jackson.databind.ObjectMapper;
  * Consecutive chunks in their stored form. Immutable. Numbers are 32 bits, big-endian:
  *
  * <pre>
- * CRC-32C of all that follows | codec (one byte: 0 none, 1 LZ4) | chunk count | bytes in all chunks | body
+ * CRC-32C of all that follows | codec (one byte: 0 none, 1 LZ4) | chunk count | bytes in all chunks |
+ * bytes in the body | body
  * body, before the codec:       the chunks | the length of each chunk but the last
  * </pre>
  */
@@ -26,7 +27,7 @@ public final class Segment {
     /** The most that a segment of several chunks weighs. A chunk weighs its length and four bytes. */
     public static final int TARGET_WEIGHT = 64 * 1024;
 
-    private static final int HEADER = 13;
+    private static final int HEADER = 17;
     private static final int WORTH_COMPRESSING = 256;
     private static final int MAX_LZ4_RATIO = 255;
     private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
@@ -85,8 +86,23 @@ public final class Segment {
                 stored[4] = 1;
             }
         }
-        ByteBuffer.wrap(stored).putInt(5, chunks.size()).putInt(9, size).putInt(0, checksum(stored));
+        ByteBuffer.wrap(stored)
+                .putInt(5, chunks.size())
+                .putInt(9, size)
+                .putInt(13, stored.length - HEADER)
+                .putInt(0, checksum(stored));
         return new Segment(stored, chunks.size(), size);
+    }
+
+    /** The stored form that starts at an offset among several, end to end. {@link #parse} says whether it is sound. */
+    static byte[] cut(byte[] several, int from) {
+        int left = several.length - from;
+        long length = left < HEADER
+                ? left
+                : HEADER + Integer.toUnsignedLong(ByteBuffer.wrap(several).getInt(from + 13));
+        return length >= several.length && from == 0
+                ? several
+                : Arrays.copyOfRange(several, from, from + (int) Math.min(left, length));
     }
 
     /** Checks stored bytes without decompressing them. The name and index are for the error. */
@@ -102,7 +118,7 @@ public final class Segment {
         boolean fits = stored[4] == 0
                 ? bodyLength == storedLength
                 : stored[4] == 1 && bodyLength <= Math.min(storedLength * MAX_LZ4_RATIO, Integer.MAX_VALUE - 8);
-        if (count < 1 || size < 0 || !fits) {
+        if (count < 1 || size < 0 || !fits || header.getInt(13) != storedLength) {
             throw damaged(stream, firstIndex, "its header does not fit its data");
         }
         return new Segment(stored, count, size);
@@ -135,6 +151,15 @@ public final class Segment {
             offsets[i] = offsets[i - 1] + length;
         }
         return new Decoded(firstIndex, body, offsets);
+    }
+
+    /** The chunks in all of them. */
+    public static long count(List<Segment> segments) {
+        long chunks = 0;
+        for (Segment segment : segments) {
+            chunks += segment.count;
+        }
+        return chunks;
     }
 
     public int count() {
@@ -177,6 +202,10 @@ public final class Segment {
             this.firstIndex = firstIndex;
             this.body = body;
             this.offsets = offsets;
+        }
+
+        long firstIndex() {
+            return firstIndex;
         }
 
         public boolean holds(long index) {

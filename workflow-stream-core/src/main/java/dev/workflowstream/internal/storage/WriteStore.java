@@ -25,14 +25,6 @@ public final class WriteStore {
         public boolean isSimple() {
             return command.plain && segments.size() == 1;
         }
-
-        public int chunkCount() {
-            int count = 0;
-            for (Segment segment : segments) {
-                count += segment.count();
-            }
-            return count;
-        }
     }
 
     private static final int COMPARED_BYTES = 1024 * 1024;
@@ -43,7 +35,7 @@ public final class WriteStore {
 
     public WriteStore(Sql sql, ReadStore reads) {
         this.reads = reads;
-        append = sql.of("select entry, stream_id, first_index, era from {schema}.append(?, ?, ?, ?, ?, ?, ?)");
+        append = sql.of("select entry, stream_id, first_index, era from {schema}.append(?, ?, ?, ?, ?, ?, ?, ?)");
         write = sql.of("""
                 select outcome, head, displaced, coalesce(sender_epoch, -1), coalesce(sender_number, -1)
                 from {schema}.write(?::text::json, ?, ?, {keep})""");
@@ -54,6 +46,7 @@ public final class WriteStore {
         int n = entries.size();
         String[] names = new String[n];
         int[] kinds = new int[n];
+        @Nullable String[] types = new String[n];
         long[] producers = new long[n];
         int[] counts = new int[n];
         int[] sizes = new int[n];
@@ -63,13 +56,14 @@ public final class WriteStore {
             Segment segment = entry.segments().get(0);
             names[i] = entry.command().stream;
             kinds[i] = entry.kinds();
+            types[i] = entry.command().requiredType;
             producers[i] = entry.command().producer;
             counts[i] = segment.count();
             sizes[i] = segment.size();
             segments.add(segment);
         }
         Payload payload = new Payload();
-        Object[] parameters = {names, kinds, producers, counts, sizes, payload.add(segments), payload};
+        Object[] parameters = {names, kinds, types, producers, counts, sizes, payload.add(segments), payload};
         return Sql.<@Nullable Outcome[]>query(connection, append, parameters, rows -> {
             @Nullable Outcome[] outcomes = new Outcome[n];
             while (rows.next()) {
@@ -138,9 +132,7 @@ public final class WriteStore {
         for (int i = 0; i < chunks.size(); i++) {
             if (page == null || !page.holds(start + i)) {
                 int rest = chunks.size() - i;
-                page = reads.page(
-                                connection,
-                                new ReadStore.Range(command.stream, start + i, false, rest, rest, COMPARED_BYTES))
+                page = reads.page(connection, ReadStore.Range.forwards(command.stream, start + i, rest, COMPARED_BYTES))
                         .orElse(null);
             }
             if (page == null

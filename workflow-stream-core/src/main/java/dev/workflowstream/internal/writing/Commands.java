@@ -29,8 +29,11 @@ public final class Commands {
             case JSON -> StreamOptions.json();
             case BINARY -> StreamOptions.binary();
         };
-        command.plain = batch.conditions().isEmpty() && !batch.values().isEmpty();
-        batch.conditions().forEach(condition -> apply(command, condition));
+        command.plain = !batch.values().isEmpty();
+        for (Batch.Condition condition : batch.conditions()) {
+            apply(command, condition);
+            command.plain &= condition instanceof Batch.As || condition instanceof Batch.IfExists;
+        }
         if (batch.conditions().contains(new Batch.IfExists())) {
             command.options = null;
         }

@@ -14,9 +14,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * Decides when and on which thread the queue's writes are committed. There is no timer: a group is whatever gathered
- * during the last one. One thread at a time leads, and a group never waits for a lock; a lane that finds its stream
- * locked rests and tries again. Any thread may call.
+ * Decides when and on which thread the queue's writes are committed. A group is whatever gathered during the last one,
+ * and a lone write never waits for company. One thread at a time leads, and a group never waits for a lock; a lane that
+ * finds its stream locked rests and tries again. Any thread may call.
  */
 final class GroupCommit {
 
@@ -28,6 +28,7 @@ final class GroupCommit {
 
     private final Context context;
     private final WriteQueue queue;
+    private final Gathering gathering = new Gathering();
     private final GroupSender sender;
     private final Job job;
     private final ReentrantLock leader = new ReentrantLock();
@@ -38,7 +39,7 @@ final class GroupCommit {
     GroupCommit(Context context, WriteStore store, WriteQueue queue, Kinds kinds, Consumer<Commit> commits) {
         this.context = context;
         this.queue = queue;
-        this.sender = new GroupSender(context, store, queue, kinds, commits, this::tryLater);
+        this.sender = new GroupSender(context, store, queue, kinds, gathering, commits, this::tryLater);
         this.job = new Job(context.threads(), "commit", Duration.ZERO, this::lead);
         this.lockWaiter = context.threads().pool("lock-wait", 1);
         context.threads().every(Threads.SWEEP, queue::expire);
@@ -49,11 +50,22 @@ final class GroupCommit {
         job.request();
     }
 
+    /** Queues a write whose caller will block, and has it committed. */
+    void commit(Write write) {
+        boolean alone = queue.add(write);
+        gathering.arrived();
+        if (alone) {
+            leadAlone(write);
+        } else {
+            wake();
+        }
+    }
+
     /**
      * Commits a lone blocking write on its caller's thread, which spares it two hand-offs. That is done only just
      * after another lone write, when a pool hands out a connection without first testing it, which could take long.
      */
-    void leadAlone(Write write) {
+    private void leadAlone(Write write) {
         if (!aloneUntil.passed() && !Thread.currentThread().isInterrupted() && leader.tryLock()) {
             try {
                 commitReady(write.deadline, 1);
@@ -65,6 +77,7 @@ final class GroupCommit {
     }
 
     private void lead() {
+        gathering.await();
         leader.lock();
         try {
             if (queue.hasReady() && !commitReady(Deadline.after(CONNECT), WriteQueue.MAX_STREAMS)) {

@@ -5,6 +5,7 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.SqlStates;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
@@ -30,6 +31,7 @@ final class GroupSender {
     private final WriteStore store;
     private final WriteQueue queue;
     private final Kinds kinds;
+    private final Gathering gathering;
     private final Consumer<Commit> commits;
     private final Consumer<Turn> tryLater;
     private final Executor publisher;
@@ -40,12 +42,14 @@ final class GroupSender {
             WriteStore store,
             WriteQueue queue,
             Kinds kinds,
+            Gathering gathering,
             Consumer<Commit> commits,
             Consumer<Turn> tryLater) {
         this.context = context;
         this.store = store;
         this.queue = queue;
         this.kinds = kinds;
+        this.gathering = gathering;
         this.commits = commits;
         this.tryLater = tryLater;
         this.publisher = context.threads().pool("publish", 1);
@@ -87,6 +91,7 @@ final class GroupSender {
         }
         List<WriteStore.Entry> entries = new ArrayList<>(parts.size());
         parts.forEach(part -> entries.add(part.entry()));
+        long began = System.nanoTime();
         @Nullable Outcome[] outcomes;
         try {
             outcomes = context.database()
@@ -94,6 +99,7 @@ final class GroupSender {
         } catch (SQLException | RuntimeException | Error e) {
             return recover(connection, parts, statement, undecided, e);
         }
+        long took = System.nanoTime() - began;
         List<Turn> succeeded = new ArrayList<>(parts.size());
         List<Written> results = new ArrayList<>(parts.size());
         for (int i = 0; i < parts.size(); i++) {
@@ -106,6 +112,7 @@ final class GroupSender {
         }
         // The lanes are free before any caller is, so that a caller's next write finds itself alone if it is.
         queue.finish(succeeded);
+        gathering.releasing(succeeded.stream().mapToInt(Turn::blockedCallers).sum(), took);
         if (results.size() <= FEW_CALLERS && unpublished.get() == 0) {
             publish(succeeded, results);
         } else {
@@ -145,7 +152,7 @@ final class GroupSender {
                                     connection,
                                     same -> store.recognise(connection, first.command, first.chunks, answer))
                     : answer;
-            long chunksAfter = part.entry().chunkCount();
+            long chunksAfter = Segment.count(part.entry().segments());
             for (Write write : turn.writes()) {
                 chunksAfter -= write.chunks.size();
                 results.add(Verdicts.resolve(write, outcome, chunksAfter));

@@ -12,6 +12,14 @@ record Turn(Lane lane, List<Write> writes) {
         return writes.get(0);
     }
 
+    int blockedCallers() {
+        int callers = 0;
+        for (Write write : writes) {
+            callers += write.async ? 0 : 1;
+        }
+        return callers;
+    }
+
     WriteStore.Entry toEntry() {
         if (writes.size() == 1) {
             return first().toEntry();

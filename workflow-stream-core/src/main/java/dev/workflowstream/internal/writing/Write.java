@@ -10,6 +10,7 @@ import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +84,9 @@ public final class Write {
                 && other.command.plain
                 && given == other.given
                 && kinds == other.kinds
-                && command.producer == other.command.producer;
+                && command.producer == other.command.producer
+                && Objects.equals(command.requiredType, other.command.requiredType)
+                && (command.options == null) == (other.command.options == null);
     }
 
     /** Whether it would leave a hole, or hide one, if it went ahead after an earlier append had failed. */

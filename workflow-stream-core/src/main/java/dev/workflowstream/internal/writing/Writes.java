@@ -46,11 +46,7 @@ public final class Writes {
             throw JoinedWrites.ownLock(command.stream);
         }
         Write write = prepare(command, batch, false);
-        if (queue.add(write)) {
-            group.leadAlone(write);
-        } else {
-            group.wake();
-        }
+        group.commit(write);
         return Futures.await(write.outcome, () -> interrupted(write));
     }
 
