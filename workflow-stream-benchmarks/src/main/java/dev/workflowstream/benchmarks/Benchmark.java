@@ -33,6 +33,8 @@ public final class Benchmark {
               --quick       a tenth of full size; without a scenario, only those marked *
               --scale=0.3   another fraction of full size
               --no-peers    workflow-stream alone, which needs neither Node nor Redis
+              --debian      a throw-away cluster of Debian's PostgreSQL in place of the embedded one
+              --url=URL     or any server, by its JDBC URL; the run makes and drops databases there
               --no-build    run what was built last
               --publish     put the results and the chart into docs/
               -X..., -D...  for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
@@ -89,7 +91,7 @@ public final class Benchmark {
         List<String> names = args.getNonOptionArgs();
         List<String> unknown = new ArrayList<>(names);
         unknown.addAll(args.getOptionNames());
-        unknown.removeAll(List.of("quick", "scale", "no-peers", "publish", "help"));
+        unknown.removeAll(List.of("quick", "scale", "no-peers", "url", "publish", "help"));
         SCENARIOS.forEach(scenario -> unknown.removeIf(scenario.name::equals));
         if (!unknown.isEmpty() || args.containsOption("help")) {
             unknown.forEach(argument -> System.err.println("Unknown: " + argument));
@@ -103,10 +105,12 @@ public final class Benchmark {
         Options options = new Options(
                 scale != null ? Double.parseDouble(String.join("", scale)) : quick ? 0.1 : 1,
                 Duration.ofMillis(quick ? 80 : 250),
+                Duration.ofMillis(quick ? 700 : 15_000),
                 !args.containsOption("no-peers"));
+        List<String> url = args.getOptionValues("url");
         Report report = new Report();
         boolean failed = false;
-        try (Lab lab = new Lab(options, report)) {
+        try (Lab lab = new Lab(options, report, url == null ? null : String.join("", url))) {
             for (Scenario scenario : SCENARIOS) {
                 if (names.isEmpty() ? scenario.quick || !quick : names.contains(scenario.name)) {
                     failed |= !run(scenario, lab, report);

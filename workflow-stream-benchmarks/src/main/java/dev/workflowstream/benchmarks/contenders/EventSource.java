@@ -80,17 +80,10 @@ public final class EventSource {
 
     /** Searches each byte once, however many reads a line takes, so that the client is not what is measured. */
     private int lineLength() {
-        byte[] bytes = unread.array();
-        int start = unread.arrayOffset() + unread.readerIndex();
-        int end = start + unread.readableBytes();
-        for (int i = start + searched; i < end; i++) {
-            if (bytes[i] == '\n') {
-                searched = 0;
-                return i - start;
-            }
-        }
-        searched = end - start;
-        return -1;
+        int start = unread.readerIndex();
+        int end = unread.indexOf(start + searched, unread.writerIndex(), (byte) '\n');
+        searched = end < 0 ? unread.readableBytes() : 0;
+        return end < 0 ? -1 : end - start;
     }
 
     private byte[] value(String field, int lineLength) {

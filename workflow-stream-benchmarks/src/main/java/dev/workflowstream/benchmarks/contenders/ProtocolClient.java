@@ -6,46 +6,42 @@ import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Workspace;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.handler.codec.http.HttpMethod;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
-import reactor.core.publisher.Mono;
-import reactor.netty.http.client.HttpClient;
-import reactor.netty.resources.ConnectionProvider;
 
 /** A client of any Durable Streams server on loopback, for binary streams. */
 public final class ProtocolClient implements Store {
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Reply(HttpHeaders headers, byte[] body) {
+    private record Reply(@Nullable String nextOffset, boolean upToDate, byte[] body) {}
 
-        String nextOffset() {
-            return headers.get("Stream-Next-Offset");
-        }
+    static {
+        System.setProperty("http.maxConnections", "128");
     }
 
-    private final HttpClient client;
+    private final String base;
 
-    public ProtocolClient(Stage stage, int port) {
-        ConnectionProvider connections = ConnectionProvider.create("protocol", 128);
-        stage.own(connections::dispose);
-        client = HttpClient.create(connections)
-                .baseUrl("http://127.0.0.1:" + port + "/v1/stream")
-                .headers(headers -> headers.set("Content-Type", "application/octet-stream"));
+    public ProtocolClient(int port) {
+        base = "http://127.0.0.1:" + port + "/v1/stream/";
     }
 
     /** Starts the npm package's server, and returns a client of it. */
     public static ProtocolClient reference(Stage stage) throws Exception {
         String directory = Workspace.directory("durable-streams").toString();
         Child server = stage.own(new Child("durable-streams", List.of("node", "peers/durable-streams.js", directory)));
-        return new ProtocolClient(stage, server.next().path("port").asInt());
+        return new ProtocolClient(server.next().path("port").asInt());
     }
 
     /** Deletes the streams afterwards, because the reference server fails appends once it has 100 files open. */
@@ -53,29 +49,29 @@ public final class ProtocolClient implements Store {
     public double write(Shape shape, Writing writing) {
         String run = Writing.newRun();
         double rate = write(run, shape, writing);
-        Writing.names(run, writing.streams()).forEach(stream -> call(HttpMethod.DELETE, stream, new byte[0]));
+        Writing.names(run, writing.streams()).forEach(stream -> call("DELETE", stream, new byte[0]));
         return rate;
     }
 
     @Override
     public void create(String stream) {
-        call(HttpMethod.PUT, stream, new byte[0]);
+        call("PUT", stream, new byte[0]);
     }
 
     @Override
     public void append(String stream, List<byte[]> chunks) {
-        chunks.forEach(chunk -> call(HttpMethod.POST, stream, chunk));
+        chunks.forEach(chunk -> call("POST", stream, chunk));
     }
 
     @Override
     public void read(String stream, Shape shape, int start, Predicate<byte[]> sink) {
         Assert.isTrue(start == 0, "Offsets are opaque");
         for (String offset = "-1"; ; ) {
-            Reply reply = call(HttpMethod.GET, stream + "?offset=" + offset, new byte[0]);
-            if (!split(reply.body, shape.size()).allMatch(sink) || reply.headers.contains("Stream-Up-To-Date")) {
+            Reply reply = call("GET", stream + "?offset=" + offset, new byte[0]);
+            if (!split(reply.body, shape.size()).allMatch(sink) || reply.upToDate) {
                 return;
             }
-            offset = reply.nextOffset();
+            offset = requireNonNull(reply.nextOffset);
         }
     }
 
@@ -83,10 +79,10 @@ public final class ProtocolClient implements Store {
     public void follow(String stream, Shape shape, Consumer<byte[]> sink) {
         String offset = "-1";
         for (int bytes = 0; bytes < shape.count() * shape.size(); ) {
-            Reply reply = call(HttpMethod.GET, stream + "?live=long-poll&offset=" + offset, new byte[0]);
+            Reply reply = call("GET", stream + "?live=long-poll&offset=" + offset, new byte[0]);
             split(reply.body, shape.size()).forEach(sink);
             bytes += reply.body.length;
-            offset = reply.nextOffset();
+            offset = requireNonNull(reply.nextOffset);
         }
     }
 
@@ -96,16 +92,35 @@ public final class ProtocolClient implements Store {
                 .mapToObj(at -> Arrays.copyOfRange(body, at, Math.min(body.length, at + size)));
     }
 
-    private Reply call(HttpMethod method, String path, byte[] body) {
-        return requireNonNull(client.request(method)
-                .uri("/" + path)
-                .send(Mono.just(Unpooled.wrappedBuffer(body)))
-                .responseSingle((response, content) -> {
-                    Assert.state(response.status().code() < 300, () -> method + " " + path + ": " + response.status());
-                    return content.asByteArray()
-                            .defaultIfEmpty(new byte[0])
-                            .map(bytes -> new Reply(response.responseHeaders(), bytes));
-                })
-                .block(Timing.PATIENCE));
+    /** The JDK's plainest client, because every cycle that it takes is lost to the server. */
+    private Reply call(String method, String path, byte[] body) {
+        try {
+            HttpURLConnection http =
+                    (HttpURLConnection) URI.create(base + path).toURL().openConnection();
+            http.setRequestMethod(method);
+            http.setReadTimeout((int) Timing.PATIENCE.toMillis());
+            http.setRequestProperty("Content-Type", "application/octet-stream");
+            if (body.length > 0) {
+                http.setDoOutput(true);
+                http.getOutputStream().write(body);
+            }
+            try (InputStream content = http.getInputStream()) {
+                return new Reply(
+                        http.getHeaderField("Stream-Next-Offset"),
+                        http.getHeaderField("Stream-Up-To-Date") != null,
+                        read(content, http.getContentLength()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(method + " " + path, e);
+        }
+    }
+
+    private static byte[] read(InputStream content, int length) throws IOException {
+        if (length < 0) {
+            return content.readAllBytes();
+        }
+        byte[] body = new byte[length];
+        new DataInputStream(content).readFully(body);
+        return body;
     }
 }

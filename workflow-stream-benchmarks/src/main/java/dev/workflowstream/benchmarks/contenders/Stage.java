@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Workspace;
 import dev.workflowstream.testing.TestPostgres;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.util.function.ThrowingConsumer;
 import org.springframework.util.function.ThrowingSupplier;
@@ -32,13 +32,13 @@ public final class Stage implements AutoCloseable {
     private final Supplier<Redis> redis = once(Redis::new);
 
     /** @param settings for every session of this database, each as {@code name = value} */
-    public Stage(EmbeddedPostgres postgres, String... settings) {
-        JdbcTemplate server = new JdbcTemplate(postgres.getPostgresDatabase());
+    public Stage(DriverManagerDataSource postgres, String... settings) {
+        JdbcTemplate server = new JdbcTemplate(postgres);
         String name = Workspace.numbered("stage");
         server.execute("create database " + name);
         own(() -> server.execute("drop database " + name + " with (force)"));
         Stream.of(settings).forEach(setting -> server.execute("alter database " + name + " set " + setting));
-        url = postgres.getJdbcUrl("postgres", name);
+        url = requireNonNull(postgres.getUrl()).replaceFirst("(//[^/]*/)[^?]*", "$1" + name);
         jdbc = new JdbcTemplate(own(TestPostgres.pool(url, App.POOL_SIZE)));
         world = once(() -> new WorldPostgres(url, new PagedSql(jdbc)));
     }

@@ -1,5 +1,6 @@
 package dev.workflowstream.benchmarks.harness;
 
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ public final class Comparison {
     private final String work;
     private final Unit unit;
     private final List<Side> sides = new ArrayList<>();
+    private boolean newServers;
 
     public Comparison(Report report, Options options, String work, Unit unit, Callable<Double> ours) {
         this.report = report;
@@ -42,6 +44,12 @@ public final class Comparison {
     /** Adds workflow-stream under other conditions. */
     public Comparison against(String name, double target, Callable<Double> sample) {
         sides.add(new Side(name, false, target, sample, new ArrayList<>()));
+        return this;
+    }
+
+    /** Gives each side the longest warm-up, since a server's compiler needs it and cannot be watched from here. */
+    public Comparison onNewServers() {
+        newServers = true;
         return this;
     }
 
@@ -69,23 +77,24 @@ public final class Comparison {
         report();
     }
 
-    /** Until the side has stopped getting faster and the JIT has little left to do, or twelve slices have passed. */
+    /** Until the side has stopped getting faster and this JVM's compiler has little left to do, within a limit. */
     private void warmUp(Side side) throws Exception {
+        if (newServers) {
+            sample(side, options.warmUp());
+            return;
+        }
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         long began = System.nanoTime();
         double previous = Timing.median(sample(side, options.slice()));
         boolean settled = System.nanoTime() - began > 4 * options.slice().toNanos();
-        while (!settled && System.nanoTime() - began < 12 * options.slice().toNanos()) {
-            long compiling = -compilationMillis();
-            double latest = Timing.median(sample(side, options.slice()));
-            compiling += compilationMillis();
+        while (!settled && System.nanoTime() - began < options.warmUp().toNanos()) {
+            long compiled = compiler.getTotalCompilationTime();
+            long sampled = System.nanoTime();
+            double latest = Timing.median(sample(side, options.slice().multipliedBy(4)));
             settled = unit.advantage(latest, previous) < 1.03
-                    && compiling < options.slice().toMillis() / 5;
+                    && compiler.getTotalCompilationTime() - compiled < (System.nanoTime() - sampled) / 1e6 / 10;
             previous = latest;
         }
-    }
-
-    private static long compilationMillis() {
-        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
     private static List<Double> sample(Side side, Duration slice) throws Exception {

@@ -7,8 +7,9 @@ import java.time.Duration;
  *
  * @param scale 1 for full size
  * @param slice the least time for which a side is sampled in one round
+ * @param warmUp the most time for which a side warms up
  */
-public record Options(double scale, Duration slice, boolean peers) {
+public record Options(double scale, Duration slice, Duration warmUp, boolean peers) {
 
     public int scaled(int count) {
         return Math.max(1, (int) Math.round(count * scale));

@@ -66,7 +66,7 @@ public record Footprint(Lab lab) {
     /** The small JVM. Takes a JDBC URL and the scale, and answers with each shape's replay speed. */
     public static void main(String[] args) {
         try (Ours ours = new Ours(args[0])) {
-            for (Shape shape : shapes(new Options(Double.parseDouble(args[1]), Duration.ZERO, false))) {
+            for (Shape shape : shapes(new Options(Double.parseDouble(args[1]), Duration.ZERO, Duration.ZERO, false))) {
                 String stream = Writing.newStream();
                 ours.pipeline(stream, shape.count(), shape::chunk);
                 Child.answer(Map.of("rate", ours.replay(stream, shape)));

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** What the scenarios of one run share. */
 public final class Lab implements AutoCloseable {
@@ -23,19 +24,25 @@ public final class Lab implements AutoCloseable {
     final Options options;
     final Report report;
 
-    private final EmbeddedPostgres postgres;
+    private final DriverManagerDataSource postgres;
+    private @Nullable EmbeddedPostgres embedded;
     private final List<Stage> stages = new ArrayList<>();
     private @Nullable History history;
 
-    public Lab(Options options, Report report) throws IOException {
+    /** @param url of a server, or null for an embedded one */
+    public Lab(Options options, Report report, @Nullable String url) throws IOException {
         this.options = options;
         this.report = report;
         Workspace.reset();
-        postgres = TestPostgres.durable()
-                .setDataDirectory(Workspace.directory("postgres"))
-                .setServerConfig("shared_preload_libraries", "pg_stat_statements")
-                .setServerConfig("pg_stat_statements.track", "none")
-                .start();
+        if (url == null) {
+            embedded = TestPostgres.durable()
+                    .setDataDirectory(Workspace.directory("postgres"))
+                    .setServerConfig("shared_preload_libraries", "pg_stat_statements")
+                    .setServerConfig("pg_stat_statements.track", "none")
+                    .start();
+            url = embedded.getJdbcUrl("postgres", "postgres");
+        }
+        postgres = new DriverManagerDataSource(url);
     }
 
     /** A new database, which lasts until the scenario ends at the latest. */
@@ -63,7 +70,7 @@ public final class Lab implements AutoCloseable {
 
     /** The machine and the software. */
     public String describe() {
-        JdbcTemplate jdbc = new JdbcTemplate(postgres.getPostgresDatabase());
+        JdbcTemplate jdbc = new JdbcTemplate(postgres);
         return "%s, %d cores, %s %s, Java %s, PostgreSQL %s with `fsync=%s` and `synchronous_commit=%s`, %s."
                 .formatted(
                         LocalDate.now(ZoneOffset.UTC),
@@ -84,7 +91,9 @@ public final class Lab implements AutoCloseable {
         if (history != null) {
             history.stage.close();
         }
-        postgres.close();
+        if (embedded != null) {
+            embedded.close();
+        }
         Workspace.deleteData();
     }
 }

@@ -24,15 +24,11 @@ public record Protocol(Lab lab) {
     public void run() throws Exception {
         Stage stage = lab.stage();
         Server server = new Server(stage, "512m", Server.MVC, "workflow.stream.durable-streams.enabled=true");
-        List<ProtocolClient> sides = new ArrayList<>(List.of(new ProtocolClient(stage, server.port)));
+        List<ProtocolClient> sides = new ArrayList<>(List.of(new ProtocolClient(server.port)));
         if (lab.options.peers()) {
             sides.add(ProtocolClient.reference(stage));
         }
         Shape appends = Shape.of(1_920, 100);
-        for (ProtocolClient side : sides) {
-            // A new process needs more than the usual warm-up.
-            side.write(appends.withCount(64 * lab.options.scaled(300)), Writing.MANY_STREAMS);
-        }
         compare("64 appenders on 64 streams", Unit.CHUNKS, 2, sides, side -> side.write(appends, Writing.MANY_STREAMS));
         compare(
                 "one append's round trip",
@@ -66,6 +62,7 @@ public record Protocol(Lab lab) {
             throws Exception {
         lab.compare("Durable Streams: " + work, unit, () -> sample.apply(sides.get(0)))
                 .peer("reference server", target, () -> sample.apply(sides.get(1)))
+                .onNewServers()
                 .run();
     }
 

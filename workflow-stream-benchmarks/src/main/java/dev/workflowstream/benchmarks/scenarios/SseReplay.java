@@ -16,21 +16,15 @@ public record SseReplay(Lab lab) {
         history.loadCompacted(history.l, history.m);
         try (Server mvc = new Server(history.stage, "512m", Server.MVC);
                 Server webFlux = new Server(history.stage, "512m", Server.WEBFLUX)) {
-            // A new JVM needs more than the usual warm-up.
-            for (int i = 0; i < 10; i++) {
-                replay(mvc, "/streams/", history.m);
-                replay(webFlux, "/streams/", history.m);
-                if (lab.options.peers()) {
-                    replay(mvc, "/paged/", history.m);
-                }
-            }
             for (Shape shape : List.of(history.m, history.l)) {
                 String work = "SSE replay of " + shape.name();
                 lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
                         .peer("SseEmitter, paged SQL", 2, () -> replay(mvc, "/paged/", shape))
+                        .onNewServers()
                         .run();
                 lab.compare(work + " on WebFlux", Unit.speed(shape), () -> replay(webFlux, "/streams/", shape))
                         .against("MVC", 0.7, () -> replay(mvc, "/streams/", shape))
+                        .onNewServers()
                         .run();
             }
         }
