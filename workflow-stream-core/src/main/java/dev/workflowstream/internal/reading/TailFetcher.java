@@ -31,7 +31,7 @@ final class TailFetcher {
         this.maxBytes = Math.max(
                 1, Math.min(cache / 4, context.settings().getPageBytes().toBytes()));
         this.job = new Job(context.threads(), "tails", Duration.ZERO, this::fetch);
-        this.tails = new Tails(cache, job::request);
+        this.tails = new Tails(new TailCache(cache), job::request);
     }
 
     Tails tails() {

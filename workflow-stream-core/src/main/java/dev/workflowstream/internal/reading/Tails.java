@@ -20,25 +20,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tails that this node's followers wait at, and their cache, which holds only committed segments and at most
- * {@code memory.tails} of them. A tail exists while it has followers. It is dirty from its creation and from each hint
- * until a fetch that starts afterwards, so no commit goes unseen. Any thread may call.
+ * The tails that this node's followers wait at, which get only committed segments. A tail exists while it has followers.
+ * It is dirty from its creation and from each hint until a fetch that starts afterwards, so no commit goes unseen. Any
+ * thread may call.
  */
 final class Tails {
 
     /** A dirty tail as it was when its fetch started. */
     record Asked(Tail tail, ReadStore.TailQuery query, long knownChunks) {}
 
-    private final long limit;
+    private final TailCache cache;
     private final Runnable onDirty;
     private final Map<Tail.Key, Tail> byKey = new ConcurrentHashMap<>();
     private final Map<Integer, Set<Tail>> byBucket = new HashMap<>();
     private final Set<Tail> dirty = new LinkedHashSet<>();
-    private final Set<Tail.Cached> cached = new LinkedHashSet<>();
-    private long used;
 
-    Tails(long limit, Runnable onDirty) {
-        this.limit = limit;
+    Tails(TailCache cache, Runnable onDirty) {
+        this.cache = cache;
         this.onDirty = onDirty;
     }
 
@@ -156,7 +154,7 @@ final class Tails {
     }
 
     synchronized long bytesHeld() {
-        return used;
+        return cache.used();
     }
 
     private void apply(Asked asked, ReadStore.TailChange change, boolean full, List<Signal> toWake) {
@@ -190,17 +188,7 @@ final class Tails {
     }
 
     private void extend(Tail tail, List<Segment> segments, StreamInfo info, List<Signal> toWake) {
-        long next = tail.view().nextIndex();
-        for (Segment segment : segments) {
-            Tail.Cached entry = tail.new Cached(next, segment);
-            tail.segments.put(next, entry);
-            cached.add(entry);
-            used += entry.memory();
-            next += segment.count();
-        }
-        while (used > limit) {
-            evict(cached.iterator().next());
-        }
+        long next = cache.add(tail, segments);
         tail.knownChunks = Math.max(tail.knownChunks, info.nextIndex());
         tail.show(new Tail.View(info, next, null));
         if (next < info.nextIndex()) {
@@ -231,14 +219,8 @@ final class Tails {
                     Hints.bucket(tail.key.stream()),
                     (bucket, tails) -> tails.remove(tail) && tails.isEmpty() ? null : tails);
             dirty.remove(tail);
-            tail.segments.values().forEach(this::evict);
+            cache.remove(tail);
         }
-    }
-
-    private void evict(Tail.Cached entry) {
-        cached.remove(entry);
-        used -= entry.memory();
-        entry.evict();
     }
 
     private boolean isLive(Tail tail) {
@@ -246,7 +228,6 @@ final class Tails {
     }
 
     private static StreamInfo grown(StreamInfo info, List<Segment> segments) {
-
         return new StreamInfo(
                 info.id(),
                 info.name(),

@@ -1,6 +1,5 @@
 package dev.workflowstream.internal.writing;
 
-import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
@@ -20,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The writes that a node has accepted and not yet settled. Each stream has one lane, and a lane has at most one turn
- * out, so call order is stream order. A failed async append breaks its lane: later appends of the same producer, or of
- * none, fail too until the caller has been thrown it, so no hole is written over. Any thread may call.
+ * out, so call order is stream order. A failed async append fails the writes behind it that need it. Any thread may
+ * call.
  */
 final class WriteQueue {
 
@@ -34,13 +33,11 @@ final class WriteQueue {
     /** Lets a statement that was sent just before the deadline answer, so that its outcome is known. */
     static final Duration GRACE = Duration.ofMillis(500);
 
-    private record Author(String stream, long producer) {}
-
     private final Context context;
     private final long limit;
     private final Map<String, Lane> lanes = new HashMap<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
-    private final Map<Author, StreamException> broken = new Recent<>();
+    private final Holes holes = new Holes();
     private volatile long bytes;
     private int waiters;
     private boolean closed;
@@ -94,20 +91,12 @@ final class WriteQueue {
 
     /** The error for a write that would follow a failed async append, or null. */
     synchronized @Nullable StreamException refusalAfterFailure(Write write) {
-        StreamException followOn = broken.isEmpty() ? null : broken.get(authorOf(write));
-        if (followOn == null) {
-            return null;
-        }
-        boolean refused = write.needsEarlierAppends();
-        if (refused ? !write.async : write.movesOn()) {
-            broken.remove(authorOf(write));
-        }
-        return refused ? followOn : null;
+        return holes.refusal(write);
     }
 
     /** The caller has been thrown a failure of an async write to this stream, so it knows what it is doing. */
     synchronized void forgetFailure(String stream) {
-        broken.remove(new Author(stream, 0));
+        holes.forget(stream, 0);
     }
 
     synchronized boolean hasReady() {
@@ -271,14 +260,7 @@ final class WriteQueue {
         if (!failed.async || failed.chunks.isEmpty()) {
             return;
         }
-        StreamException followOn = error;
-        if (!(error instanceof StreamEndedException)) {
-            followOn = new StreamException(
-                    failed.command.stream,
-                    "nothing was stored, because an earlier async append failed: " + error.getMessage(),
-                    error);
-            broken.put(authorOf(failed), followOn);
-        }
+        StreamException followOn = holes.leftBy(failed, error);
         Lane lane = lanes.get(failed.command.stream);
         for (int left = lane == null ? 0 : lane.waiting.size(); lane != null && left > 0; left--) {
             Write write = lane.waiting.remove();
@@ -287,7 +269,7 @@ final class WriteQueue {
                     && write.command.producer == failed.command.producer) {
                 write.outcome.completeExceptionally(followOn);
                 if (!write.async) {
-                    broken.remove(authorOf(failed)); // Its caller is about to be thrown the failure.
+                    holes.forget(lane.stream, failed.command.producer); // Its caller is about to be thrown it.
                 }
                 count(lane, -write.weight);
             } else {
@@ -325,9 +307,5 @@ final class WriteQueue {
         } finally {
             waiters--;
         }
-    }
-
-    private static Author authorOf(Write write) {
-        return new Author(write.command.stream, write.command.producer);
     }
 }
