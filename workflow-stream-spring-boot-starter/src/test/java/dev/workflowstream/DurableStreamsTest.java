@@ -1,29 +1,20 @@
 package dev.workflowstream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
 
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.Endpoint.Answer;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -33,7 +24,6 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -56,8 +46,6 @@ class DurableStreamsTest {
     private static final String TEXT = "text/plain";
     private static final String JSON = "application/json";
     private static final String NEXT = "Stream-Next-Offset";
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final Queue<String> asked = new ConcurrentLinkedQueue<>();
     private static final Apps apps = new Apps();
 
@@ -105,8 +93,8 @@ class DurableStreamsTest {
                         "workflow.stream.durable-streams.max-body-size=1KB",
                         "workflow.stream.durable-streams.sse-duration=300ms"),
                 "/app/streams/");
-        plain.app.awaitPush();
-        tuned.app.awaitPush();
+        plain.app().awaitPush();
+        tuned.app().awaitPush();
     }
 
     @AfterAll
@@ -118,7 +106,7 @@ class DurableStreamsTest {
     void isOffByDefault() {
         try (Apps others = new Apps()) {
             Endpoint off = new Endpoint(others.start(SERVLET, Access.class), "/v1/stream/");
-            off.app.writer().append(name, "x");
+            off.app().writer().append(name, "x");
             assertThat(off.get(name).status()).isEqualTo(404);
         }
     }
@@ -146,7 +134,7 @@ class DurableStreamsTest {
         plain.send("POST", name, " 1.50\n", TYPE, JSON, "Stream-Closed", "true");
 
         List<String> stored = new ArrayList<>();
-        try (ChunkCursor cursor = tuned.app.reader().follow(name, 0)) {
+        try (ChunkCursor cursor = tuned.app().reader().follow(name, 0)) {
             cursor.forEach(chunk -> stored.add(chunk.text()));
         }
         assertThat(stored)
@@ -158,7 +146,7 @@ class DurableStreamsTest {
 
     @Test
     void aStreamWrittenInJavaIsReadInBoundedPagesOnAnotherNode() {
-        plain.app
+        plain.app()
                 .writer()
                 .write(
                         name,
@@ -177,22 +165,22 @@ class DurableStreamsTest {
 
     @Test
     void waitingLongPollsHoldNoThreadAndWakeForAnotherNodesWrite() {
-        plain.app.writer().append(name, "old");
+        plain.app().writer().append(name, "old");
         List<CompletableFuture<Answer>> polls = IntStream.range(0, 20)
                 .mapToObj(i -> plain.start("GET", name + "?offset=now&live=long-poll", new byte[0]))
                 .toList();
         plain.awaitResponses(20);
-        tuned.app.writer().write(name, Batch.text("né", "w"));
+        tuned.app().writer().write(name, Batch.text("né", "w"));
         assertThat(polls).allSatisfy(poll -> assertThat(poll.join().text()).isEqualTo("néw"));
     }
 
     @Test
     void aLongPollNeverAnswersWithMoreThanAPage() {
-        tuned.app.writer().create(name, StreamOptions.json());
+        tuned.app().writer().create(name, StreamOptions.json());
         String offset = tuned.get(name).header(NEXT);
         var poll = tuned.start("GET", name + "?live=long-poll&offset=" + offset, new byte[0]);
         tuned.awaitResponses(1);
-        tuned.app
+        tuned.app()
                 .writer()
                 .write(name, Batch.json(IntStream.range(0, 101).boxed().toList()));
         assertThat(poll.join().text()).isEqualTo("[]");
@@ -202,11 +190,11 @@ class DurableStreamsTest {
 
     @Test
     void aFailureIsToldApartFromCompletionWithoutItsReason() throws Exception {
-        plain.app.writer().append(name, "x");
+        plain.app().writer().append(name, "x");
         var poll = plain.start("GET", name + "?offset=now&live=long-poll", new byte[0]);
         try (SseClient events = plain.events(name, "now")) {
             plain.awaitResponses(2);
-            tuned.app.writer().fail(name, "a password");
+            tuned.app().writer().fail(name, "a password");
             List<SseClient.Event> all = events.rest();
             assertThat(all.get(all.size() - 1).data())
                     .contains("\"streamClosed\":true", "\"streamState\":\"FAILED\"")
@@ -223,8 +211,8 @@ class DurableStreamsTest {
     @Test
     void eventsKeepLeadingSpacesAndTurnEachLineBreakIntoOneLineFeed() throws Exception {
         String large = " é\r\n".repeat(30_000);
-        tuned.app.writer().write(name, Batch.text(" a\n  b\r", "\n", "", " c\r\revent: control\n\n", large, " d"));
-        tuned.app.writer().complete(name);
+        tuned.app().writer().write(name, Batch.text(" a\n  b\r", "\n", "", " c\r\revent: control\n\n", large, " d"));
+        tuned.app().writer().complete(name);
         assertThat(String.join("", plain.dataEvents(name)))
                 .isEqualTo(" a\n  b\n c\n\nevent: control\n\n" + large.replace("\r", "") + " d");
         assertThat(plain.get(name).text()).isEqualTo(" a\n  b\r\n c\r\revent: control\n\n" + large + " d");
@@ -233,19 +221,19 @@ class DurableStreamsTest {
     @Test
     void eachBinaryEventIsWholeBase64() throws Exception {
         List<byte[]> chunks = List.of(random(1), random(100_001), random(2));
-        tuned.app.writer().write(name, Batch.bytes(chunks).thenComplete());
+        tuned.app().writer().write(name, Batch.bytes(chunks).thenComplete());
         assertThat(plain.dataEvents(name).stream().map(Base64.getDecoder()::decode))
                 .containsExactlyElementsOf(chunks);
     }
 
     @Test
     void anEventStreamEndsInTimeWithAnOffsetToResumeFrom() throws Exception {
-        plain.app.writer().append(name, "first");
+        plain.app().writer().append(name, "first");
         try (SseClient events = tuned.events(name, "-1")) {
             List<SseClient.Event> all = events.rest();
             JsonNode last = json(all.get(all.size() - 1).data());
             assertThat(last.has("streamClosed")).isFalse();
-            plain.app.writer().append(name, "second");
+            plain.app().writer().append(name, "second");
             assertThat(plain.get(name + "?offset="
                                     + last.get("streamNextOffset").asString())
                             .text())
@@ -279,7 +267,7 @@ class DurableStreamsTest {
 
         assertThat(poll.join().status()).isEqualTo(410);
         assertThat(plain.get(name, "If-None-Match", old.header("ETag")).text()).isEqualTo("new");
-        tuned.app.writer().append(name, "more");
+        tuned.app().writer().append(name, "more");
         for (String live : List.of("", "&live=long-poll", "&live=sse")) {
             assertThat(plain.get(name + "?offset=" + old.header(NEXT) + live).status())
                     .isEqualTo(410);
@@ -295,14 +283,14 @@ class DurableStreamsTest {
 
     @Test
     void aTagHidesNeitherTheEndNorChunksBeyondAFullPage() {
-        tuned.app.writer().write(name, Batch.text("x".repeat(100).split("")));
+        tuned.app().writer().write(name, Batch.text("x".repeat(100).split("")));
         String tag = tuned.get(name).header("ETag");
         assertThat(tuned.get(name, "If-None-Match", "\"other\", W/" + tag).status())
                 .isEqualTo(304);
-        tuned.app.writer().append(name, "y");
+        tuned.app().writer().append(name, "y");
         assertThat(tuned.get(name, "If-None-Match", tag).status()).isEqualTo(200);
         tag = plain.get(name).header("ETag");
-        tuned.app.writer().complete(name);
+        tuned.app().writer().complete(name);
         assertThat(plain.get(name, "If-None-Match", tag).status()).isEqualTo(200);
     }
 
@@ -311,7 +299,7 @@ class DurableStreamsTest {
         String url = name + "/a%20b+%C3%A9%3B%252F%3F.json";
         String decoded = name + "/a b+é;%2F?.json";
         tuned.send("PUT", url, "x", TYPE, TEXT);
-        assertThat(plain.app.reader().info(decoded)).isPresent();
+        assertThat(plain.app().reader().info(decoded)).isPresent();
         List.of("POST", "GET", "HEAD", "DELETE").forEach(method -> tuned.send(method, url, ""));
         assertThat(asked.stream().filter(question -> question.contains(name)))
                 .map(question -> question.replace(decoded, "it"))
@@ -320,14 +308,14 @@ class DurableStreamsTest {
 
     @Test
     void aDeniedRequestLearnsAndChangesNothing() {
-        plain.app.writer().append("secret/" + name, "x");
+        plain.app().writer().append("secret/" + name, "x");
         for (String method : List.of("PUT", "POST", "GET", "HEAD", "DELETE")) {
             for (String url : List.of("secret/" + name, "%73ecret/" + name, "secret/missing")) {
                 assertThat(plain.send(method, url, "", "Stream-Closed", "true").status())
                         .isEqualTo(403);
             }
         }
-        assertThat(plain.app.reader().info("secret/" + name).orElseThrow().state())
+        assertThat(plain.app().reader().info("secret/" + name).orElseThrow().state())
                 .isEqualTo(StreamState.OPEN);
         assertThat(plain.get("login/x").status()).isEqualTo(401);
     }
@@ -359,7 +347,7 @@ class DurableStreamsTest {
         Answer answer = plain.send("PUT", name, "", "Stream-Forked-From", "/v1/stream/other");
         assertThat(answer.status()).isEqualTo(400);
         assertThat(answer.text()).contains("does not support forks");
-        assertThat(plain.app.reader().info(name)).isEmpty();
+        assertThat(plain.app().reader().info(name)).isEmpty();
     }
 
     @Test
@@ -381,7 +369,14 @@ class DurableStreamsTest {
                         plain.send("POST", name, "a", TYPE, TEXT, "Origin", friend),
                         plain.send("OPTIONS", name, "", "Origin", friend, "Access-Control-Request-Method", "PUT"),
                         tuned.send("POST", name, "b", TYPE, TEXT, "Origin", "https://stranger.example"),
-                        plain.send("POST", name, "c", TYPE, TEXT, "Origin", "http://127.0.0.1:" + plain.app.port())))
+                        plain.send(
+                                "POST",
+                                name,
+                                "c",
+                                TYPE,
+                                TEXT,
+                                "Origin",
+                                "http://127.0.0.1:" + plain.app().port())))
                 .extracting(Answer::status)
                 .containsExactly(403, 403, 403, 204);
         Answer allowed = tuned.get(name, "Origin", friend);
@@ -396,11 +391,11 @@ class DurableStreamsTest {
         plain.send("PUT", name, "", TYPE, JSON);
         String head = "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n%s\r\n\r\n%s";
         String chunked = "Transfer-Encoding: chunked";
-        assertThat(plain.statusOf(head.formatted(plain.path + name, "Content-Length: 4194305", "")))
+        assertThat(plain.statusOf(head.formatted(plain.path() + name, "Content-Length: 4194305", "")))
                 .isEqualTo(413);
-        assertThat(plain.statusOf(head.formatted(plain.path + name, "Content-Length: 4000000", "[".repeat(20_000))))
+        assertThat(plain.statusOf(head.formatted(plain.path() + name, "Content-Length: 4000000", "[".repeat(20_000))))
                 .isEqualTo(400);
-        assertThat(tuned.statusOf(head.formatted(tuned.path + name, chunked, "ffff\r\n\"" + "x".repeat(20_000))))
+        assertThat(tuned.statusOf(head.formatted(tuned.path() + name, chunked, "ffff\r\n\"" + "x".repeat(20_000))))
                 .isEqualTo(413);
         assertThat(tuned.send("POST", name, "[" + "1,".repeat(64) + "1]", TYPE, JSON)
                         .status())
@@ -417,6 +412,13 @@ class DurableStreamsTest {
                         .status())
                 .isEqualTo(400);
         assertThat(plain.get(name).text()).isEqualTo("[]");
+    }
+
+    @Test
+    void aByteOrderMarkBeforeJsonIsLeftOut() {
+        plain.send("PUT", name, "\uFEFF[1, 2]", TYPE, JSON);
+        plain.send("POST", name, "\uFEFF{\"a\":\"\uFEFF\"}\r\n", TYPE, JSON);
+        assertThat(plain.get(name).text()).isEqualTo("[1,2,{\"a\":\"\uFEFF\"}]");
     }
 
     @Test
@@ -442,7 +444,7 @@ class DurableStreamsTest {
     void largeBodiesWaitForRoomAndSmallOnesDoNot() throws Exception {
         Endpoint roomy = new Endpoint(apps.start(SERVLET, Access.class, ON), "/v1/stream/");
         roomy.send("PUT", name, "", TYPE, TEXT);
-        String head = "POST " + roomy.path + name
+        String head = "POST " + roomy.path() + name
                 + " HTTP/1.0\r\nContent-Type: text/plain\r\nContent-Length: 4000000\r\n\r\n";
         List<Socket> unfinished = List.of(roomy.open(head), roomy.open(head), roomy.open(head));
         await().until(() -> Thread.getAllStackTraces().values().stream()
@@ -466,16 +468,16 @@ class DurableStreamsTest {
     void stalledClientsHoldNoThreadLoseTheirPagesAndStillGetEveryByte() throws IOException {
         List<byte[]> chunks =
                 IntStream.range(0, 80).mapToObj(i -> random(100_000 + i)).toList();
-        tuned.app.writer().appendAll(name, chunks);
+        tuned.app().writer().appendAll(name, chunks);
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
         chunks.forEach(whole::writeBytes);
         List<Socket> stalled = new ArrayList<>();
         try {
             for (int i = 1; i <= 6; i++) {
-                stalled.add(plain.open("GET " + plain.path + name + " HTTP/1.0\r\n\r\n"));
+                stalled.add(plain.open("GET " + plain.path() + name + " HTTP/1.0\r\n\r\n"));
                 plain.awaitResponses(i);
             }
-            assertThat(plain.get(name).response.body()).isEqualTo(whole.toByteArray());
+            assertThat(plain.get(name).response().body()).isEqualTo(whole.toByteArray());
 
             InputStream first = stalled.get(0).getInputStream();
             String response = new String(first.readAllBytes(), ISO_8859_1);
@@ -483,7 +485,7 @@ class DurableStreamsTest {
                     .isTrue();
 
             // The second has lost its page too, so what it has not been sent yet goes with the stream.
-            plain.app.writer().delete(name);
+            plain.app().writer().delete(name);
             assertThat(bytesUntilTheEnd(stalled.get(1))).isLessThan(whole.size());
         } finally {
             for (Socket socket : stalled) {
@@ -491,7 +493,7 @@ class DurableStreamsTest {
             }
         }
         plain.awaitResponses(0);
-        quickly().until(() -> plain.app.bean(Node.class).reader().followers() == 0);
+        quickly().until(() -> plain.app().bean(Node.class).reader().followers() == 0);
     }
 
     private static int bytesUntilTheEnd(Socket socket) throws IOException {
@@ -510,81 +512,5 @@ class DurableStreamsTest {
 
     private static JsonNode json(String text) {
         return JsonMapper.shared().readTree(text);
-    }
-
-    private record Answer(HttpResponse<byte[]> response) {
-
-        int status() {
-            return response.statusCode();
-        }
-
-        String text() {
-            return new String(response.body(), UTF_8);
-        }
-
-        String header(String header) {
-            return response.headers().firstValue(header).orElse("");
-        }
-    }
-
-    /** A node as a client of the protocol sees it. */
-    private record Endpoint(Apps.App app, String path) {
-
-        String url(String rest) {
-            return "http://127.0.0.1:" + app.port() + path + rest;
-        }
-
-        CompletableFuture<Answer> start(String method, String rest, byte[] body, String... headers) {
-            HttpRequest.Builder request =
-                    HttpRequest.newBuilder(URI.create(url(rest))).method(method, BodyPublishers.ofByteArray(body));
-            return HTTP.sendAsync(
-                            (headers.length == 0 ? request : request.headers(headers)).build(),
-                            BodyHandlers.ofByteArray())
-                    .thenApply(Answer::new);
-        }
-
-        Answer send(String method, String rest, String body, String... headers) {
-            return start(method, rest, body.getBytes(UTF_8), headers).join();
-        }
-
-        Answer get(String rest, String... headers) {
-            return send("GET", rest, "", headers);
-        }
-
-        SseClient events(String stream, String offset) throws IOException, InterruptedException {
-            return SseClient.get(url(stream + "?live=sse&offset=" + offset), null);
-        }
-
-        /** The data of a closed stream's events, each of which must have its control event. */
-        List<String> dataEvents(String stream) throws IOException, InterruptedException {
-            try (SseClient events = events(stream, "-1")) {
-                List<SseClient.Event> all = events.rest();
-                assertThat(all.stream().map(SseClient.Event::name).collect(Collectors.joining(" ")))
-                        .matches("((data )?control ?)+");
-                return all.stream()
-                        .filter(event -> "data".equals(event.name()))
-                        .map(SseClient.Event::data)
-                        .toList();
-            }
-        }
-
-        Socket open(String request) throws IOException {
-            Socket socket = new Socket();
-            socket.setReceiveBufferSize(64 * 1024);
-            socket.setSoTimeout(10_000);
-            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), app.port()));
-            socket.getOutputStream().write(request.getBytes(UTF_8));
-            return socket;
-        }
-
-        int statusOf(String request) throws IOException {
-            try (Socket socket = open(request)) {
-                return Integer.parseInt(new String(socket.getInputStream().readNBytes(12), UTF_8).substring(9));
-            }
-        }
-
-        void awaitResponses(int count) {
-            quickly().until(() -> app.bean(Deliveries.class).count() == count);
-        }
     }
 }

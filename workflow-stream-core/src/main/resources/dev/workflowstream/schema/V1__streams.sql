@@ -16,7 +16,7 @@ create table ${schema}.stream (
     name         text collate "C" unique, -- null once deleted, until the purge has removed the segments
     run          text collate "C",
     media_type   text        not null,
-    essence      text        generated always as (lower(btrim(split_part(media_type, ';', 1)))) stored,
+    essence      text        generated always as (lower(btrim(split_part(media_type, ';', 1)))) stored, -- what writes are compared by
     kind         int         not null,    -- 1 text, 2 JSON, 4 binary
     state        text        not null default 'OPEN',
     reason       text,

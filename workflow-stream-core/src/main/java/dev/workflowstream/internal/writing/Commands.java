@@ -5,6 +5,7 @@ import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.support.MediaTypes;
 import dev.workflowstream.internal.support.Names;
 import java.time.Duration;
 import java.time.Instant;

@@ -7,6 +7,7 @@ import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamSettings;
+import dev.workflowstream.internal.support.StrictJson;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -16,19 +17,10 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.ObjectMapper;
 
 /** Turns a batch's values into chunks, and checks chunks against the kind of a stream. Any thread may call. */
 final class Contents {
-
-    /** Not the app's mapper, which may be lenient: every reader must be able to parse what is stored. */
-    private static final JsonFactory STRICT = JsonFactory.builder()
-            .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
-            .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(500).build())
-            .build();
 
     private final ObjectMapper mapper;
     private final long maxChunk;
@@ -132,7 +124,8 @@ final class Contents {
     }
 
     private static boolean isOneValue(CharBuffer text) {
-        try (JsonParser parser = STRICT.createParser(ObjectReadContext.empty(), text.array(), 0, text.limit())) {
+        try (JsonParser parser =
+                StrictJson.CHUNK.createParser(ObjectReadContext.empty(), text.array(), 0, text.limit())) {
             return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
         }
     }

@@ -16,6 +16,7 @@ import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.MediaTypes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -36,20 +36,20 @@ final class AiSdkFraming implements Framing {
             return reader.latest(chat.name())
                     .filter(info -> info.state() == StreamState.OPEN)
                     .<Plan>map(info -> new Plan.Follow(StreamPosition.after(info.name(), info.id(), -1), framing))
-                    .orElseGet(() -> Plan.Reply.empty(HttpStatus.NO_CONTENT));
+                    .orElseGet(() -> Reply.empty(HttpStatus.NO_CONTENT));
         } catch (RuntimeException e) {
             return framing.refuse(e);
         }
     }
 
     @Override
-    public Plan.Reply open(StreamInfo info, StreamPosition position) {
+    public Reply open(StreamInfo info, StreamPosition position) {
         if (info.kind() == ContentKind.BINARY) {
             throw new StreamException(
                     info.name(), "the AI SDK takes a text or JSON stream, not " + info.mediaType(), null);
         }
         text = info.kind() == ContentKind.TEXT;
-        Plan.Reply reply = Plan.Reply.events();
+        Reply reply = Reply.events();
         reply.headers().set("x-vercel-ai-ui-message-stream", "v1");
         if (text) {
             // The same id on every replay, so that a resumed answer replaces the part that was shown.
@@ -61,8 +61,8 @@ final class AiSdkFraming implements Framing {
     }
 
     @Override
-    public Plan.Reply refuse(RuntimeException error) {
-        return Plan.Reply.problem(error);
+    public Reply refuse(RuntimeException error) {
+        return Reply.problem(error);
     }
 
     @Override

@@ -30,7 +30,8 @@ final class Body {
     }
 
     /** The head of the response, or null while the stream has not been found. */
-    Plan.@Nullable Reply open(@Nullable RuntimeException stop) {
+    @Nullable
+    Reply open(@Nullable RuntimeException stop) {
         try {
             if (stop != null) {
                 throw stop;

@@ -78,7 +78,7 @@ final class Delivery {
 
     private boolean sendHead() {
         Plan known = plan.getNow(null);
-        Plan.Reply reply = known instanceof Plan.Reply immediate ? immediate : null;
+        Reply reply = known instanceof Reply immediate ? immediate : null;
         if (known instanceof Plan.Follow follow) {
             try {
                 body = body != null

@@ -11,10 +11,11 @@ public interface Framing {
      * The response's head and first frames, once the stream is found. May throw to refuse the stream, or return null to
      * be asked again when the stream has moved or the response {@link #isDue()}.
      */
-    Plan.@Nullable Reply open(StreamInfo info, StreamPosition position);
+    @Nullable
+    Reply open(StreamInfo info, StreamPosition position);
 
     /** The whole response, if the stream could not be opened. */
-    Plan.Reply refuse(RuntimeException error);
+    Reply refuse(RuntimeException error);
 
     /** Starts a chunk's frame, and says how its bytes go in. */
     Encoding beginChunk(long index, Frames out);

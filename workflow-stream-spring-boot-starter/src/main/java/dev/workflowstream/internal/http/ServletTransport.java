@@ -62,7 +62,7 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
     }
 
     /** Sends a reply that is too small to block, on the container's thread. */
-    public static void answer(Plan.Reply reply, HttpServletResponse response) throws IOException {
+    public static void answer(Reply reply, HttpServletResponse response) throws IOException {
         setHead(response, reply.status(), reply.headers());
         response.getOutputStream().write(reply.body().array(), 0, reply.body().size());
     }

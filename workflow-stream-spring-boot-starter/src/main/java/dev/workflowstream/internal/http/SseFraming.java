@@ -43,7 +43,7 @@ final class SseFraming implements Framing {
             try {
                 if (id.matches()) {
                     return id.group(2) == null
-                            ? Plan.Reply.empty(HttpStatus.NO_CONTENT)
+                            ? Reply.empty(HttpStatus.NO_CONTENT)
                             : new Plan.Follow(
                                     new StreamPosition(
                                             sse.stream(),
@@ -55,7 +55,7 @@ final class SseFraming implements Framing {
             } catch (NumberFormatException | ArithmeticException tooLarge) {
                 // It is refused below, like any other id that no event had.
             }
-            return Plan.Reply.problem(
+            return Reply.problem(
                     HttpStatus.BAD_REQUEST, "Last-Event-ID must be the id of an event of this stream, such as 7:41.");
         }
         try {
@@ -64,17 +64,17 @@ final class SseFraming implements Framing {
                             sse.stream(), startIndex == null ? sse.startIndex() : Long.parseLong(startIndex.strip())),
                     framing);
         } catch (NumberFormatException e) {
-            return Plan.Reply.problem(
+            return Reply.problem(
                     HttpStatus.BAD_REQUEST,
                     "startIndex must be a whole number of at most 64 bits; a negative one counts from the end.");
         }
     }
 
     @Override
-    public Plan.Reply open(StreamInfo info, StreamPosition position) {
+    public Reply open(StreamInfo info, StreamPosition position) {
         idPrefix = ("id: " + info.id() + ":").getBytes(UTF_8);
         kind = info.kind();
-        Plan.Reply reply = Plan.Reply.events();
+        Reply reply = Reply.events();
         reply.body()
                 .add(idPrefix)
                 .add((position.index() - 1) + (position.reached() ? "" : ":ahead"))
@@ -84,11 +84,11 @@ final class SseFraming implements Framing {
 
     /** Any status but 200 stops an EventSource for good, so what may pass is not a status. */
     @Override
-    public Plan.Reply refuse(RuntimeException error) {
+    public Reply refuse(RuntimeException error) {
         if (!(error instanceof StreamUnavailableException)) {
-            return Plan.Reply.problem(error);
+            return Reply.problem(error);
         }
-        Plan.Reply reply = Plan.Reply.events();
+        Reply reply = Reply.events();
         interrupt(error, reply.body());
         return reply;
     }

@@ -6,7 +6,7 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.http.Encoding;
 import dev.workflowstream.internal.http.Frames;
 import dev.workflowstream.internal.http.Framing;
-import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import dev.workflowstream.internal.support.Deadline;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -37,11 +37,11 @@ final class EventFraming implements Framing {
     }
 
     @Override
-    public Plan.Reply open(StreamInfo info, StreamPosition position) {
+    public Reply open(StreamInfo info, StreamPosition position) {
         mode = Mode.of(info);
         streamId = info.id();
         nextIndex = position.index();
-        Plan.Reply reply = Plan.Reply.events();
+        Reply reply = Reply.events();
         if (mode == Mode.BYTES) {
             reply.headers().set("Stream-SSE-Data-Encoding", "base64");
         }
@@ -49,8 +49,8 @@ final class EventFraming implements Framing {
     }
 
     @Override
-    public Plan.Reply refuse(RuntimeException error) {
-        return Plan.Reply.problem(error);
+    public Reply refuse(RuntimeException error) {
+        return Reply.problem(error);
     }
 
     @Override

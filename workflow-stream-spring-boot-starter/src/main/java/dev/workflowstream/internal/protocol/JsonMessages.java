@@ -1,7 +1,9 @@
 package dev.workflowstream.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.workflowstream.internal.support.StrictJson;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.Arrays;
@@ -13,9 +15,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.JacksonIOException;
-import tools.jackson.core.json.JsonFactory;
 
 /**
  * Cuts a JSON body into its messages: the elements of an array, or else the one value. It parses the body as it
@@ -23,22 +23,17 @@ import tools.jackson.core.json.JsonFactory;
  */
 final class JsonMessages {
 
-    /** The array around the messages, and the 500 levels that a chunk may have. */
-    private static final int MAX_DEPTH = 501;
-
-    private static final JsonFactory FACTORY = JsonFactory.builder()
-            .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
-            .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
-            .build();
+    /** What Windows tools put before UTF-8. It is no part of the JSON. */
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
     private JsonMessages() {}
 
     /** Empty for an empty body or an empty array. */
     static List<byte[]> read(Upload upload, int maxMessages) throws IOException {
+        upload.dropPrefix(BYTE_ORDER_MARK);
         int[] boundaries;
         // In ISO 8859-1 the offset of a character is that of its byte. The writer checks that the bytes are UTF-8.
-        try (JsonParser parser = FACTORY.createParser(
+        try (JsonParser parser = StrictJson.ARRAY_OF_CHUNKS.createParser(
                 ObjectReadContext.empty(), new InputStreamReader(StreamUtils.nonClosing(upload), ISO_8859_1))) {
             boundaries = boundaries(parser, maxMessages);
         } catch (JacksonIOException e) {

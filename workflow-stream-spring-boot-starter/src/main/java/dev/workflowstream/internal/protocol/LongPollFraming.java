@@ -4,7 +4,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import dev.workflowstream.internal.support.Deadline;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ final class LongPollFraming extends PageFraming {
     }
 
     @Override
-    public Plan.@Nullable Reply open(StreamInfo info, StreamPosition position) {
+    public @Nullable Reply open(StreamInfo info, StreamPosition position) {
         long chunks = info.nextIndex() - before.nextIndex();
         long bytes = info.size() - before.size();
         if (chunks == 0 && info.state() == StreamState.OPEN && !deadline.passed()) {

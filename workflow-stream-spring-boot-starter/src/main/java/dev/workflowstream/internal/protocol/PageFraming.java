@@ -5,7 +5,7 @@ import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.http.Encoding;
 import dev.workflowstream.internal.http.Frames;
 import dev.workflowstream.internal.http.Framing;
-import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.ETag;
 import org.springframework.http.HttpHeaders;
@@ -36,18 +36,18 @@ class PageFraming implements Framing {
     }
 
     /** The response for an empty range. */
-    final Plan.Reply whole(StreamInfo info, StreamPosition position) {
-        Plan.Reply reply = head(info, position);
+    final Reply whole(StreamInfo info, StreamPosition position) {
+        Reply reply = head(info, position);
         end(info, reply.body());
         return reply;
     }
 
     @Override
-    public Plan.@Nullable Reply open(StreamInfo info, StreamPosition position) {
+    public @Nullable Reply open(StreamInfo info, StreamPosition position) {
         return head(info, position);
     }
 
-    private Plan.Reply head(StreamInfo info, StreamPosition position) {
+    private Reply head(StreamInfo info, StreamPosition position) {
         startIndex = position.index();
         boolean polling = query.live() == ReadQuery.Live.LONG_POLL;
         // The tag differs wherever the headers do, so that a 304 hides neither the stream's end nor later chunks.
@@ -61,7 +61,7 @@ class PageFraming implements Framing {
                 && query.cached().stream().anyMatch(cached -> cached.isWildcard() || cached.compare(tag, false))) {
             status = HttpStatus.NOT_MODIFIED;
         }
-        Plan.Reply reply = ResponseHeaders.read(status, info, endIndex);
+        Reply reply = ResponseHeaders.read(status, info, endIndex);
         if (polling) {
             reply.headers().set("Stream-Cursor", query.cursor());
         }
@@ -78,7 +78,7 @@ class PageFraming implements Framing {
     }
 
     /** The length lets a client tell a cut response from a whole one, even through a proxy that speaks HTTP/1.0. */
-    private void beginBody(StreamInfo info, Plan.Reply reply) {
+    private void beginBody(StreamInfo info, Reply reply) {
         inArray = Mode.of(info) == Mode.JSON;
         reply.headers().set(HttpHeaders.CONTENT_TYPE, info.mediaType());
         reply.headers().setContentLength(bytes + (inArray ? Math.max(2, endIndex - startIndex + 1) : 0));
@@ -88,8 +88,8 @@ class PageFraming implements Framing {
     }
 
     @Override
-    public Plan.Reply refuse(RuntimeException error) {
-        return Plan.Reply.problem(error);
+    public Reply refuse(RuntimeException error) {
+        return Reply.problem(error);
     }
 
     @Override

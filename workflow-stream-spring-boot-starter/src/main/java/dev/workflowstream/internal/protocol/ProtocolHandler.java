@@ -6,6 +6,7 @@ import dev.workflowstream.StreamException;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import dev.workflowstream.internal.http.ServletTransport;
 import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
@@ -82,7 +83,7 @@ public final class ProtocolHandler implements HttpRequestHandler, CorsConfigurat
     public void handleRequest(HttpServletRequest request, HttpServletResponse response) throws IOException {
         INERT.forEach(response::setHeader);
         Plan plan = plan(request);
-        if (plan instanceof Plan.Reply reply) {
+        if (plan instanceof Reply reply) {
             ServletTransport.answer(reply, response);
         } else {
             ServletTransport.deliver(deliveries, CompletableFuture.completedFuture(plan), request, response);
@@ -92,7 +93,7 @@ public final class ProtocolHandler implements HttpRequestHandler, CorsConfigurat
     private Plan plan(HttpServletRequest request) throws IOException {
         Operation operation = OPERATIONS.get(request.getMethod());
         if (operation == null) {
-            Plan.Reply reply = Plan.Reply.empty(
+            Reply reply = Reply.empty(
                     request.getMethod().equals("OPTIONS") ? HttpStatus.NO_CONTENT : HttpStatus.METHOD_NOT_ALLOWED);
             reply.headers().set(HttpHeaders.ALLOW, "DELETE, GET, HEAD, OPTIONS, POST, PUT");
             return reply;
@@ -101,16 +102,16 @@ public final class ProtocolHandler implements HttpRequestHandler, CorsConfigurat
             String stream = streamOf(request);
             return authorizer.allows(request, stream, operation)
                     ? perform(operation, stream, request)
-                    : Plan.Reply.problem(HttpStatus.FORBIDDEN, operation + " is not allowed on this stream.");
+                    : Reply.problem(HttpStatus.FORBIDDEN, operation + " is not allowed on this stream.");
         } catch (Refusal e) {
             return e.reply();
         } catch (UnknownOutcomeException e) {
             log.warn("A write over the Durable Streams protocol got no answer", e);
-            return Plan.Reply.problem(
+            return Reply.problem(
                     HttpStatus.GATEWAY_TIMEOUT,
                     "The write may or may not be stored. An append with Producer headers is safe to repeat.");
         } catch (StreamException e) {
-            return Plan.Reply.problem(e);
+            return Reply.problem(e);
         }
     }
 

@@ -10,6 +10,7 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import dev.workflowstream.internal.support.Deadline;
 import java.time.Duration;
 import org.springframework.http.HttpHeaders;
@@ -35,9 +36,9 @@ public final class ReadRequests {
         this.heldPages = new HeldPages(settings.getMemory().getPages().toBytes());
     }
 
-    Plan.Reply describe(String stream) {
+    Reply describe(String stream) {
         StreamInfo info = reader.info(stream).orElseThrow(() -> new StreamNotFoundException(stream));
-        Plan.Reply reply = ResponseHeaders.atTail(Plan.Reply.empty(HttpStatus.OK), Offset.tail(info), info.state());
+        Reply reply = ResponseHeaders.atTail(Reply.empty(HttpStatus.OK), Offset.tail(info), info.state());
         reply.headers().set(HttpHeaders.CONTENT_TYPE, info.mediaType());
         if (info.idleTtl() != null) {
             reply.headers()

@@ -1,6 +1,6 @@
 package dev.workflowstream.internal.protocol;
 
-import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import org.springframework.http.HttpStatus;
 
 /** A request that is refused before it reaches a stream. The message is for the client. */
@@ -22,7 +22,7 @@ final class Refusal extends RuntimeException {
         }
     }
 
-    Plan.Reply reply() {
-        return Plan.Reply.problem(status, String.valueOf(getMessage()));
+    Reply reply() {
+        return Reply.problem(status, String.valueOf(getMessage()));
     }
 }

@@ -2,7 +2,7 @@ package dev.workflowstream.internal.protocol;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import org.springframework.http.HttpStatus;
 
 /** The response headers that say where a client stands. */
@@ -15,7 +15,7 @@ final class ResponseHeaders {
     private ResponseHeaders() {}
 
     /** Puts the stream's tail on a reply, and its end if it has one. */
-    static Plan.Reply atTail(Plan.Reply reply, Offset tail, StreamState state) {
+    static Reply atTail(Reply reply, Offset tail, StreamState state) {
         at(reply, tail);
         if (state != StreamState.OPEN) {
             reply.headers().set(CLOSED, "true");
@@ -25,8 +25,8 @@ final class ResponseHeaders {
     }
 
     /** The head of a read that stops before {@code nextIndex}. */
-    static Plan.Reply read(HttpStatus status, StreamInfo info, long nextIndex) {
-        Plan.Reply reply = Plan.Reply.empty(status);
+    static Reply read(HttpStatus status, StreamInfo info, long nextIndex) {
+        Reply reply = Reply.empty(status);
         if (nextIndex < info.nextIndex()) {
             at(reply, new Offset(info.id(), nextIndex));
         } else {
@@ -35,7 +35,7 @@ final class ResponseHeaders {
         return reply;
     }
 
-    private static void at(Plan.Reply reply, Offset next) {
+    private static void at(Reply reply, Offset next) {
         reply.headers().set("Stream-Next-Offset", next.token());
     }
 }

@@ -5,23 +5,27 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.util.Arrays;
 import org.springframework.http.HttpStatus;
 
 /** A request's body as a stream that keeps what has been read, and refuses to go past a limit. One thread at a time. */
 final class Upload extends InputStream {
+
+    private static final int LONGEST_PREFIX = 3;
 
     private final PushbackInputStream source;
     private final Uploads uploads;
     private final long declared;
     private final int limit;
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+    private int dropped;
     private int reserved;
 
     Upload(HttpServletRequest request, Uploads uploads) throws IOException {
         this.declared = request.getContentLengthLong();
         this.uploads = uploads;
         this.limit = uploads.maxBody();
-        this.source = new PushbackInputStream(request.getInputStream());
+        this.source = new PushbackInputStream(request.getInputStream(), LONGEST_PREFIX);
         check(declared);
     }
 
@@ -35,6 +39,16 @@ final class Upload extends InputStream {
             source.unread(first);
         }
         return first < 0;
+    }
+
+    /** Leaves a few bytes out, if the body starts with them. Call before reading. */
+    void dropPrefix(byte[] prefix) throws IOException {
+        byte[] first = source.readNBytes(prefix.length);
+        if (Arrays.equals(first, prefix)) {
+            dropped = prefix.length;
+        } else {
+            source.unread(first);
+        }
     }
 
     @Override
@@ -58,7 +72,7 @@ final class Upload extends InputStream {
         for (byte[] buffer = new byte[1024]; read(buffer, 0, buffer.length) >= 0; ) {
             // Reading keeps it.
         }
-        if (kept.size() < declared) {
+        if (kept.size() + dropped < declared) {
             throw new IllegalStateException("A servlet filter has consumed the body of a Durable Streams request");
         }
         return kept.toByteArray();

@@ -1,10 +1,8 @@
 package dev.workflowstream.internal.protocol;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.workflowstream.Batch;
 import dev.workflowstream.StreamOptions;
+import dev.workflowstream.internal.support.MediaTypes;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.time.OffsetDateTime;
@@ -76,8 +74,8 @@ record WriteHeaders(HttpServletRequest request) {
         }
     }
 
-    /** Checks that a body of this type reaches the handler as it was sent, and returns whether it is in JSON mode. */
-    boolean isJson(String mediaType) {
+    /** Parses the type of a body, and refuses one that could not be stored as it was sent. */
+    MimeType storable(String mediaType) {
         MimeType type;
         try {
             type = MimeTypeUtils.parseMimeType(mediaType);
@@ -91,12 +89,10 @@ record WriteHeaders(HttpServletRequest request) {
         if (isForm(mediaType)) {
             throw formRefusal();
         }
-        if (Mode.isJson(type)
-                && type.getCharset() != null
-                && !List.of(UTF_8, US_ASCII).contains(type.getCharset())) {
+        if (Mode.isJson(type) && !MediaTypes.isUtf8(type)) {
             throw unsupported("JSON must be UTF-8.");
         }
-        return Mode.isJson(type);
+        return type;
     }
 
     /** The container and Spring may take a form apart before any handler runs. */

@@ -9,7 +9,7 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.WriteResult;
-import dev.workflowstream.internal.http.Plan;
+import dev.workflowstream.internal.http.Reply;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
@@ -17,6 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.util.MimeType;
 
 /** Answers {@code PUT}, {@code POST} and {@code DELETE}. Each is one write, so it is stored whole or not at all. */
 public final class WriteRequests {
@@ -34,23 +35,24 @@ public final class WriteRequests {
         this.uploads = uploads;
     }
 
-    Plan.Reply create(String stream, HttpServletRequest request) throws IOException {
+    Reply create(String stream, HttpServletRequest request) throws IOException {
         try (Upload upload = new Upload(request, uploads)) {
             return create(stream, request, upload);
         }
     }
 
-    Plan.Reply append(String stream, HttpServletRequest request) throws IOException {
+    Reply append(String stream, HttpServletRequest request) throws IOException {
         try (Upload upload = new Upload(request, uploads)) {
             return append(stream, new WriteHeaders(request), upload);
         }
     }
 
-    private Plan.Reply create(String stream, HttpServletRequest request, Upload upload) throws IOException {
+    private Reply create(String stream, HttpServletRequest request, Upload upload) throws IOException {
         WriteHeaders headers = new WriteHeaders(request);
         StreamOptions options = headers.options();
-        boolean json = headers.isJson(options.mediaType());
-        Batch batch = Batch.bytes(chunks(upload, json)).creating(options);
+
+        Batch batch = Batch.bytes(chunks(upload, headers.storable(options.mediaType())))
+                .creating(options);
         WriteResult result;
         try {
             result = writer.write(stream, headers.closes() ? batch.thenComplete() : batch);
@@ -59,12 +61,12 @@ public final class WriteRequests {
         }
         if (headers.closes() == (result.state() == StreamState.OPEN)) {
             return atTail(
-                    Plan.Reply.problem(
+                    Reply.problem(
                             HttpStatus.CONFLICT,
                             "The stream exists and is " + (headers.closes() ? "open." : "closed.")),
                     result);
         }
-        Plan.Reply reply = atTail(Plan.Reply.empty(result.repeated() ? HttpStatus.OK : HttpStatus.CREATED), result);
+        Reply reply = atTail(Reply.empty(result.repeated() ? HttpStatus.OK : HttpStatus.CREATED), result);
         reply.headers().set(HttpHeaders.CONTENT_TYPE, options.mediaType());
         if (!result.repeated()) {
             reply.headers().set(HttpHeaders.LOCATION, request.getRequestURL().toString());
@@ -72,7 +74,7 @@ public final class WriteRequests {
         return reply;
     }
 
-    private Plan.Reply append(String stream, WriteHeaders headers, Upload upload) throws IOException {
+    private Reply append(String stream, WriteHeaders headers, Upload upload) throws IOException {
         Batch.SentBy sender = headers.sender();
         String orderKey = headers.orderKey();
         Batch batch = content(headers, upload).ifExists();
@@ -87,11 +89,11 @@ public final class WriteRequests {
         } catch (StreamEndedException e) {
             // Its message may quote why the stream failed.
             return ResponseHeaders.atTail(
-                    Plan.Reply.problem(HttpStatus.CONFLICT, "The stream is closed."), Offset.tail(e.info()), e.state());
+                    Reply.problem(HttpStatus.CONFLICT, "The stream is closed."), Offset.tail(e.info()), e.state());
         }
         boolean newFromSender =
                 sender != null && !result.repeated() && !batch.values().isEmpty();
-        Plan.Reply reply = atTail(Plan.Reply.empty(newFromSender ? HttpStatus.OK : HttpStatus.NO_CONTENT), result);
+        Reply reply = atTail(Reply.empty(newFromSender ? HttpStatus.OK : HttpStatus.NO_CONTENT), result);
         if (sender != null) {
             reply.headers().set(WriteHeaders.PRODUCER_EPOCH, Long.toString(sender.epoch()));
             reply.headers().set(WriteHeaders.PRODUCER_SEQ, Long.toString(result.senderNumber()));
@@ -99,12 +101,12 @@ public final class WriteRequests {
         return reply;
     }
 
-    Plan.Reply delete(String stream) {
+    Reply delete(String stream) {
         if (reader.info(stream).isEmpty()) {
             throw new StreamNotFoundException(stream);
         }
         writer.delete(stream);
-        return Plan.Reply.empty(HttpStatus.NO_CONTENT);
+        return Reply.empty(HttpStatus.NO_CONTENT);
     }
 
     /** A request that only closes has no body, and its Content-Type means nothing. */
@@ -114,27 +116,27 @@ public final class WriteRequests {
             return Batch.bytes();
         }
         String type = Objects.toString(headers.request().getContentType(), "");
-        List<byte[]> chunks = chunks(upload, headers.isJson(type));
+        List<byte[]> chunks = chunks(upload, headers.storable(type));
         Refusal.unless(!chunks.isEmpty(), "An append needs at least one message.");
         return Batch.bytes(chunks).as(type);
     }
 
-    private List<byte[]> chunks(Upload upload, boolean json) throws IOException {
-        if (json) {
+    private List<byte[]> chunks(Upload upload, MimeType type) throws IOException {
+        if (Mode.isJson(type)) {
             return JsonMessages.read(upload, Math.max(1, uploads.maxBody() / MESSAGE_OVERHEAD));
         }
         byte[] body = upload.bytes();
         return body.length == 0 ? List.of() : List.of(body);
     }
 
-    private static Plan.Reply atTail(Plan.Reply reply, WriteResult result) {
+    private static Reply atTail(Reply reply, WriteResult result) {
         return ResponseHeaders.atTail(reply, new Offset(result.streamId(), result.lastIndex() + 1), result.state());
     }
 
-    private static Plan.Reply conflict(StreamConflictException e, Batch.@Nullable SentBy sender) {
+    private static Reply conflict(StreamConflictException e, Batch.@Nullable SentBy sender) {
         boolean fenced = e.conflict() == StreamConflictException.Conflict.SENDER_EPOCH;
-        Plan.Reply reply =
-                Plan.Reply.problem(fenced ? HttpStatus.FORBIDDEN : HttpStatus.CONFLICT, String.valueOf(e.getMessage()));
+        Reply reply =
+                Reply.problem(fenced ? HttpStatus.FORBIDDEN : HttpStatus.CONFLICT, String.valueOf(e.getMessage()));
         if (fenced) {
             reply.headers().set(WriteHeaders.PRODUCER_EPOCH, Long.toString(e.expected()));
         } else if (sender != null && e.conflict() == StreamConflictException.Conflict.SENDER_NUMBER) {

@@ -1,25 +1,24 @@
-package dev.workflowstream.internal.writing;
+package dev.workflowstream.internal.support;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
-import dev.workflowstream.internal.support.Names;
 import org.springframework.util.InvalidMimeTypeException;
 import org.springframework.util.MimeType;
 import org.springframework.util.MimeTypeUtils;
 
 /** What a media type means for a stream. */
-final class MediaTypes {
+public final class MediaTypes {
 
     private static final int MAX_LENGTH = 255;
 
     private MediaTypes() {}
 
-    static ContentKind kind(String stream, String mediaType) {
+    public static ContentKind kind(String stream, String mediaType) {
         MimeType type = parse(stream, mediaType);
-        if (type.getCharset() != null && !UTF_8.equals(type.getCharset()) && !US_ASCII.equals(type.getCharset())) {
+        if (!isUtf8(type)) {
             return ContentKind.BINARY;
         }
         if (type.getType().equals("text")) {
@@ -33,9 +32,14 @@ final class MediaTypes {
     }
 
     /** Type and subtype in lower case, which is what two media types are compared by. */
-    static String essence(String stream, String mediaType) {
+    public static String essence(String stream, String mediaType) {
         MimeType type = parse(stream, mediaType);
         return type.getType() + "/" + type.getSubtype();
+    }
+
+    /** Whether its charset, if it names one, can be read as UTF-8. */
+    public static boolean isUtf8(MimeType type) {
+        return type.getCharset() == null || UTF_8.equals(type.getCharset()) || US_ASCII.equals(type.getCharset());
     }
 
     private static MimeType parse(String stream, String mediaType) {
