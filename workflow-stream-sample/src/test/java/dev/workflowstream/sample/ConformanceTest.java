@@ -1,10 +1,8 @@
 package dev.workflowstream.sample;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.testing.TestPostgres;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
 @DirtiesContext
 class ConformanceTest {
 
-    private static final Path PROJECT = Path.of("src/test/conformance");
+    private static final NpmProject PROJECT = new NpmProject(Path.of("src/test/conformance"));
 
     @TempDir
     static Path scratch;
@@ -44,7 +42,7 @@ class ConformanceTest {
 
     @BeforeAll
     static void install() throws Exception {
-        run(Map.of(), "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund");
+        PROJECT.install();
     }
 
     @Test
@@ -59,7 +57,7 @@ class ConformanceTest {
 
     private List<String> passedBy(String script) throws Exception {
         Path report = scratch.resolve(script + ".json");
-        run(
+        PROJECT.run(
                 Map.of("STREAMS_URL", "http://127.0.0.1:" + port),
                 "npm",
                 "run",
@@ -75,24 +73,5 @@ class ConformanceTest {
                 .filter(test -> test.path("status").asString().equals("passed"))
                 .map(test -> test.path("fullName").asString())
                 .toList();
-    }
-
-    private static void run(Map<String, String> environment, String... command) throws Exception {
-        Path output = Files.createTempFile(scratch, "npm", ".log");
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(PROJECT.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile());
-        builder.environment().putAll(environment);
-        builder.environment().put("NO_COLOR", "1");
-        Process process = builder.start();
-        try {
-            assertThat(process.waitFor(3, MINUTES) && process.exitValue() == 0)
-                    .withFailMessage("%s failed:%n%s", String.join(" ", command), Files.readString(output))
-                    .isTrue();
-        } finally {
-            process.descendants().forEach(ProcessHandle::destroy);
-            process.destroy();
-        }
     }
 }

@@ -1,15 +1,11 @@
 package dev.workflowstream.sample;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.workflowstream.StreamWriter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +26,8 @@ import tools.jackson.databind.json.JsonMapper;
 @Timeout(300)
 class JavaScriptClientsTest {
 
+    private static final NpmProject PROJECT = new NpmProject(Path.of("src/test/js"));
+
     private static Deployment deployment;
     private static volatile ConfigurableApplicationContext node;
     private static ConfigurableApplicationContext otherNode;
@@ -38,7 +36,7 @@ class JavaScriptClientsTest {
 
     @BeforeAll
     static void start() throws Exception {
-        run(Map.of(), "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund");
+        PROJECT.install();
         deployment = new Deployment();
         node = deployment.start(0);
         port = Deployment.port(node);
@@ -94,7 +92,7 @@ class JavaScriptClientsTest {
     }
 
     private static void runTests(String file) throws Exception {
-        run(
+        PROJECT.run(
                 Map.of(
                         "APP_URL", "http://127.0.0.1:" + port,
                         "OTHER_NODE_URL", Deployment.url(otherNode),
@@ -103,23 +101,5 @@ class JavaScriptClientsTest {
                 "node",
                 "--test-reporter=spec",
                 file);
-    }
-
-    private static void run(Map<String, String> environment, String... command) throws Exception {
-        Path log = Files.createTempFile(Path.of("target"), command[0], ".log");
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(Path.of("src/test/js").toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile());
-        builder.environment().putAll(environment);
-        Process process = builder.start();
-        try {
-            boolean passed = process.waitFor(240, SECONDS) && process.exitValue() == 0;
-            System.out.print(Files.readString(log));
-            assertThat(passed).withFailMessage(Files.readString(log)).isTrue();
-        } finally {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
-            process.destroyForcibly();
-        }
     }
 }

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** The listener's sockets cut short a wait of the driver's, which must not upset the TLS layer above them. */
 @Tag("extended")
-class TlsTest {
+class PushOverTlsTest {
 
     private static final String PASSWORD = "test-only";
 
