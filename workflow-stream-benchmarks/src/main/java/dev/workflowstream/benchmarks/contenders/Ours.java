@@ -5,8 +5,8 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
+import dev.workflowstream.benchmarks.harness.Arrivals;
 import dev.workflowstream.benchmarks.harness.Check;
-import dev.workflowstream.benchmarks.harness.Deliveries;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -93,19 +93,19 @@ public final class Ours implements Store, AutoCloseable {
     }
 
     /** Gives each stream one follower, until the result is disposed. */
-    public Disposable follow(List<String> streams, Deliveries deliveries) {
+    public Disposable follow(List<String> streams, Arrivals arrivals) {
         Disposable.Composite followers = Disposables.composite();
         for (int i = 0; i < streams.size(); i++) {
             followers.add(reader.followFlux(streams.get(i), 0)
                     .map(Chunk::bytes)
-                    .subscribe(deliveries.follower(i), deliveries::fail));
+                    .subscribe(arrivals.follower(i), arrivals::fail));
         }
         return followers;
     }
 
     /** Appends to numbered streams without waiting. */
-    public ObjIntConsumer<byte[]> sender(List<String> streams, Deliveries deliveries) {
-        return (chunk, stream) -> deliveries.watch(writer.appendAsync(streams.get(stream), chunk));
+    public ObjIntConsumer<byte[]> sender(List<String> streams, Arrivals arrivals) {
+        return (chunk, stream) -> arrivals.watch(writer.appendAsync(streams.get(stream), chunk));
     }
 
     @Override

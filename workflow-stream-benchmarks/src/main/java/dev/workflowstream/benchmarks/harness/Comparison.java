@@ -23,7 +23,7 @@ public final class Comparison {
     private final String work;
     private final Unit unit;
     private final List<Side> sides = new ArrayList<>();
-    private boolean newServers;
+    private boolean coldServers;
 
     public Comparison(Report report, Options options, String work, Unit unit, Callable<Double> ours) {
         this.report = report;
@@ -47,9 +47,9 @@ public final class Comparison {
         return this;
     }
 
-    /** Gives each side the longest warm-up, since a server's compiler needs it and cannot be watched from here. */
-    public Comparison onNewServers() {
-        newServers = true;
+    /** If the servers have not done such work yet, each side warms up for a fixed, long time: their JIT is out of sight. */
+    public Comparison onColdServers(boolean cold) {
+        coldServers = cold;
         return this;
     }
 
@@ -79,8 +79,8 @@ public final class Comparison {
 
     /** Until the side has stopped getting faster and this JVM's compiler has little left to do, within a limit. */
     private void warmUp(Side side) throws Exception {
-        if (newServers) {
-            sample(side, options.warmUp());
+        if (coldServers) {
+            sample(side, options.warmUp().multipliedBy(2));
             return;
         }
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();

@@ -7,7 +7,7 @@ import java.time.Duration;
  *
  * @param scale 1 for full size
  * @param slice the least time for which a side is sampled in one round
- * @param warmUp the most time for which a side warms up
+ * @param warmUp the most time for which a side in this JVM warms up
  */
 public record Options(double scale, Duration slice, Duration warmUp, boolean peers) {
 

@@ -8,8 +8,8 @@ import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.Writing;
+import dev.workflowstream.benchmarks.harness.Arrivals;
 import dev.workflowstream.benchmarks.harness.Check;
-import dev.workflowstream.benchmarks.harness.Deliveries;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
@@ -74,29 +74,29 @@ public record Crowds(Lab lab) {
             streams.forEach(stream -> writer.writer.create(stream, StreamOptions.json()));
             int warmUp = lab.options.seconds(followers == 1 ? 2 : 4);
             int timed = lab.options.seconds(6);
-            Deliveries deliveries = new Deliveries(count, 100, warmUp, timed);
-            server.process.onExit(deliveries::fail);
+            Arrivals arrivals = new Arrivals(count, 100, warmUp, timed);
+            server.process.onExit(arrivals::fail);
             for (int i = 0; i < followers; i++) {
-                Disposable follower = subscribe(server, streams.get(i % count), deliveries, i % count);
+                Disposable follower = subscribe(server, streams.get(i % count), arrivals, i % count);
                 stage.own(follower::dispose);
                 if (i % 100 == 99) {
                     Thread.sleep(50); // A crowd gathers; the storm has its own scenario.
                 }
             }
-            ObjIntConsumer<byte[]> send = writer.sender(streams, deliveries);
-            deliveries.prime(send);
+            ObjIntConsumer<byte[]> send = writer.sender(streams, arrivals);
+            arrivals.prime(send);
             Timing.progress("%,d following".formatted(followers));
             stage.jdbc.execute("select pg_stat_statements_reset()");
-            deliveries.run(count, send);
+            arrivals.run(count, send);
             Timing.progress("All delivered");
             double queries = (double) stage.number("select sum(calls) from pg_stat_statements");
-            return new Outcome(deliveries.millis(99), queries / count / (warmUp + timed));
+            return new Outcome(arrivals.millis(99), queries / count / (warmUp + timed));
         }
     }
 
-    private static Disposable subscribe(Server server, String stream, Deliveries deliveries, int number) {
-        return EventSource.follow(server, "/streams/" + stream, deliveries.follower(number))
-                .subscribe(null, deliveries::fail);
+    private static Disposable subscribe(Server server, String stream, Arrivals arrivals, int number) {
+        return EventSource.follow(server, "/streams/" + stream, arrivals.follower(number))
+                .subscribe(null, arrivals::fail);
     }
 
     /** Clients that ask for L and then read nothing. */
@@ -152,16 +152,16 @@ public record Crowds(Lab lab) {
                     .block(Timing.PATIENCE);
             String stream = Writing.newStream();
             writer.writer.create(stream, StreamOptions.json());
-            Deliveries deliveries = new Deliveries(1, 100, 0, 50 * lab.options.seconds(10));
-            server.process.onExit(deliveries::fail);
-            Disposable follower = subscribe(server, stream, deliveries, 0);
-            ObjIntConsumer<byte[]> send = writer.sender(List.of(stream), deliveries);
-            deliveries.prime(send);
+            Arrivals arrivals = new Arrivals(1, 100, 0, 50 * lab.options.seconds(10));
+            server.process.onExit(arrivals::fail);
+            Disposable follower = subscribe(server, stream, arrivals, 0);
+            ObjIntConsumer<byte[]> send = writer.sender(List.of(stream), arrivals);
+            arrivals.prime(send);
             Future<Double> disturbed = Timing.THREADS.submit(() -> Timing.millis(() -> disturbance.accept(server)));
-            deliveries.run(50, send);
+            arrivals.run(50, send);
             double millis = Timing.await(disturbed);
             follower.dispose();
-            lab.report.atMost(work + ": p99 of a live follower", Unit.MILLIS, deliveries.millis(99), LIMIT_MILLIS);
+            lab.report.atMost(work + ": p99 of a live follower", Unit.MILLIS, arrivals.millis(99), LIMIT_MILLIS);
             return millis;
         }
     }

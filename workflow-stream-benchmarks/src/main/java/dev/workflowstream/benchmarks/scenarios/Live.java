@@ -4,7 +4,7 @@ import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.contenders.Writing;
-import dev.workflowstream.benchmarks.harness.Deliveries;
+import dev.workflowstream.benchmarks.harness.Arrivals;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.util.List;
@@ -42,12 +42,12 @@ public record Live(Lab lab) {
     private static double median(Ours writer, Ours reader, int count, double perSecond) throws Exception {
         String stream = Writing.newStream();
         writer.create(stream);
-        Deliveries deliveries = new Deliveries(1, 100, 0, count);
-        Disposable follower = reader.follow(List.of(stream), deliveries);
+        Arrivals arrivals = new Arrivals(1, 100, 0, count);
+        Disposable follower = reader.follow(List.of(stream), arrivals);
         ObjIntConsumer<byte[]> send = (chunk, number) -> writer.writer.append(stream, chunk);
-        deliveries.prime(send).run(perSecond, send);
+        arrivals.prime(send).run(perSecond, send);
         follower.dispose();
-        return deliveries.millis(50);
+        return arrivals.millis(50);
     }
 
     public void underLoad() throws Exception {
@@ -55,13 +55,13 @@ public record Live(Lab lab) {
         Ours writer = stage.node();
         List<String> streams = Writing.names(Writing.newRun(), 500);
         streams.forEach(writer::create);
-        Deliveries deliveries = new Deliveries(500, 100, 10 * lab.options.seconds(5), 10 * lab.options.seconds(8));
-        Disposable followers = stage.node().follow(streams, deliveries);
-        ObjIntConsumer<byte[]> send = writer.sender(streams, deliveries);
-        deliveries.prime(send).run(5_000, send);
+        Arrivals arrivals = new Arrivals(500, 100, 10 * lab.options.seconds(5), 10 * lab.options.seconds(8));
+        Disposable followers = stage.node().follow(streams, arrivals);
+        ObjIntConsumer<byte[]> send = writer.sender(streams, arrivals);
+        arrivals.prime(send).run(5_000, send);
         followers.dispose();
         String work = "Write to reader on another node, 5,000 appends/s over 500 streams, ";
-        lab.report.figure(work + "p50", Unit.MILLIS, deliveries.millis(50));
-        lab.report.atMost(work + "p99", Unit.MILLIS, deliveries.millis(99), 20);
+        lab.report.figure(work + "p50", Unit.MILLIS, arrivals.millis(50));
+        lab.report.atMost(work + "p99", Unit.MILLIS, arrivals.millis(99), 20);
     }
 }

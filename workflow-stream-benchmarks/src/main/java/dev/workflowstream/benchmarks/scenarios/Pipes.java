@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.Writing;
+import dev.workflowstream.benchmarks.harness.Arrivals;
 import dev.workflowstream.benchmarks.harness.Child;
-import dev.workflowstream.benchmarks.harness.Deliveries;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,19 +39,19 @@ public record Pipes(Lab lab) {
         try (Ours ours = new Ours(args[0])) {
             List<String> streams =
                     Stream.generate(Writing::newStream).limit(pipes).toList();
-            Deliveries deliveries = new Deliveries(pipes, 32, tokens, tokens);
+            Arrivals arrivals = new Arrivals(pipes, 32, tokens, tokens);
             List<Sinks.Many<String>> models = new ArrayList<>();
             for (String stream : streams) {
                 Sinks.Many<String> model = Sinks.many().unicast().onBackpressureBuffer();
                 models.add(model);
-                deliveries.watch(ours.writer.pipeText(stream, model.asFlux()).toCompletableFuture());
+                arrivals.watch(ours.writer.pipeText(stream, model.asFlux()).toCompletableFuture());
             }
-            Disposable followers = ours.follow(streams, deliveries);
+            Disposable followers = ours.follow(streams, arrivals);
             ObjIntConsumer<byte[]> send = (token, pipe) ->
                     models.get(pipe).tryEmitNext(new String(token, UTF_8)).orThrow();
-            deliveries.prime(send).run(pipes * TOKENS_PER_SECOND, send);
+            arrivals.prime(send).run(pipes * TOKENS_PER_SECOND, send);
             followers.dispose();
-            Child.answer(Map.of("p50", deliveries.millis(50), "p99", deliveries.millis(99)));
+            Child.answer(Map.of("p50", arrivals.millis(50), "p99", arrivals.millis(99)));
         }
     }
 }

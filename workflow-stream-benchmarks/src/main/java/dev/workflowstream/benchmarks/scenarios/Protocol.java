@@ -6,7 +6,8 @@ import dev.workflowstream.benchmarks.contenders.ProtocolClient;
 import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.Writing;
-import dev.workflowstream.benchmarks.harness.Deliveries;
+import dev.workflowstream.benchmarks.harness.Arrivals;
+import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
@@ -28,15 +29,19 @@ public record Protocol(Lab lab) {
         if (lab.options.peers()) {
             sides.add(ProtocolClient.reference(stage));
         }
-        Shape appends = Shape.of(1_920, 100);
-        compare("64 appenders on 64 streams", Unit.CHUNKS, 2, sides, side -> side.write(appends, Writing.MANY_STREAMS));
+        Shape appends = Shape.of(64 * lab.options.scaled(200), 100);
+        compare("64 appenders on 64 streams", Unit.CHUNKS, 2, sides, side -> side.write(appends, Writing.MANY_STREAMS))
+                .onColdServers(true)
+                .run();
         compare(
-                "one append's round trip",
-                Unit.MILLIS,
-                NO_TARGET,
-                sides,
-                side -> 1000 / side.write(appends.withCount(200), Writing.ONE_BY_ONE));
-        compare("append to long-poll, p50", Unit.MILLIS, NO_TARGET, sides, Protocol::live);
+                        "one append's round trip",
+                        Unit.MILLIS,
+                        NO_TARGET,
+                        sides,
+                        side -> 1000 / side.write(appends.withCount(200), Writing.ONE_BY_ONE))
+                .run();
+        compare("append to long-poll, p50", Unit.MILLIS, NO_TARGET, sides, Protocol::live)
+                .run();
 
         Map<String, Shape> written = new LinkedHashMap<>();
         for (Shape full : List.of(Shape.of(5_000, 200), new Shape("30 KB", 1_000, Shape.L.size(), false))) {
@@ -49,30 +54,29 @@ public record Protocol(Lab lab) {
         for (Map.Entry<String, Shape> stream : written.entrySet()) {
             Shape shape = stream.getValue();
             String work = "catch-up read of %,d × %s".formatted(shape.count(), shape.name());
-            compare(work, Unit.speed(shape), 2, sides, side -> side.replay(stream.getKey(), shape));
+            compare(work, Unit.speed(shape), 2, sides, side -> side.replay(stream.getKey(), shape))
+                    .onColdServers(shape.size() < Shape.L.size())
+                    .run();
         }
     }
 
-    private void compare(
+    private Comparison compare(
             String work,
             Unit unit,
             double target,
             List<ProtocolClient> sides,
-            ThrowingFunction<ProtocolClient, Double> sample)
-            throws Exception {
-        lab.compare("Durable Streams: " + work, unit, () -> sample.apply(sides.get(0)))
-                .peer("reference server", target, () -> sample.apply(sides.get(1)))
-                .onNewServers()
-                .run();
+            ThrowingFunction<ProtocolClient, Double> sample) {
+        return lab.compare("Durable Streams: " + work, unit, () -> sample.apply(sides.get(0)))
+                .peer("reference server", target, () -> sample.apply(sides.get(1)));
     }
 
     private static double live(ProtocolClient side) throws Exception {
         String stream = Writing.newStream();
         side.create(stream);
-        Deliveries deliveries = new Deliveries(1, 100, 0, 50);
-        Consumer<byte[]> follower = deliveries.follower(0);
-        deliveries.watch(Timing.start(() -> side.follow(stream, Shape.of(51, 100), follower)));
+        Arrivals arrivals = new Arrivals(1, 100, 0, 50);
+        Consumer<byte[]> follower = arrivals.follower(0);
+        arrivals.watch(Timing.start(() -> side.follow(stream, Shape.of(51, 100), follower)));
         ObjIntConsumer<byte[]> send = (chunk, number) -> side.append(stream, List.of(chunk));
-        return deliveries.prime(send).run(Live.PER_SECOND, send).millis(50);
+        return arrivals.prime(send).run(Live.PER_SECOND, send).millis(50);
     }
 }

@@ -20,11 +20,11 @@ public record SseReplay(Lab lab) {
                 String work = "SSE replay of " + shape.name();
                 lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
                         .peer("SseEmitter, paged SQL", 2, () -> replay(mvc, "/paged/", shape))
-                        .onNewServers()
+                        .onColdServers(shape.equals(history.m))
                         .run();
                 lab.compare(work + " on WebFlux", Unit.speed(shape), () -> replay(webFlux, "/streams/", shape))
                         .against("MVC", 0.7, () -> replay(mvc, "/streams/", shape))
-                        .onNewServers()
+                        .onColdServers(shape.equals(history.m))
                         .run();
             }
         }

@@ -18,7 +18,7 @@ import org.HdrHistogram.Histogram;
  * Sends chunks at a fixed rate, round-robin over streams, and times each to each of its followers. Every follower must
  * get exactly its stream's chunks, in order. One thread sends; each follower may be on any one thread at a time.
  */
-public final class Deliveries {
+public final class Arrivals {
 
     private final Shape shape;
     private final int streams;
@@ -31,7 +31,7 @@ public final class Deliveries {
     private final Histogram micros = new ConcurrentHistogram(TimeUnit.HOURS.toMicros(1), 3);
 
     /** Each stream gets one chunk to show that its followers are there, then some to warm up, then the timed ones. */
-    public Deliveries(int streams, int chunkSize, int warmUp, int timed) {
+    public Arrivals(int streams, int chunkSize, int warmUp, int timed) {
         this.shape = Shape.of(streams * (1 + warmUp + timed), chunkSize);
         this.streams = streams;
         this.firstTimed = streams * (1 + warmUp);
@@ -75,7 +75,7 @@ public final class Deliveries {
     }
 
     /** Sends each stream's first chunk, and waits until every follower has it. */
-    public Deliveries prime(ObjIntConsumer<byte[]> send) throws Exception {
+    public Arrivals prime(ObjIntConsumer<byte[]> send) throws Exception {
         for (int stream = 0; stream < streams; stream++) {
             send.accept(shape.chunk(stream), stream);
         }
@@ -84,7 +84,7 @@ public final class Deliveries {
     }
 
     /** Sends the rest. A chunk that is sent late is timed from when it was due, so a stall cannot hide. */
-    public Deliveries run(double perSecond, ObjIntConsumer<byte[]> send) throws Exception {
+    public Arrivals run(double perSecond, ObjIntConsumer<byte[]> send) throws Exception {
         long began = System.nanoTime();
         for (int i = streams; i < shape.count() && !delivered.isDone(); i++) {
             byte[] chunk = shape.chunk(i);
