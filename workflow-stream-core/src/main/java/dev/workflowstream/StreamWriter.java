@@ -22,7 +22,8 @@ public interface StreamWriter {
      * always ends, even if this process dies. A surrogate pair that is split over two items is joined.
      *
      * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or the node shut down, or
-     *     {@code CANCELLED}. It fails if the stream was deleted or taken over, or the end could not be stored. To stop the pipe, call {@link #cancel}; cancelling this stage does nothing.
+     *     {@code CANCELLED}. It fails if the stream was deleted or taken over, or the end could not be stored. To stop
+     *     the pipe, call {@link #cancel}; cancelling this stage does nothing.
      */
     default CompletionStage<StreamInfo> pipeText(String stream, Publisher<String> source) {
         requireNonNull(source, "source");
@@ -94,7 +95,9 @@ public interface StreamWriter {
     /** Ends a stream as {@code COMPLETED} and returns the end that won. */
     StreamInfo complete(String stream);
 
-    /** Ends a stream as {@code FAILED} and returns the end that won. The first 4,096 characters of the reason are kept. */
+    /**
+     * Ends a stream as {@code FAILED} and returns the end that won. The first 4,096 characters of the reason are kept.
+     */
     StreamInfo fail(String stream, String reason);
 
     /** Ends a stream as {@code CANCELLED}, stops its producer on whichever node, and returns the end that won. */

@@ -2,7 +2,10 @@ package dev.workflowstream;
 
 import org.jspecify.annotations.Nullable;
 
-/** A write was sent and no answer came, so it may or may not be stored. One made {@link Batch#at} an index is safe to repeat. */
+/**
+ * A write was sent and no answer came, so it may or may not be stored. One made {@link Batch#at} an index is safe to
+ * repeat.
+ */
 public final class UnknownOutcomeException extends StreamException {
 
     private static final long serialVersionUID = 1;

@@ -19,6 +19,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.util.unit.DataSize;
 
@@ -59,19 +60,41 @@ class PagingTest {
         await().until(() -> node.reader().pageBytes() == 0);
     }
 
-    @Test
-    void aWaitingReaderAsksForTwoPagesAndNoMore() throws Exception {
-        numbers(0, 500).forEach(text -> node.writer().append("s", text));
-        Iterator<Chunk> chunks = node.reader().read("s", 0).iterator();
+    @ParameterizedTest
+    @CsvSource({"16MB, 1, 2", "64KB, 1, 1", "16MB, 40, 1"})
+    void aWaitingReaderGuessesOnlyWithRoomToSpareAndManySegmentsToAPage(String room, int chunksInSegment, int queries)
+            throws Exception {
+        StreamReader reader = cluster.node(settings -> {
+                    settings.setPageSize(32);
+                    settings.getMemory().setPages(DataSize.parse(room));
+                })
+                .reader();
+        for (int i = 0; i < 480; i += chunksInSegment) {
+            node.writer().write("s", Batch.text(numbers(i, i + chunksInSegment)));
+        }
+        Iterator<Chunk> chunks = reader.read("s", 0).iterator();
         numbers(0, 100).forEach(text -> assertThat(chunks.next().text()).isEqualTo(text));
         await().until(() -> cluster.pool.getHikariPoolMXBean().getActiveConnections() == 0);
 
         OpenTransaction lock = cluster.blockReads();
         Future<List<String>> rest = cluster.threads.submit(() -> texts(() -> chunks));
-        await().during(Duration.ofMillis(200)).until(() -> cluster.blockedQueries("read_page") == 2);
+        await().during(Duration.ofMillis(200)).until(() -> cluster.blockedQueries("read_page") == queries);
         lock.end(true);
 
-        assertThat(rest.get()).isEqualTo(numbers(100, 500));
+        assertThat(rest.get()).isEqualTo(numbers(100, 480));
+    }
+
+    @Test
+    void nothingIsKeptBesideAChunkThatIsLargerThanAPage() {
+        for (int i = 1; i <= 400; i++) {
+            node.writer().append("s", new byte[i % 46 == 0 ? 100_000 : 1000]);
+        }
+
+        for (Chunk chunk : node.reader().read("s", 0)) {
+            if (chunk.size() > 1000) {
+                await().until(() -> node.reader().pageBytes() < 101_000);
+            }
+        }
     }
 
     @ParameterizedTest

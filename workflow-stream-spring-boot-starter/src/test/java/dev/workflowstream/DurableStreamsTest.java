@@ -415,6 +415,15 @@ class DurableStreamsTest {
     }
 
     @Test
+    void aContentTypeIsComparedWithoutCaseSpacingOrParameters() {
+        plain.send("PUT", name, "a", TYPE, "Text/Plain\t;\tcharset=UTF-8");
+        plain.send("POST", name, "b", TYPE, TEXT);
+        plain.send("POST", name, "c", TYPE, "TEXT/plain ;\tformat=flowed");
+        assertThat(plain.send("POST", name, "d", TYPE, "text/html").status()).isEqualTo(409);
+        assertThat(plain.get(name).text()).isEqualTo("abc");
+    }
+
+    @Test
     void aByteOrderMarkBeforeJsonIsLeftOut() {
         plain.send("PUT", name, "\uFEFF[1, 2]", TYPE, JSON);
         plain.send("POST", name, "\uFEFF{\"a\":\"\uFEFF\"}\r\n", TYPE, JSON);

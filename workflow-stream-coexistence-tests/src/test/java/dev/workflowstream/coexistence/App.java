@@ -42,7 +42,10 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     @EnableAutoConfiguration
     static class Base {}
 
-    /** The parts are {@link Stack}s, configuration classes, {@code name=value} properties, maps of properties and {@link #bean(Class, Object) beans}. */
+    /**
+     * The parts are {@link Stack}s, configuration classes, {@code name=value} properties, maps of properties and {@link
+     * #bean(Class, Object) beans}.
+     */
     @SuppressWarnings("unchecked")
     static App start(Object... parts) {
         List<Object> all = List.of(parts);

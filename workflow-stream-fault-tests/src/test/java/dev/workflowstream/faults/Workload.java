@@ -62,7 +62,10 @@ final class Workload {
         }
     }
 
-    /** It writes in bursts, which leaves a restarting node some CPU. Its last write starts after the end was acknowledged. */
+    /**
+     * It writes in bursts, which leaves a restarting node some CPU. Its last write starts after the end was
+     * acknowledged.
+     */
     private Void write(String route, SplittableRandom random) throws InterruptedException {
         for (boolean last = false; !last; Thread.sleep(random.nextInt(4) == 0 ? random.nextInt(600) : 0)) {
             last = history.acknowledgedEnd != null;

@@ -10,7 +10,9 @@ import java.net.Socket;
 import java.util.Map;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Ollama's streaming chat API on loopback, a token at a time. A bare socket, so that either side can cut the response. */
+/**
+ * Ollama's streaming chat API on loopback, a token at a time. A bare socket, so that either side can cut the response.
+ */
 final class MockModel implements AutoCloseable {
 
     private static final int TIMEOUT_MILLIS = 30_000;

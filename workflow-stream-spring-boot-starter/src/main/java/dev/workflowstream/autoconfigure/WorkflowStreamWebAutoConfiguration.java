@@ -22,7 +22,9 @@ import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
 import org.springframework.web.reactive.HandlerResultHandler;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
-/** Lets controllers return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route. */
+/**
+ * Lets controllers return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route.
+ */
 @AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
 @ConditionalOnWebApplication
 @ConditionalOnBooleanProperty(name = "workflow.stream.enabled", matchIfMissing = true)

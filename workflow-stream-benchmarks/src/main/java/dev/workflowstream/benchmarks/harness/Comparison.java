@@ -47,7 +47,9 @@ public final class Comparison {
         return this;
     }
 
-    /** If the servers have not done such work yet, each side warms up for a fixed, long time: their JIT is out of sight. */
+    /**
+     * If the servers have not done such work yet, each side warms up for a fixed, long time: their JIT is out of sight.
+     */
     public Comparison onColdServers(boolean cold) {
         coldServers = cold;
         return this;

@@ -15,7 +15,7 @@ public final class SettingsCheck {
 
     private SettingsCheck() {}
 
-    public static void check(StreamSettings settings) {
+    static void check(StreamSettings settings) {
         within("page-size", settings.getPageSize(), 1, 1_000_000);
         within("page-bytes", settings.getPageBytes(), DataSize.ofBytes(1), LARGEST);
         within("max-chunk-size", settings.getMaxChunkSize(), DataSize.ofBytes(1), LARGEST);
@@ -50,7 +50,7 @@ public final class SettingsCheck {
     }
 
     /** For a duration, which is also at most a hundred years. */
-    public static void atLeast(String property, @Nullable Duration value, Duration least) {
+    private static void atLeast(String property, @Nullable Duration value, Duration least) {
         within(property, value, least, Duration.ofDays(36_500));
     }
 

@@ -23,7 +23,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Keeps the leases of this node's producers, all in one statement, and tells a producer when it has lost its stream. Any thread may call.
+ * Keeps the leases of this node's producers, all in one statement, and tells a producer when it has lost its stream.
+ * Any thread may call.
  */
 public final class Leases {
 

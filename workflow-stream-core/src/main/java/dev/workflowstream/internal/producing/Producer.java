@@ -25,7 +25,8 @@ import org.reactivestreams.Publisher;
 
 /**
  * The owner of a stream. Every write carries its token, so the database fences it off once the stream is another's. It
- * keeps its lease until it has tried to end the stream; if that failed, the lease running out ends it. Any thread may call.
+ * keeps its lease until it has tried to end the stream; if that failed, the lease running out ends it. Any thread may
+ * call.
  */
 final class Producer implements StreamProducer {
 

@@ -39,6 +39,11 @@ final class PageBudget {
         return used;
     }
 
+    /** Whether so many more pages of full size would fit without any being taken back. */
+    synchronized boolean hasRoomFor(int pages) {
+        return used + pages * largestPage <= limit;
+    }
+
     /** The place for one page. Its page can vanish at any moment. */
     final class Slot {
 

@@ -20,6 +20,9 @@ final class Pager {
 
     private static final int GROWTH = 8;
 
+    /** A guess repeats the last segment of the page before it, which must be a small part of that page. */
+    private static final int FEWEST_SEGMENTS_TO_GUESS = 8;
+
     private final Pages pages;
     private final String stream;
     private final long step;
@@ -37,6 +40,7 @@ final class Pager {
 
     private int segments = 1;
     private int chunks = 1;
+    private boolean manySegments;
 
     Pager(Pages pages, String stream, boolean backwards, BooleanSupplier joined, Signal signal, ObjectMapper mapper) {
         this.pages = pages;
@@ -69,7 +73,7 @@ final class Pager {
         }
         if (!next.arrival().isDone()) {
             // The database is the slower side, so it gets the page after to work on while this one travels.
-            if (afterNext == null && ahead != null && pages.isIdle()) {
+            if (afterNext == null && manySegments && !joined.getAsBoolean() && pages.canAffordGuess()) {
                 afterNext = readAhead(next.range().start() + step * next.range().maxChunks(), end, true);
             }
             return null;
@@ -87,10 +91,13 @@ final class Pager {
         if (page != null && page.segmentCount() > 0) {
             boolean first = segments == 1;
             ahead = pages.leavesRoom(page) && !joined.getAsBoolean() ? page.head() : null;
+            manySegments = page.segmentCount() >= FEWEST_SEGMENTS_TO_GUESS;
             segments = page.segmentCount() * GROWTH;
             chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, pages.chunksThatFit(page));
-            // A reader that wants only the first chunks should not pay for more.
-            if (next == null && !first) {
+            if (ahead == null && next != null) {
+                next.release();
+                next = null;
+            } else if (next == null && !first) { // A reader that wants only the first chunks should not pay for more.
                 next = readAhead(step < 0 ? page.firstIndex() - 1 : page.endIndex(), end, false);
             }
         }

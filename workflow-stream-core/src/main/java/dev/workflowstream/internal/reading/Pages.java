@@ -99,9 +99,9 @@ final class Pages {
                                 / Math.max(1, like.size())));
     }
 
-    /** Whether a query would start at once, and leave a connection for another reader. */
-    boolean isIdle() {
-        return queries.isIdle();
+    /** Whether a reader's second query would take neither a connection nor room that another page needs. */
+    boolean canAffordGuess() {
+        return queries.isIdle() && budget.hasRoomFor(2);
     }
 
     long bytesHeld() {

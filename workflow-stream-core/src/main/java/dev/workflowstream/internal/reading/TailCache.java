@@ -5,7 +5,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The segments of all tails, of which it drops the oldest to stay within a limit. Guarded by the lock of {@link Tails}. */
+/**
+ * The segments of all tails, of which it drops the oldest to stay within a limit. Guarded by the lock of {@link Tails}.
+ */
 final class TailCache {
 
     private final long limit;

@@ -21,7 +21,8 @@ import org.springframework.messaging.support.GenericMessage;
 
 /**
  * The channel's messages, which the ending transactions store as plain columns. Taking one hides it for a while and
- * does not delete it, so no connection is held while a handler runs, and a node that dies loses nothing. Any thread may call.
+ * does not delete it, so no connection is held while a handler runs, and a node that dies loses nothing. Any thread may
+ * call.
  */
 final class EventStore extends JdbcChannelMessageStore {
 

@@ -30,7 +30,7 @@ public final class Frames {
     }
 
     /** Adds an event's {@code data} line, which is JSON on one line, and ends the event. */
-    public Frames addData(Object value) {
+    Frames addData(Object value) {
         return add("data: ").add(JsonMapper.shared().writeValueAsBytes(value)).add("\n\n");
     }
 

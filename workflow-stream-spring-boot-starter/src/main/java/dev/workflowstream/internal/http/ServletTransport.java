@@ -102,7 +102,10 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
         return whileOpen(() -> mock || out.isReady());
     }
 
-    /** A slice that fits Tomcat's 8 KB buffer and is flushed at once costs one system call and no trip through its poller. */
+    /**
+     * A slice that fits Tomcat's 8 KB buffer and is flushed at once costs one system call and no trip through its
+     * poller.
+     */
     @Override
     public int sliceSize() {
         return 7_800;

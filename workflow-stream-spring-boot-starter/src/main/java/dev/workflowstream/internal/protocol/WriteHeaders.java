@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -51,11 +52,16 @@ record WriteHeaders(HttpServletRequest request) {
         return null;
     }
 
+    /** Empty if there is none. HTTP allows tabs around its parameters. */
+    String contentType() {
+        return Objects.toString(request.getContentType(), "").replace('\t', ' ');
+    }
+
     StreamOptions options() {
         Refusal.unless(
                 FORKING.stream().allMatch(name -> request.getHeader(name) == null),
                 "This server does not support forks.");
-        String type = request.getContentType();
+        String type = contentType();
         String ttl = request.getHeader(ResponseHeaders.TTL);
         String expiry = request.getHeader(ResponseHeaders.EXPIRES_AT);
         Refusal.unless(ttl == null || expiry == null, "A stream has Stream-TTL or Stream-Expires-At, not both.");
@@ -80,7 +86,9 @@ record WriteHeaders(HttpServletRequest request) {
         try {
             type = MimeTypeUtils.parseMimeType(mediaType);
         } catch (InvalidMimeTypeException e) {
-            throw new Refusal(HttpStatus.BAD_REQUEST, "Content-Type must be a media type, such as text/plain.");
+            throw new Refusal(
+                    HttpStatus.BAD_REQUEST,
+                    "Content-Type must be a media type, such as text/plain, and any charset a known one.");
         }
         String coding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
         if (coding != null && !coding.equalsIgnoreCase("identity")) {

@@ -13,7 +13,6 @@ import dev.workflowstream.internal.http.Reply;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -115,7 +114,7 @@ public final class WriteRequests {
             Refusal.unless(headers.closes(), "An append needs a body, or Stream-Closed: true.");
             return Batch.bytes();
         }
-        String type = Objects.toString(headers.request().getContentType(), "");
+        String type = headers.contentType();
         List<byte[]> chunks = chunks(upload, headers.storable(type));
         Refusal.unless(!chunks.isEmpty(), "An append needs at least one message.");
         return Batch.bytes(chunks).as(type);
