@@ -20,8 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.DefaultApplicationArguments;
+import org.springframework.jdbc.CannotGetJdbcConnectionException;
 import org.springframework.util.function.ThrowingConsumer;
 
 /** The command behind the run script. Progress goes to standard error and the results to standard output. */
@@ -36,7 +38,7 @@ public final class Benchmark {
               --debian      a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL     or any server, by its JDBC URL; the run makes and drops databases there
               --no-build    run what was built last
-              --publish     put the results and the chart into docs/
+              --publish     put the results and the chart of a full run into docs/
               -X..., -D...  for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
 
             Scenarios, in the order in which they run:""";
@@ -101,28 +103,52 @@ public final class Benchmark {
             return unknown.isEmpty() ? 0 : 2;
         }
         boolean quick = args.containsOption("quick");
-        List<String> scale = args.getOptionValues("scale");
+        String scale = valueOf(args, "scale");
+        String url = valueOf(args, "url");
+        boolean whole = names.isEmpty() && !quick && scale == null && !args.containsOption("no-peers");
+        if (scale != null && !scale.matches("(?=.*[1-9])\\d*\\.?\\d+")) {
+            return refuse("--scale needs a number above 0, such as --scale=0.3");
+        }
+        if (url != null && !url.startsWith("jdbc:postgresql://")) {
+            return refuse("--url needs a JDBC URL, such as --url=jdbc:postgresql://127.0.0.1/postgres?user=postgres");
+        }
+        if (args.containsOption("publish") && !whole) {
+            return refuse("--publish needs every scenario, at full size and with the peers");
+        }
         Options options = new Options(
-                scale != null ? Double.parseDouble(String.join("", scale)) : quick ? 0.1 : 1,
-                Duration.ofMillis(quick ? 80 : 250),
-                Duration.ofMillis(quick ? 700 : 15_000),
+                scale != null ? Double.parseDouble(scale) : quick ? 0.1 : 1,
+                Duration.ofMillis(quick ? 50 : 250),
+                Duration.ofMillis(quick ? 100 : 15_000),
                 !args.containsOption("no-peers"));
-        List<String> url = args.getOptionValues("url");
+
         Report report = new Report();
         boolean failed = false;
-        try (Lab lab = new Lab(options, report, url == null ? null : String.join("", url))) {
+        try (Lab lab = new Lab(options, report, url)) {
+            String setting = lab.describe();
             for (Scenario scenario : SCENARIOS) {
                 if (names.isEmpty() ? scenario.quick || !quick : names.contains(scenario.name)) {
                     failed |= !run(scenario, lab, report);
                 }
             }
-            String markdown = report.write(lab.describe());
+            String markdown = report.write(setting);
             System.out.println(markdown);
-            if (args.containsOption("publish")) {
+            if (args.containsOption("publish") && !failed) {
                 report.publish(markdown);
             }
+        } catch (CannotGetJdbcConnectionException e) {
+            return refuse("PostgreSQL cannot be reached: " + e.getMostSpecificCause());
         }
         return failed ? 1 : 0;
+    }
+
+    private static @Nullable String valueOf(ApplicationArguments args, String option) {
+        List<String> values = args.getOptionValues(option);
+        return values == null ? null : String.join(" ", values);
+    }
+
+    private static int refuse(String why) {
+        System.err.println(why);
+        return 2;
     }
 
     /** A scenario that fails becomes a row, and the others still run. */

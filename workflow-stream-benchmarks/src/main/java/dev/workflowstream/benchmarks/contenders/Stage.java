@@ -34,7 +34,7 @@ public final class Stage implements AutoCloseable {
     /** @param settings for every session of this database, each as {@code name = value} */
     public Stage(DriverManagerDataSource postgres, String... settings) {
         JdbcTemplate server = new JdbcTemplate(postgres);
-        String name = Workspace.numbered("stage");
+        String name = Workspace.numbered("benchmark_" + ProcessHandle.current().pid());
         server.execute("create database " + name);
         own(() -> server.execute("drop database " + name + " with (force)"));
         Stream.of(settings).forEach(setting -> server.execute("alter database " + name + " set " + setting));

@@ -63,7 +63,7 @@ public final class Comparison {
         for (Side side : sides) {
             warmUp(side);
         }
-        for (int round = 0; round < rounds; round++) {
+        for (int round = 0; round < options.rounds(rounds); round++) {
             for (Side side : sides) {
                 side.values.addAll(sample(side, options.slice()));
             }

@@ -19,6 +19,11 @@ public record Options(double scale, Duration slice, Duration warmUp, boolean pee
         return shape.withCount(scaled(shape.count()));
     }
 
+    /** A small run has few rounds, so that it is quick. */
+    int rounds(int full) {
+        return scale <= 0.1 ? 2 : full;
+    }
+
     /** The length of a timed load, which is no use if it is too short. */
     public int seconds(int full) {
         return Math.max(2, scaled(full));

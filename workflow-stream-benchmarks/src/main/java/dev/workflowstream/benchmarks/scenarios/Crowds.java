@@ -29,6 +29,9 @@ public record Crowds(Lab lab) {
 
     private static final String HEAP = "512m";
     private static final int LIMIT_MILLIS = 500;
+    private static final String QUERIES = """
+        select sum(calls) from pg_stat_statements join pg_database d on d.oid = dbid
+        where datname = current_database()""";
 
     /** A server for 10,000 followers. */
     public record Stack(String name, String property, String heap) {
@@ -86,10 +89,10 @@ public record Crowds(Lab lab) {
             ObjIntConsumer<byte[]> send = writer.sender(streams, arrivals);
             arrivals.prime(send);
             Timing.progress("%,d following".formatted(followers));
-            stage.jdbc.execute("select pg_stat_statements_reset()");
+            long before = stage.number(QUERIES);
             arrivals.run(count, send);
             Timing.progress("All delivered");
-            double queries = (double) stage.number("select sum(calls) from pg_stat_statements");
+            double queries = (double) (stage.number(QUERIES) - before);
             return new Outcome(arrivals.millis(99), queries / count / (warmUp + timed));
         }
     }

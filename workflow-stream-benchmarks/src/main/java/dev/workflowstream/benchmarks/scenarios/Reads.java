@@ -64,17 +64,18 @@ public record Reads(Lab lab) {
         History history = lab.history();
         history.loadCompacted(history.l, history.m, history.xl);
         try (Ours ours = history.stage.node()) {
-            firstChunk(ours, "1,900 behind", Reads::behind);
-            firstChunk(ours, "at -1", shape -> -1);
+            firstChunk(ours, Reads::behind);
+            firstChunk(ours, shape -> -1);
         }
     }
 
-    private void firstChunk(Ours ours, String where, Function<Shape, Integer> position) throws Exception {
+    private void firstChunk(Ours ours, Function<Shape, Integer> position) throws Exception {
         History history = lab.history();
         Stage stage = history.stage;
         for (Shape shape : List.of(history.l, history.m, history.xl)) {
             String stream = history.stream(shape);
             int start = position.apply(shape);
+            String where = start < 0 ? "at " + start : "%,d behind".formatted(shape.count() - start);
             Comparison comparison = lab.compare(
                             "First chunk of " + shape.name() + ", " + where,
                             Unit.MILLIS,

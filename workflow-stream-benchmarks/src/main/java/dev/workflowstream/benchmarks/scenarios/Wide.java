@@ -150,7 +150,7 @@ public record Wide(Lab lab) {
                 new Shape("16 MB chunks", 1, 16 << 20, false),
                 new Shape("incompressible 30 KB chunks", 500, 30 << 10, true))) {
             try (Stage stage = lab.stage()) {
-                Ours ours = stage.node();
+                Ours ours = stage.node(Ours.NO_COMPACTION);
                 Unit unit = Unit.speed(shape);
                 lab.compare("Write " + shape.name(), unit, () -> ours.write(shape, Writing.ONE_BY_ONE))
                         .peer(WorldPostgres.NAME, NO_TARGET, () -> stage.world().write(shape, Writing.ONE_BY_ONE))

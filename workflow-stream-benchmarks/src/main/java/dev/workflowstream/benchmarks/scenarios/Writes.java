@@ -13,8 +13,12 @@ import dev.workflowstream.benchmarks.harness.Unit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.util.Assert;
 
-/** Durable appends. Each row starts on empty tables, and slower sides write fewer chunks in a sample. */
+/**
+ * Durable appends. Each row starts on empty tables, and slower sides write fewer chunks in a sample. Compaction is off
+ * beside peers: a sample ends before it would begin, so it would run in their turns.
+ */
 public record Writes(Lab lab) {
 
     private static final Shape FEW = Shape.of(640, 100);
@@ -29,7 +33,7 @@ public record Writes(Lab lab) {
     private void awaited(String work, Writing writing, Shape shape, double overWorld, double overRedis)
             throws Exception {
         try (Stage stage = lab.stage()) {
-            Ours ours = stage.node();
+            Ours ours = stage.node(Ours.NO_COMPACTION);
             lab.compare(work, Unit.CHUNKS, () -> ours.write(shape, writing))
                     .peer(WorldPostgres.NAME, overWorld, () -> stage.world().write(FEW, writing))
                     .peer(Redis.NAME, overRedis, () -> stage.redis().write(shape, writing))
@@ -39,7 +43,8 @@ public record Writes(Lab lab) {
 
     /** Long enough for compaction, which starts after ten seconds, to run beside the appends. */
     public void sustained() throws Exception {
-        Ours ours = lab.stage().node();
+        Stage stage = lab.stage();
+        Ours ours = stage.node();
         List<Double> rates = new ArrayList<>();
         long began = System.nanoTime();
         for (long seconds = 0;
@@ -50,6 +55,7 @@ public record Writes(Lab lab) {
                 rates.add(rate);
             }
         }
+        Assert.state(stage.number("select max(compacted_to) from " + Stage.STREAMS) > 0, "Nothing was compacted");
         lab.report.figure(
                 "Sustained appends, 64 writers on 64 streams, beside compaction", Unit.CHUNKS, Timing.median(rates));
     }
@@ -58,7 +64,7 @@ public record Writes(Lab lab) {
     public void slowCommits() throws Exception {
         for (Writing writing : List.of(Writing.MANY_STREAMS, Writing.ONE_STREAM)) {
             try (Stage stage = lab.stage("commit_delay = 1000", "commit_siblings = 0")) {
-                Ours ours = stage.node();
+                Ours ours = stage.node(Ours.NO_COMPACTION);
                 String work = "1 ms added per commit, 64 writers on "
                         + (writing.streams() == 1 ? "one stream" : "64 streams");
                 lab.compare(work, Unit.CHUNKS, () -> ours.write(MANY, writing))
@@ -70,7 +76,7 @@ public record Writes(Lab lab) {
 
     public void batches() throws Exception {
         Stage stage = lab.stage();
-        Ours ours = stage.node();
+        Ours ours = stage.node(Ours.NO_COMPACTION);
         Shape shape = Shape.of(50_000, 100);
         Writing hundreds = new Writing(1, 1, 100);
         lab.compare("Batches of 100", Unit.CHUNKS, () -> ours.write(shape, hundreds))
@@ -92,7 +98,7 @@ public record Writes(Lab lab) {
     /** With the warm-up, each side writes at least four quarters. */
     public void large() throws Exception {
         Stage stage = lab.stage();
-        Ours ours = stage.node();
+        Ours ours = stage.node(Ours.NO_COMPACTION);
         Shape quarter = lab.options.scaled(Shape.L.withCount(Shape.L.count() / 4));
         lab.compare("Write L", Unit.speed(quarter), () -> ours.write(quarter, Writing.ONE_BY_ONE))
                 .peer(WorldPostgres.NAME, 4, () -> stage.world().write(quarter, Writing.ONE_BY_ONE))
