@@ -23,6 +23,10 @@ final class GroupCommit {
     private static final Duration CONNECT = Duration.ofSeconds(3);
     private static final Duration RECONNECT = Duration.ofMillis(100);
     private static final Duration WARM = Duration.ofMillis(100);
+
+    /** How long HikariCP, by default, goes on testing silent connections. No interrupt ends that. */
+    private static final Duration POOL_TIMEOUT = Duration.ofSeconds(30);
+
     private static final int MISSES_BEFORE_WAITING = 4;
     private static final int LOCK_WAIT_MILLIS = 50;
 
@@ -31,6 +35,7 @@ final class GroupCommit {
     private final Gathering gathering = new Gathering();
     private final GroupSender sender;
     private final Job job;
+    private final boolean callersMayLead;
     private final ReentrantLock leader = new ReentrantLock();
     private final Executor lockWaiter;
     private final AtomicBoolean lockWaiterBusy = new AtomicBoolean();
@@ -41,6 +46,7 @@ final class GroupCommit {
         this.queue = queue;
         this.sender = new GroupSender(context, store, queue, kinds, gathering, commits, this::tryLater);
         this.job = new Job(context.threads(), "commit", Duration.ZERO, this::lead);
+        this.callersMayLead = context.settings().getDeadlines().getAppend().compareTo(POOL_TIMEOUT) >= 0;
         this.lockWaiter = context.threads().pool("lock-wait", 1);
         context.threads().every(Threads.SWEEP, queue::expire);
     }
@@ -54,7 +60,7 @@ final class GroupCommit {
     void commit(Write write) {
         boolean alone = queue.add(write);
         gathering.arrived();
-        if (alone) {
+        if (alone && callersMayLead) {
             leadAlone(write);
         } else {
             wake();
@@ -63,7 +69,8 @@ final class GroupCommit {
 
     /**
      * Commits a lone blocking write on its caller's thread, which spares it two hand-offs. That is done only just
-     * after another lone write, when a pool hands out a connection without first testing it, which could take long.
+     * after another lone write, when a pool is likely to hand out a connection without first testing it. If it does
+     * test one, the caller is stuck, so its deadline must allow for that.
      */
     private void leadAlone(Write write) {
         if (!aloneUntil.passed() && !Thread.currentThread().isInterrupted() && leader.tryLock()) {
