@@ -40,7 +40,6 @@ final class Pager {
 
     private int segments = 1;
     private int chunks = 1;
-    private boolean manySegments;
 
     Pager(Pages pages, String stream, boolean backwards, BooleanSupplier joined, Signal signal, ObjectMapper mapper) {
         this.pages = pages;
@@ -72,6 +71,7 @@ final class Pager {
             next = fetch(index, chunks, false);
         }
         if (!next.arrival().isDone()) {
+            boolean manySegments = segments / GROWTH >= FEWEST_SEGMENTS_TO_GUESS;
             // The database is the slower side, so it gets the page after to work on while this one travels.
             if (afterNext == null && manySegments && !joined.getAsBoolean() && pages.canAffordGuess()) {
                 afterNext = readAhead(next.range().start() + step * next.range().maxChunks(), end, true);
@@ -91,7 +91,6 @@ final class Pager {
         if (page != null && page.segmentCount() > 0) {
             boolean first = segments == 1;
             ahead = pages.leavesRoom(page) && !joined.getAsBoolean() ? page.head() : null;
-            manySegments = page.segmentCount() >= FEWEST_SEGMENTS_TO_GUESS;
             segments = page.segmentCount() * GROWTH;
             chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, pages.chunksThatFit(page));
             if (ahead == null && next != null) {

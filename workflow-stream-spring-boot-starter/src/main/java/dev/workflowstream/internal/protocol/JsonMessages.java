@@ -1,7 +1,6 @@
 package dev.workflowstream.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.internal.support.StrictJson;
 import java.io.IOException;
@@ -23,14 +22,11 @@ import tools.jackson.core.exc.JacksonIOException;
  */
 final class JsonMessages {
 
-    /** What Windows tools put before UTF-8. It is no part of the JSON. */
-    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
-
     private JsonMessages() {}
 
     /** Empty for an empty body or an empty array. */
     static List<byte[]> read(Upload upload, int maxMessages) throws IOException {
-        upload.dropPrefix(BYTE_ORDER_MARK);
+        upload.dropByteOrderMark();
         int[] boundaries;
         // In ISO 8859-1 the offset of a character is that of its byte. The writer checks that the bytes are UTF-8.
         try (JsonParser parser = StrictJson.ARRAY_OF_CHUNKS.createParser(

@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,7 +13,8 @@ import org.springframework.http.HttpStatus;
 /** A request's body as a stream that keeps what has been read, and refuses to go past a limit. One thread at a time. */
 final class Upload extends InputStream {
 
-    private static final int LONGEST_PREFIX = 3;
+    /** What Windows tools put before UTF-8. */
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
     private final PushbackInputStream source;
     private final Uploads uploads;
@@ -25,7 +28,7 @@ final class Upload extends InputStream {
         this.declared = request.getContentLengthLong();
         this.uploads = uploads;
         this.limit = uploads.maxBody();
-        this.source = new PushbackInputStream(request.getInputStream(), LONGEST_PREFIX);
+        this.source = new PushbackInputStream(request.getInputStream(), BYTE_ORDER_MARK.length);
         check(declared);
     }
 
@@ -41,11 +44,11 @@ final class Upload extends InputStream {
         return first < 0;
     }
 
-    /** Leaves a few bytes out, if the body starts with them. Call before reading. */
-    void dropPrefix(byte[] prefix) throws IOException {
-        byte[] first = source.readNBytes(prefix.length);
-        if (Arrays.equals(first, prefix)) {
-            dropped = prefix.length;
+    /** Leaves a byte order mark out, if the body starts with one. Call before reading. */
+    void dropByteOrderMark() throws IOException {
+        byte[] first = source.readNBytes(BYTE_ORDER_MARK.length);
+        if (Arrays.equals(first, BYTE_ORDER_MARK)) {
+            dropped = first.length;
         } else {
             source.unread(first);
         }
