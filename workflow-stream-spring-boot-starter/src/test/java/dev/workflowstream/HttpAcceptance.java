@@ -1,5 +1,6 @@
 package dev.workflowstream;
 
+import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -266,6 +267,37 @@ abstract class HttpAcceptance {
                 .extracting(Event::data)
                 .filteredOn(Objects::nonNull)
                 .containsExactly("{\"type\":\"abort\"}", "[DONE]");
+    }
+
+    /**
+     * The clients take turns, so each response is blocked in mid-write while the server fills the others. The escapes
+     * make a write larger than those that Jetty copies.
+     */
+    @Test
+    void slowClientsOfDifferentStreamsEachGetTheirOwnBytes() throws Exception {
+        List<List<String>> streams = Stream.of("a", "b")
+                .map(letter -> IntStream.range(0, 1000)
+                        .mapToObj(i -> (letter.repeat(5) + i + "\"\n").repeat(1000))
+                        .toList())
+                .toList();
+        List<SseClient> clients = new ArrayList<>();
+        for (int i = 0; i < 12; i++) {
+            if (i < 2) {
+                writer.write(name + "/" + i, Batch.text(streams.get(i)).thenComplete());
+            }
+            clients.add(get("/sse", "/" + i % 2, null));
+            clients.get(i).next();
+        }
+
+        for (int index = 0; index < 1000; index++) {
+            for (int i = 0; i < clients.size(); i++) {
+                assertThat(clients.get(i).next().data())
+                        .isEqualTo(JsonMapper.shared().writeValueAsString(streams.get(i % 2).get(index)));
+            }
+        }
+        for (SseClient client : clients) {
+            assertThat(client.rest()).extracting(Event::name).containsExactly("end");
+        }
     }
 
     @Test

@@ -110,7 +110,7 @@ final class Delivery {
             Body.State state =
                     body == null || headOnly ? Body.State.ENDED : fill(body, out, !wasBlocked && due.passed());
             if (out.size() > 0) {
-                transport.write(out.array(), out.size());
+                transport.write(out);
                 unflushed = body != null;
             } else if (unflushed) {
                 transport.flush();

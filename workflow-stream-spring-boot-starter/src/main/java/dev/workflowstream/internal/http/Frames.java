@@ -42,6 +42,12 @@ public final class Frames {
         return bytes;
     }
 
+    /** Leaves the array to whoever was given it, and goes on with an empty one. */
+    void abandonArray() {
+        bytes = new byte[bytes.length];
+        size = 0;
+    }
+
     void clear() {
         size = 0;
     }

@@ -89,8 +89,8 @@ final class ReactiveTransport implements Transport {
     }
 
     @Override
-    public void write(byte[] bytes, int length) {
-        requireNonNull(slot.getAndSet(null)).success(response.bufferFactory().wrap(Arrays.copyOf(bytes, length)));
+    public void write(Frames frames) {
+        requireNonNull(slot.getAndSet(null)).success(response.bufferFactory().wrap(Arrays.copyOf(frames.array(), frames.size())));
     }
 
     /** Every slice is flushed. */

@@ -111,15 +111,24 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
         return 7_800;
     }
 
+    /** The array of a non-blocking write is the container's until it is ready again. Jetty sends straight from it. */
     @Override
-    public void write(byte[] bytes, int length) throws IOException {
-        whileOpen(() -> {
-            out.write(bytes, 0, length);
-            if (out.isReady()) {
-                out.flush();
+    public void write(Frames frames) throws IOException {
+        boolean returned = false;
+        try {
+            returned = whileOpen(() -> {
+                out.write(frames.array(), 0, frames.size());
+                boolean ready = out.isReady();
+                if (ready) {
+                    out.flush();
+                }
+                return ready;
+            });
+        } finally {
+            if (!returned) {
+                frames.abandonArray();
             }
-            return true;
-        });
+        }
     }
 
     @Override

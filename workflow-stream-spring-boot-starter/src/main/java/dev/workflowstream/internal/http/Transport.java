@@ -15,7 +15,8 @@ interface Transport {
     /** How many bytes to give it at a time. It may keep about this many for a client that has stopped reading. */
     int sliceSize();
 
-    void write(byte[] bytes, int length) throws IOException;
+    /** The caller may fill the frames again once this returns or throws. */
+    void write(Frames frames) throws IOException;
 
     void flush() throws IOException;
 
