@@ -10,6 +10,8 @@ import java.util.List;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.jetty.autoconfigure.reactive.JettyReactiveWebServerAutoConfiguration;
+import org.springframework.boot.jetty.autoconfigure.servlet.JettyServletWebServerAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -29,6 +31,10 @@ final class Apps implements AutoCloseable {
         SpringApplicationBuilder builder = new SpringApplicationBuilder(Base.class)
                 .web(type)
                 .properties(
+                        // With several servers on the class path, Boot would choose Jetty.
+                        "spring.autoconfigure.exclude="
+                                + JettyServletWebServerAutoConfiguration.class.getName() + ","
+                                + JettyReactiveWebServerAutoConfiguration.class.getName(),
                         "spring.datasource.url=" + TestPostgres.url(),
                         "spring.datasource.hikari.minimum-idle=0",
                         "spring.main.banner-mode=off",

@@ -1,6 +1,5 @@
 package dev.workflowstream;
 
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -29,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -292,7 +292,8 @@ abstract class HttpAcceptance {
         for (int index = 0; index < 1000; index++) {
             for (int i = 0; i < clients.size(); i++) {
                 assertThat(clients.get(i).next().data())
-                        .isEqualTo(JsonMapper.shared().writeValueAsString(streams.get(i % 2).get(index)));
+                        .isEqualTo(JsonMapper.shared()
+                                .writeValueAsString(streams.get(i % 2).get(index)));
             }
         }
         for (SseClient client : clients) {

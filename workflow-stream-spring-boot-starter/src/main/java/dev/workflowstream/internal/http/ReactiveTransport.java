@@ -90,7 +90,8 @@ final class ReactiveTransport implements Transport {
 
     @Override
     public void write(Frames frames) {
-        requireNonNull(slot.getAndSet(null)).success(response.bufferFactory().wrap(Arrays.copyOf(frames.array(), frames.size())));
+        requireNonNull(slot.getAndSet(null))
+                .success(response.bufferFactory().wrap(Arrays.copyOf(frames.array(), frames.size())));
     }
 
     /** Every slice is flushed. */

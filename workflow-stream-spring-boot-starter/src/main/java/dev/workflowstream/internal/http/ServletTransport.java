@@ -28,6 +28,9 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
     private static final boolean TOMCAT = ClassUtils.isPresent(
             "org.apache.catalina.connector.ResponseFacade", ServletTransport.class.getClassLoader());
 
+    private static final boolean JETTY = ClassUtils.isPresent(
+            "org.eclipse.jetty.ee11.servlet.ServletApiResponse", ServletTransport.class.getClassLoader());
+
     private final HttpServletResponse response;
     private final ServletOutputStream out;
     private final AsyncContext async;
@@ -193,6 +196,9 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
             if (markOver()) {
                 if (drop && TOMCAT) {
                     TomcatConnections.drop(response);
+                }
+                if (drop && JETTY) {
+                    JettyConnections.drop(response);
                 }
                 completeAsync();
             }
