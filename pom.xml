@@ -22,6 +22,7 @@
     <module>workflow-stream-test-support</module>
     <module>workflow-stream-core</module>
     <module>workflow-stream-spring-boot-starter</module>
+    <module>workflow-stream-protocol</module>
     <module>workflow-stream-sample</module>
     <module>workflow-stream-benchmarks</module>
     <module>workflow-stream-coexistence-tests</module>
@@ -65,6 +66,11 @@
       <dependency>
         <groupId>dev.workflowstream</groupId>
         <artifactId>workflow-stream-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.workflowstream</groupId>
+        <artifactId>workflow-stream-protocol</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test-support</artifactId>
     </dependency>
     <dependency>

@@ -37,6 +37,11 @@
     </dependency>
     <dependency>
       <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-protocol</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test-support</artifactId>
       <scope>test</scope>
     </dependency>

@@ -27,6 +27,10 @@
       <artifactId>workflow-stream-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-protocol</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
     </dependency>

@@ -19,7 +19,7 @@ class StarterArchitectureTest {
     @ArchTest
     static final ArchRule httpUsesOnlyTheApi = noClasses()
             .that()
-            .resideInAnyPackage("..web", "..internal.http", "..internal.protocol")
+            .resideInAnyPackage("dev.workflowstream.web..", "..internal.http")
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("..internal.node", "..internal.storage", "..internal.reading", "..internal.writing");

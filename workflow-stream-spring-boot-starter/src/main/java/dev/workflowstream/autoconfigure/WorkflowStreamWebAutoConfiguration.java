@@ -2,17 +2,21 @@ package dev.workflowstream.autoconfigure;
 
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.http.MvcHandler;
+import dev.workflowstream.internal.http.ServletDeliveries;
 import dev.workflowstream.internal.http.WebFluxHandler;
 import dev.workflowstream.internal.support.Measurements;
 import dev.workflowstream.web.StreamResponse;
+import dev.workflowstream.web.spi.ServletResponses;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
@@ -41,9 +45,29 @@ public final class WorkflowStreamWebAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
+    @ConditionalOnBooleanProperty("workflow.stream.durable-streams.enabled")
+    @ConditionalOnMissingClass("dev.workflowstream.protocol.DurableStreamsAutoConfiguration")
+    @Lazy(false)
+    static class MissingProtocol {
+
+        MissingProtocol() {
+            throw new StreamSetupException(
+                    "workflow.stream.durable-streams.enabled is true, but the protocol is not on the class path.",
+                    "Add the dependency dev.workflowstream:workflow-stream-protocol, in the starter's version.",
+                    null);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     @ConditionalOnClass(WebMvcConfigurer.class)
     static class Mvc {
+
+        @Bean
+        @ConditionalOnMissingBean
+        ServletResponses workflowStreamServletResponses(Deliveries deliveries) {
+            return new ServletDeliveries(deliveries);
+        }
 
         @Bean
         @ConditionalOnMissingBean(name = "workflowStreamMvcConfigurer")

@@ -4,6 +4,12 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.web.spi.Encoding;
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Framing;
+import dev.workflowstream.web.spi.Reply;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,15 +29,19 @@ final class Body {
     private State state = State.OPEN;
     private @Nullable Encoding encoding;
     private int offset;
+    private volatile @Nullable Deadline limit;
 
     Body(ChunkFeed feed, Framing framing) {
         this.feed = feed;
         this.framing = framing;
+        Duration timeLimit = framing.timeLimit();
+        this.limit = timeLimit == null ? null : Deadline.after(timeLimit);
     }
 
     /** The head of the response, or null while the stream has not been found. */
     @Nullable
     Reply open(@Nullable RuntimeException stop) {
+        tellIfTimeIsUp();
         try {
             if (stop != null) {
                 throw stop;
@@ -50,6 +60,7 @@ final class Body {
 
     /** Adds what is at hand, until there are about {@code size} bytes. */
     void fill(Frames out, int size) {
+        tellIfTimeIsUp();
         try {
             while (state == State.OPEN && out.size() < size) {
                 if (encoding == null && framing.endsBefore(feed.position().index())) {
@@ -90,7 +101,8 @@ final class Body {
 
     /** Any thread may call this one. */
     boolean isDue() {
-        return framing.isDue();
+        Deadline current = limit;
+        return current != null && current.passed();
     }
 
     State state() {
@@ -99,6 +111,13 @@ final class Body {
 
     ChunkFeed feed() {
         return feed;
+    }
+
+    private void tellIfTimeIsUp() {
+        if (isDue()) {
+            limit = null;
+            framing.timeIsUp();
+        }
     }
 
     private void addSlice(Chunk chunk, Frames out, int size) {

@@ -9,6 +9,8 @@ import dev.workflowstream.internal.support.Threads;
 import dev.workflowstream.web.AiSdkStream;
 import dev.workflowstream.web.SseStream;
 import dev.workflowstream.web.StreamResponse;
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Plan;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,9 @@
 package dev.workflowstream.internal.http;
 
 import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -94,7 +97,7 @@ final class Delivery {
             awaitFeed();
             return false;
         }
-        transport.head(reply.status(), reply.headers());
+        transport.head(reply);
         headSent = true;
         first = reply.body();
         unflushed = body != null;

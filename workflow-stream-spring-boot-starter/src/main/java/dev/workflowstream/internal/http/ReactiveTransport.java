@@ -2,6 +2,9 @@ package dev.workflowstream.internal.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -9,9 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.util.ClassUtils;
@@ -72,9 +73,9 @@ final class ReactiveTransport implements Transport {
     }
 
     @Override
-    public void head(HttpStatus status, HttpHeaders headers) {
-        response.setStatusCode(status);
-        response.getHeaders().putAll(headers);
+    public void head(Reply reply) {
+        response.setStatusCode(reply.status());
+        response.getHeaders().putAll(reply.headers());
         headSet.complete(true);
     }
 

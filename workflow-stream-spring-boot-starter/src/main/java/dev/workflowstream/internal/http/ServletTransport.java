@@ -1,5 +1,9 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -11,8 +15,6 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.filter.ShallowEtagHeaderFilter;
 
@@ -23,7 +25,7 @@ import org.springframework.web.filter.ShallowEtagHeaderFilter;
  * <p>The container recycles a response once it has told us that it is over. The lock makes that wait for a write that is
  * under way, and none starts afterwards.
  */
-public final class ServletTransport implements Transport, WriteListener, AsyncListener {
+final class ServletTransport implements Transport, WriteListener, AsyncListener {
 
     private static final boolean TOMCAT = ClassUtils.isPresent(
             "org.apache.catalina.connector.ResponseFacade", ServletTransport.class.getClassLoader());
@@ -55,24 +57,13 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
     }
 
     /** Takes over a request. Delivery starts when the container's thread has left the filters. */
-    public static void deliver(
+    static void deliver(
             Deliveries deliveries,
             CompletableFuture<Plan> plan,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
         new ServletTransport(deliveries, plan, request, response).listen();
-    }
-
-    /** Sends a reply that is too small to block, on the container's thread. */
-    public static void answer(Reply reply, HttpServletResponse response) throws IOException {
-        setHead(response, reply.status(), reply.headers());
-        response.getOutputStream().write(reply.body().array(), 0, reply.body().size());
-    }
-
-    private static void setHead(HttpServletResponse response, HttpStatus status, HttpHeaders headers) {
-        response.setStatus(status.value());
-        headers.forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
     }
 
     private void listen() {
@@ -89,11 +80,11 @@ public final class ServletTransport implements Transport, WriteListener, AsyncLi
     }
 
     @Override
-    public void head(HttpStatus status, HttpHeaders headers) {
+    public void head(Reply reply) {
         lock.lock();
         try {
             if (!over) {
-                setHead(response, status, headers);
+                ServletResponses.setHead(reply, response);
             }
         } finally {
             lock.unlock();

@@ -1,13 +1,13 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Reply;
 import java.io.IOException;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 
 /** One HTTP response on some server. One thread at a time calls it, and it never blocks. */
 interface Transport {
 
-    void head(HttpStatus status, HttpHeaders headers);
+    void head(Reply reply);
 
     /** Whether it takes a write now. If not, it pumps its delivery when it does. */
     boolean isReady() throws IOException;

@@ -1,0 +1,33 @@
+package dev.workflowstream.protocol;
+
+import dev.workflowstream.StreamInfo;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The place before a chunk. It names the stream's id, so it never leads into a later stream of the same name. */
+record Offset(long streamId, long index) {
+
+    private static final int DIGITS = 16;
+    private static final Pattern TOKEN = Pattern.compile("(\\d{16})_(\\d{16})");
+
+    static Offset tail(StreamInfo info) {
+        return new Offset(info.id(), info.nextIndex());
+    }
+
+    static Offset parse(String token) {
+        Matcher parts = TOKEN.matcher(token);
+        Refusal.unless(parts.matches(), "offset must be -1, now, or an offset that this server gave.");
+        return new Offset(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)));
+    }
+
+    /** Tokens sort as their offsets do. */
+    String token() {
+        return padded(streamId) + "_" + padded(index);
+    }
+
+    /** Every append and control event has a token, and {@code String.format} is slow for that. */
+    private static String padded(long number) {
+        String digits = Long.toString(number);
+        return "0".repeat(DIGITS - digits.length()) + digits;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.workflowstream.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkFeed;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a response from the page that was read to plan it, and from the reader if that page is taken back. The response
+ * must stop at the page's end. One thread at a time, also for {@link #close()}.
+ */
+final class PageFeed implements ChunkFeed {
+
+    private final HeldPages.Held page;
+    private final StreamReader reader;
+    private StreamPosition position;
+    private @Nullable ChunkFeed rest;
+
+    PageFeed(HeldPages.Held page, StreamReader reader, StreamPosition start) {
+        this.page = page;
+        this.reader = reader;
+        this.position = start;
+    }
+
+    @Override
+    public @Nullable Chunk peek() {
+        if (rest == null) {
+            Chunk chunk = page.chunk(position.index());
+            if (chunk != null) {
+                return chunk;
+            }
+            rest = reader.feed(position);
+        }
+        return rest.peek();
+    }
+
+    @Override
+    public void advance() {
+        position = StreamPosition.after(position.stream(), position.streamId(), position.index());
+        if (rest != null) {
+            rest.advance();
+        }
+    }
+
+    @Override
+    public boolean finished() {
+        return false;
+    }
+
+    @Override
+    public void whenReady(Runnable action) {
+        requireNonNull(rest, "Only the reader's feed ever has to wait").whenReady(action);
+    }
+
+    /** The stream as the page saw it, which is what the response's head describes. */
+    @Override
+    public Optional<StreamInfo> info() {
+        return Optional.of(page.info());
+    }
+
+    @Override
+    public StreamPosition position() {
+        return position;
+    }
+
+    @Override
+    public void close() {
+        page.release();
+        if (rest != null) {
+            rest.close();
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.workflowstream.protocol;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkPage;
+import dev.workflowstream.StreamGoneException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
+import java.time.Duration;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+
+/** Plans the answers to {@code GET} and {@code HEAD}. It waits for one query, never for a writer or a client. */
+final class ReadRequests {
+
+    /** A page from here has no chunks. Unlike {@link StreamReader#info}, it renews the idle TTL. */
+    private static final long PAST_THE_TAIL = Long.MAX_VALUE;
+
+    private final StreamReader reader;
+    private final StreamSettings settings;
+    private final Duration longPollTimeout;
+    private final Duration sseDuration;
+    private final HeldPages heldPages;
+
+    ReadRequests(StreamReader reader, StreamSettings settings, Duration longPollTimeout, Duration sseDuration) {
+        this.reader = reader;
+        this.settings = settings;
+        this.longPollTimeout = longPollTimeout;
+        this.sseDuration = sseDuration;
+        this.heldPages = new HeldPages(settings.getMemory().getPages().toBytes());
+    }
+
+    Reply describe(String stream) {
+        StreamInfo info = reader.info(stream).orElseThrow(() -> new StreamNotFoundException(stream));
+        Reply reply = ResponseHeaders.atTail(Reply.empty(HttpStatus.OK), Offset.tail(info), info.state());
+        reply.headers().set(HttpHeaders.CONTENT_TYPE, info.mediaType());
+        if (info.idleTtl() != null) {
+            reply.headers()
+                    .set(ResponseHeaders.TTL, Long.toString(info.idleTtl().toSeconds()));
+        } else if (info.expiresAt() != null) {
+            reply.headers().set(ResponseHeaders.EXPIRES_AT, info.expiresAt().toString());
+        }
+        return reply;
+    }
+
+    Plan read(String stream, ReadQuery query) {
+        Offset offset = query.offset();
+        long asked = offset == null ? 0 : offset.index();
+        boolean sse = query.live() == ReadQuery.Live.SSE;
+        ChunkPage page = reader.page(stream, sse || query.fromTail() ? PAST_THE_TAIL : asked, Integer.MAX_VALUE);
+        StreamInfo info = page.info();
+        StreamPosition start = new StreamPosition(stream, info.id(), query.fromTail() ? info.nextIndex() : asked, true);
+        if (offset != null && offset.streamId() != info.id()) {
+            throw new StreamGoneException(start, "the offset is another stream's; this one may have replaced it");
+        }
+        if (start.index() > info.nextIndex()) {
+            throw new StreamGoneException(start, "the offset is past the tail; a failover may have lost chunks");
+        }
+        if (sse) {
+            return new Plan.Follow(start, new EventFraming(query.cursor(), sseDuration));
+        }
+        if (query.live() == ReadQuery.Live.LONG_POLL && page.chunks().isEmpty() && info.state() == StreamState.OPEN) {
+            return new Plan.Follow(start, new LongPollFraming(query, info, longPollTimeout, settings));
+        }
+        long bytes = page.chunks().stream().mapToLong(Chunk::size).sum();
+        PageFraming framing =
+                new PageFraming(query, start.index() + page.chunks().size(), bytes);
+        return page.chunks().isEmpty()
+                ? framing.whole(info, start)
+                : new Plan.Follow(start, framing, heldPages.hold(page, bytes)::feed);
+    }
+}

@@ -1,0 +1,532 @@
+package dev.workflowstream.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.springframework.boot.WebApplicationType.REACTIVE;
+import static org.springframework.boot.WebApplicationType.SERVLET;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.protocol.Endpoint.Answer;
+import dev.workflowstream.testing.SseClient;
+import dev.workflowstream.web.DurableStreamsAuthorizer;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What the protocol's own conformance suite cannot know: Java on the other side, two nodes, and the safe defaults. */
+class DurableStreamsTest {
+
+    private static final String ON = "workflow.stream.durable-streams.enabled=true";
+    private static final String TYPE = "Content-Type";
+    private static final String TEXT = "text/plain";
+    private static final String JSON = "application/json";
+    private static final String NEXT = "Stream-Next-Offset";
+    private static final Queue<String> asked = new ConcurrentLinkedQueue<>();
+    private static final Apps apps = new Apps(TomcatServletWebServerAutoConfiguration.class);
+
+    /** Has the protocol's defaults, and two threads. */
+    private static Endpoint plain;
+
+    /** Has another path, an allowed origin and short time limits. */
+    private static Endpoint tuned;
+
+    private final String name = UUID.randomUUID() + "/out";
+
+    static class Access {
+        @Bean
+        DurableStreamsAuthorizer authorizer() {
+            return (request, stream, operation) -> {
+                asked.add(operation + " " + stream);
+                if (stream.startsWith("login/")) {
+                    throw new ResponseStatusException(HttpStatus.UNAUTHORIZED);
+                }
+                return !stream.startsWith("secret/");
+            };
+        }
+    }
+
+    @BeforeAll
+    static void start() {
+        plain = new Endpoint(
+                apps.start(
+                        SERVLET,
+                        Access.class,
+                        ON,
+                        "server.tomcat.threads.max=2",
+                        "server.tomcat.threads.min-spare=2",
+                        "workflow.stream.page-bytes=8MB"),
+                "/v1/stream/");
+        tuned = new Endpoint(
+                apps.start(
+                        SERVLET,
+                        Access.class,
+                        ON,
+                        "server.servlet.context-path=/app",
+                        "workflow.stream.page-size=100",
+                        "workflow.stream.durable-streams.path=/streams/",
+                        "workflow.stream.durable-streams.allowed-origins=https://friend.example",
+                        "workflow.stream.durable-streams.max-body-size=1KB",
+                        "workflow.stream.durable-streams.sse-duration=300ms"),
+                "/app/streams/");
+        quickly().until(plain.app().bean(Node.class)::isPushed);
+        quickly().until(tuned.app().bean(Node.class)::isPushed);
+    }
+
+    @AfterAll
+    static void stop() {
+        apps.close();
+    }
+
+    @Test
+    void isOffByDefault() {
+        try (Apps others = new Apps(TomcatServletWebServerAutoConfiguration.class)) {
+            Endpoint off = new Endpoint(others.start(SERVLET, Access.class), "/v1/stream/");
+            off.app().writer().append(name, "x");
+            assertThat(off.get(name).status()).isEqualTo(404);
+        }
+    }
+
+    @Test
+    void startUpFailsWithoutAnAuthorizerOrOnWebFlux() {
+        try (Apps others = new Apps(TomcatServletWebServerAutoConfiguration.class)) {
+            assertThatThrownBy(() -> others.start(SERVLET, Apps.Base.class, ON))
+                    .rootCause()
+                    .hasMessageContaining("Define a " + DurableStreamsAuthorizer.class.getName());
+            assertThatThrownBy(() -> others.start(REACTIVE, Access.class, ON))
+                    .rootCause()
+                    .hasMessageContaining("Spring MVC only");
+        }
+    }
+
+    @Test
+    void jsonMessagesReachJavaOnAnotherNodeByteForByte() {
+        List<String> messages = List.of(
+                "{\"b\" : 1.10,\n \"b\":\"\\u00e9é😀\"}",
+                "12345678901234567890.0e+2",
+                "\"" + "ж, ]".repeat(5000) + "\"",
+                "[ [1] , 2 ]",
+                "-0",
+                "null");
+        plain.send("PUT", name, " [ " + String.join(" ,\r\n", messages) + "\t] ", TYPE, JSON);
+        plain.send("POST", name, " 1.50\n", TYPE, JSON, "Stream-Closed", "true");
+
+        List<String> stored = new ArrayList<>();
+        try (ChunkCursor cursor = tuned.app().reader().follow(name, 0)) {
+            cursor.forEach(chunk -> stored.add(chunk.text()));
+        }
+        assertThat(stored)
+                .startsWith(messages.toArray(String[]::new))
+                .endsWith("1.50")
+                .hasSize(7);
+        assertThat(tuned.get(name).text()).isEqualTo("[" + String.join(",", stored) + "]");
+    }
+
+    @Test
+    void aStreamWrittenInJavaIsReadInBoundedPagesOnAnotherNode() {
+        plain.app()
+                .writer()
+                .write(
+                        name,
+                        Batch.json(IntStream.range(0, 250).boxed().toList()).thenComplete());
+        List<String> pages = new ArrayList<>();
+        String offset = "-1";
+        for (int i = 0; i < 3; i++) {
+            Answer page = tuned.get(name + "?offset=" + offset);
+            offset = page.header(NEXT);
+            JsonNode values = json(page.text());
+            pages.add(values.get(0) + "+" + values.size() + page.header("Stream-Up-To-Date")
+                    + page.header("Stream-State"));
+        }
+        assertThat(pages).containsExactly("0+100", "100+100", "200+50trueCOMPLETED");
+    }
+
+    @Test
+    void waitingLongPollsHoldNoThreadAndWakeForAnotherNodesWrite() {
+        plain.app().writer().append(name, "old");
+        List<CompletableFuture<Answer>> polls = IntStream.range(0, 20)
+                .mapToObj(i -> plain.start("GET", name + "?offset=now&live=long-poll", new byte[0]))
+                .toList();
+        plain.awaitResponses(20);
+        tuned.app().writer().write(name, Batch.text("né", "w"));
+        assertThat(polls).allSatisfy(poll -> assertThat(poll.join().text()).isEqualTo("néw"));
+    }
+
+    @Test
+    void aLongPollNeverAnswersWithMoreThanAPage() {
+        tuned.app().writer().create(name, StreamOptions.json());
+        String offset = tuned.get(name).header(NEXT);
+        var poll = tuned.start("GET", name + "?live=long-poll&offset=" + offset, new byte[0]);
+        tuned.awaitResponses(1);
+        tuned.app()
+                .writer()
+                .write(name, Batch.json(IntStream.range(0, 101).boxed().toList()));
+        assertThat(poll.join().text()).isEqualTo("[]");
+        assertThat(poll.join().header(NEXT)).isEqualTo(offset);
+        assertThat(poll.join().header("Stream-Up-To-Date")).isEmpty();
+    }
+
+    @Test
+    void aFailureIsToldApartFromCompletionWithoutItsReason() throws Exception {
+        plain.app().writer().append(name, "x");
+        var poll = plain.start("GET", name + "?offset=now&live=long-poll", new byte[0]);
+        try (SseClient events = plain.events(name, "now")) {
+            plain.awaitResponses(2);
+            tuned.app().writer().fail(name, "a password");
+            List<SseClient.Event> all = events.rest();
+            assertThat(all.get(all.size() - 1).data())
+                    .contains("\"streamClosed\":true", "\"streamState\":\"FAILED\"")
+                    .doesNotContain("password");
+        }
+        Answer refused = plain.send("POST", name, "y", TYPE, TEXT);
+        assertThat(List.of(poll.join(), plain.get(name), plain.send("HEAD", name, ""), refused))
+                .allSatisfy(answer -> assertThat(answer.header("Stream-State")).isEqualTo("FAILED"))
+                .extracting(Answer::status)
+                .containsExactly(204, 200, 200, 409);
+        assertThat(refused.text()).doesNotContain("password");
+    }
+
+    @Test
+    void eventsKeepLeadingSpacesAndTurnEachLineBreakIntoOneLineFeed() throws Exception {
+        String large = " é\r\n".repeat(30_000);
+        tuned.app().writer().write(name, Batch.text(" a\n  b\r", "\n", "", " c\r\revent: control\n\n", large, " d"));
+        tuned.app().writer().complete(name);
+        assertThat(String.join("", plain.dataEvents(name)))
+                .isEqualTo(" a\n  b\n c\n\nevent: control\n\n" + large.replace("\r", "") + " d");
+        assertThat(plain.get(name).text()).isEqualTo(" a\n  b\r\n c\r\revent: control\n\n" + large + " d");
+    }
+
+    @Test
+    void eachBinaryEventIsWholeBase64() throws Exception {
+        List<byte[]> chunks = List.of(random(1), random(100_001), random(2));
+        tuned.app().writer().write(name, Batch.bytes(chunks).thenComplete());
+        assertThat(plain.dataEvents(name).stream().map(Base64.getDecoder()::decode))
+                .containsExactlyElementsOf(chunks);
+    }
+
+    @Test
+    void anEventStreamEndsInTimeWithAnOffsetToResumeFrom() throws Exception {
+        plain.app().writer().append(name, "first");
+        try (SseClient events = tuned.events(name, "-1")) {
+            List<SseClient.Event> all = events.rest();
+            JsonNode last = json(all.get(all.size() - 1).data());
+            assertThat(last.has("streamClosed")).isFalse();
+            plain.app().writer().append(name, "second");
+            assertThat(plain.get(name + "?offset="
+                                    + last.get("streamNextOffset").asString())
+                            .text())
+                    .isEqualTo("second");
+        }
+    }
+
+    @Test
+    void aProducersRetryOnAnotherNodeAddsNothing() {
+        plain.send("PUT", name, "", TYPE, TEXT);
+        assertThat(List.of(produce(plain, 0, 1), produce(plain, 0, 0), produce(tuned, 0, 0)))
+                .containsExactly(409, 200, 204);
+        assertThat(List.of(produce(tuned, 1, 1), produce(tuned, 1, 0), produce(plain, 0, 1)))
+                .containsExactly(400, 200, 403);
+        assertThat(plain.get(name).text()).isEqualTo("0.0 1.0 ");
+    }
+
+    private int produce(Endpoint node, int epoch, int number) {
+        String[] headers = {TYPE, TEXT, "Producer-Id", "p", "Producer-Epoch", "" + epoch, "Producer-Seq", "" + number};
+        return node.send("POST", name, epoch + "." + number + " ", headers).status();
+    }
+
+    @Test
+    void aRecreatedStreamHonoursNeitherTheOldOffsetsNorTheOldTags() {
+        plain.send("PUT", name, "old", TYPE, TEXT);
+        Answer old = plain.get(name);
+        var poll = plain.start("GET", name + "?live=long-poll&offset=" + old.header(NEXT), new byte[0]);
+        plain.awaitResponses(1);
+        tuned.send("DELETE", name, "");
+        tuned.send("PUT", name, "new", TYPE, TEXT);
+
+        assertThat(poll.join().status()).isEqualTo(410);
+        assertThat(plain.get(name, "If-None-Match", old.header("ETag")).text()).isEqualTo("new");
+        tuned.app().writer().append(name, "more");
+        for (String live : List.of("", "&live=long-poll", "&live=sse")) {
+            assertThat(plain.get(name + "?offset=" + old.header(NEXT) + live).status())
+                    .isEqualTo(410);
+        }
+    }
+
+    @Test
+    void anOffsetPastTheTailIsGone() {
+        String tail = plain.send("PUT", name, "x", TYPE, TEXT).header(NEXT);
+        assertThat(plain.get(name + "?offset=" + tail.replaceAll("1$", "2")).status())
+                .isEqualTo(410);
+    }
+
+    @Test
+    void aTagHidesNeitherTheEndNorChunksBeyondAFullPage() {
+        tuned.app().writer().write(name, Batch.text("x".repeat(100).split("")));
+        String tag = tuned.get(name).header("ETag");
+        assertThat(tuned.get(name, "If-None-Match", "\"other\", W/" + tag).status())
+                .isEqualTo(304);
+        tuned.app().writer().append(name, "y");
+        assertThat(tuned.get(name, "If-None-Match", tag).status()).isEqualTo(200);
+        tag = plain.get(name).header("ETag");
+        tuned.app().writer().complete(name);
+        assertThat(plain.get(name, "If-None-Match", tag).status()).isEqualTo(200);
+    }
+
+    @Test
+    void theAuthorizerSeesTheNameThatIsUsed() {
+        String url = name + "/a%20b+%C3%A9%3B%252F%3F.json";
+        String decoded = name + "/a b+é;%2F?.json";
+        tuned.send("PUT", url, "x", TYPE, TEXT);
+        assertThat(plain.app().reader().info(decoded)).isPresent();
+        List.of("POST", "GET", "HEAD", "DELETE").forEach(method -> tuned.send(method, url, ""));
+        assertThat(asked.stream().filter(question -> question.contains(name)))
+                .map(question -> question.replace(decoded, "it"))
+                .containsExactly("CREATE it", "APPEND it", "READ it", "READ it", "DELETE it");
+    }
+
+    @Test
+    void aDeniedRequestLearnsAndChangesNothing() {
+        plain.app().writer().append("secret/" + name, "x");
+        for (String method : List.of("PUT", "POST", "GET", "HEAD", "DELETE")) {
+            for (String url : List.of("secret/" + name, "%73ecret/" + name, "secret/missing")) {
+                assertThat(plain.send(method, url, "", "Stream-Closed", "true").status())
+                        .isEqualTo(403);
+            }
+        }
+        assertThat(plain.app().reader().info("secret/" + name).orElseThrow().state())
+                .isEqualTo(StreamState.OPEN);
+        assertThat(plain.get("login/x").status()).isEqualTo(401);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "a/../secret/x",
+                "a/%2e%2e/secret/x",
+                "./x",
+                "a//x",
+                "/x",
+                "a/",
+                "",
+                "a;b/x",
+                "a%2Fx",
+                "a%0Ax",
+                "a%FF",
+                "__ds/subscriptions/x"
+            })
+    void anAmbiguousOrReservedNameIsRefusedBeforeTheAuthorizer(String url) {
+        int before = asked.size();
+        assertThat(plain.send("PUT", url, "").status()).isEqualTo(400);
+        assertThat(asked).hasSize(before);
+    }
+
+    @Test
+    void aForkIsRefusedRatherThanCreatedEmpty() {
+        Answer answer = plain.send("PUT", name, "", "Stream-Forked-From", "/v1/stream/other");
+        assertThat(answer.status()).isEqualTo(400);
+        assertThat(answer.text()).contains("does not support forks");
+        assertThat(plain.app().reader().info(name)).isEmpty();
+    }
+
+    @Test
+    void storedHtmlIsInertAndPrivate() {
+        plain.send("PUT", name, "<script>alert(1)</script>", TYPE, "text/html");
+        Answer page = plain.get(name);
+        assertThat(page.header(TYPE)).isEqualTo("text/html");
+        assertThat(page.header("Content-Disposition")).isEqualTo("attachment");
+        assertThat(page.header("Content-Security-Policy")).isEqualTo("default-src 'none'; sandbox");
+        assertThat(page.header("X-Content-Type-Options")).isEqualTo("nosniff");
+        assertThat(page.header("Cache-Control")).isEqualTo("private, no-cache");
+    }
+
+    @Test
+    void onlyItsOwnAndAllowedOriginsGetIn() {
+        plain.send("PUT", name, "", TYPE, TEXT);
+        String friend = "https://friend.example";
+        assertThat(List.of(
+                        plain.send("POST", name, "a", TYPE, TEXT, "Origin", friend),
+                        plain.send("OPTIONS", name, "", "Origin", friend, "Access-Control-Request-Method", "PUT"),
+                        tuned.send("POST", name, "b", TYPE, TEXT, "Origin", "https://stranger.example"),
+                        plain.send(
+                                "POST",
+                                name,
+                                "c",
+                                TYPE,
+                                TEXT,
+                                "Origin",
+                                "http://127.0.0.1:" + plain.app().port())))
+                .extracting(Answer::status)
+                .containsExactly(403, 403, 403, 204);
+        Answer allowed = tuned.get(name, "Origin", friend);
+        assertThat(allowed.text()).isEqualTo("c");
+        assertThat(allowed.header("Access-Control-Allow-Origin")).isEqualTo(friend);
+        assertThat(allowed.header("Access-Control-Expose-Headers")).isEqualTo("*");
+        assertThat(allowed.header("Access-Control-Allow-Credentials")).isEmpty();
+    }
+
+    @Test
+    void aBadBodyIsRefusedBeforeItsEndIsSent() throws IOException {
+        plain.send("PUT", name, "", TYPE, JSON);
+        String head = "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n%s\r\n\r\n%s";
+        String chunked = "Transfer-Encoding: chunked";
+        assertThat(plain.statusOf(head.formatted(plain.path() + name, "Content-Length: 4194305", "")))
+                .isEqualTo(413);
+        assertThat(plain.statusOf(head.formatted(plain.path() + name, "Content-Length: 4000000", "[".repeat(20_000))))
+                .isEqualTo(400);
+        assertThat(tuned.statusOf(head.formatted(tuned.path() + name, chunked, "ffff\r\n\"" + "x".repeat(20_000))))
+                .isEqualTo(413);
+        assertThat(tuned.send("POST", name, "[" + "1,".repeat(64) + "1]", TYPE, JSON)
+                        .status())
+                .isEqualTo(413);
+        assertThat(plain.get(name).text()).isEqualTo("[]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[1,]", "[1", "[1] 2", "1 2", "1,", " ", "[1,\"\u00ff\"]", "[1,\"\\x\"]", "{\"a\":1}}"})
+    void aJsonBodyWithAFaultStoresNoneOfItsMessages(String body) {
+        plain.send("PUT", name, "", TYPE, JSON);
+        assertThat(plain.start("POST", name, body.getBytes(ISO_8859_1), TYPE, JSON)
+                        .join()
+                        .status())
+                .isEqualTo(400);
+        assertThat(plain.get(name).text()).isEqualTo("[]");
+    }
+
+    @Test
+    void aContentTypeIsComparedWithoutCaseSpacingOrParameters() {
+        plain.send("PUT", name, "a", TYPE, "Text/Plain\t;\tcharset=UTF-8");
+        plain.send("POST", name, "b", TYPE, TEXT);
+        plain.send("POST", name, "c", TYPE, "TEXT/plain ;\tformat=flowed");
+        assertThat(plain.send("POST", name, "d", TYPE, "text/html").status()).isEqualTo(409);
+        assertThat(plain.get(name).text()).isEqualTo("abc");
+    }
+
+    @Test
+    void aByteOrderMarkBeforeJsonIsLeftOut() {
+        plain.send("PUT", name, "\uFEFF[1, 2]", TYPE, JSON);
+        plain.send("POST", name, "\uFEFF{\"a\":\"\uFEFF\"}\r\n", TYPE, JSON);
+        assertThat(plain.get(name).text()).isEqualTo("[1,2,{\"a\":\"\uFEFF\"}]");
+    }
+
+    @Test
+    void aBodyThatCouldNotBeStoredAsSentIsRefused() {
+        plain.send("PUT", name, "", TYPE, TEXT);
+        Answer halfACharacter = plain.start("POST", name, new byte[] {'a', (byte) 0xC3}, TYPE, TEXT)
+                .join();
+        assertThat(halfACharacter.status()).isEqualTo(400);
+        assertThat(halfACharacter.text()).contains("not valid UTF-8");
+        String form = "application/x-www-form-urlencoded";
+        assertThat(List.of(
+                        plain.send("PUT", name + "2", "100% sure", TYPE, form),
+                        plain.send("POST", name, "x", TYPE, "multipart/form-data"),
+                        plain.send("POST", name, "a=b", TYPE, form, "Stream-Closed", "true"),
+                        plain.send("POST", name, "x", TYPE, TEXT, "Content-Encoding", "gzip"),
+                        plain.send("POST", name, "", TYPE, form, "Stream-Closed", "true")))
+                .extracting(Answer::status)
+                .containsExactly(415, 415, 415, 415, 204);
+        assertThat(plain.get(name).text()).isEmpty();
+    }
+
+    @Test
+    void largeBodiesWaitForRoomAndSmallOnesDoNot() throws Exception {
+        Endpoint roomy = new Endpoint(apps.start(SERVLET, Access.class, ON), "/v1/stream/");
+        roomy.send("PUT", name, "", TYPE, TEXT);
+        String head = "POST " + roomy.path() + name
+                + " HTTP/1.0\r\nContent-Type: text/plain\r\nContent-Length: 4000000\r\n\r\n";
+        List<Socket> unfinished = List.of(roomy.open(head), roomy.open(head), roomy.open(head));
+        await().until(() -> Thread.getAllStackTraces().values().stream()
+                .flatMap(Stream::of)
+                .anyMatch(frame -> frame.getClassName().endsWith("Uploads")));
+
+        CompletableFuture<Answer> large =
+                CompletableFuture.supplyAsync(() -> roomy.send("POST", name, "x".repeat(1_000_000), TYPE, TEXT));
+        assertThat(roomy.send("POST", name, "small", TYPE, TEXT).status()).isEqualTo(204);
+        assertThat(large).isNotDone();
+        for (Socket socket : unfinished) {
+            socket.close();
+        }
+
+        assertThat(large.join().status()).isEqualTo(204);
+        assertThat(roomy.get(name).text()).hasSize(1_000_005).startsWith("small");
+    }
+
+    /** The pages of these clients are far over {@code memory.pages} together, and each is more than a socket takes. */
+    @Test
+    void stalledClientsHoldNoThreadLoseTheirPagesAndStillGetEveryByte() throws IOException {
+        List<byte[]> chunks =
+                IntStream.range(0, 80).mapToObj(i -> random(100_000 + i)).toList();
+        tuned.app().writer().appendAll(name, chunks);
+        ByteArrayOutputStream whole = new ByteArrayOutputStream();
+        chunks.forEach(whole::writeBytes);
+        List<Socket> stalled = new ArrayList<>();
+        try {
+            for (int i = 1; i <= 6; i++) {
+                stalled.add(plain.open("GET " + plain.path() + name + " HTTP/1.0\r\n\r\n"));
+                plain.awaitResponses(i);
+            }
+            assertThat(plain.get(name).response().body()).isEqualTo(whole.toByteArray());
+
+            InputStream first = stalled.get(0).getInputStream();
+            String response = new String(first.readAllBytes(), ISO_8859_1);
+            assertThat(response.endsWith("\r\n\r\n" + whole.toString(ISO_8859_1)))
+                    .isTrue();
+
+            // The second has lost its page too, so what it has not been sent yet goes with the stream.
+            plain.app().writer().delete(name);
+            assertThat(bytesUntilTheEnd(stalled.get(1))).isLessThan(whole.size());
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
+        plain.awaitResponses(0);
+        quickly().until(() -> plain.app().bean(Node.class).reader().followers() == 0);
+    }
+
+    private static int bytesUntilTheEnd(Socket socket) throws IOException {
+        return socket.getInputStream().readAllBytes().length;
+    }
+
+    private static ConditionFactory quickly() {
+        return await().pollInterval(Duration.ofMillis(5));
+    }
+
+    private static byte[] random(int size) {
+        byte[] bytes = new byte[size];
+        new Random(size).nextBytes(bytes);
+        return bytes;
+    }
+
+    private static JsonNode json(String text) {
+        return JsonMapper.shared().readTree(text);
+    }
+}

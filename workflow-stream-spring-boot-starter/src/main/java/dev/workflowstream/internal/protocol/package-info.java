@@ -1,5 +1,0 @@
-/** The Durable Streams protocol, over the public API and the same delivery as every other response. */
-@NullMarked
-package dev.workflowstream.internal.protocol;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,61 @@
+package dev.workflowstream.web.spi;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.Base64;
+import tools.jackson.core.io.JsonStringEncoder;
+
+/** How a chunk's bytes go into a frame, a slice at a time, so that none of them can end the frame. */
+@FunctionalInterface
+public interface Encoding {
+
+    /** Each line break starts another {@code data} line. */
+    Encoding LINES = lines("\ndata: ");
+
+    /** UTF-8 as the inside of a JSON string. */
+    Encoding JSON_STRING = (slice, more, out) -> {
+        int length = slice.length;
+        if (more) {
+            // The last character may be cut, so it is left for the next slice.
+            do {
+                length--;
+            } while ((slice[length] & 0xC0) == 0x80);
+        }
+        out.add(JsonStringEncoder.getInstance().quoteAsUTF8(new String(slice, 0, length, UTF_8)));
+        return length;
+    };
+
+    Encoding BASE64 = (slice, more, out) -> {
+        int length = more ? slice.length - slice.length % 3 : slice.length;
+        out.add(Base64.getEncoder().encode(Arrays.copyOf(slice, length)));
+        return length;
+    };
+
+    /** Puts {@code separator} in the place of each CR and LF. */
+    static Encoding lines(String separator) {
+        byte[] between = separator.getBytes(UTF_8);
+        return (slice, more, out) -> {
+            // The JVM searches a string many bytes at a time, and a byte array only one.
+            String bytes = new String(slice, ISO_8859_1);
+            if (bytes.indexOf('\r') >= 0) {
+                bytes = bytes.replace('\r', '\n');
+            }
+            int from = 0;
+            for (int lineEnd; (lineEnd = bytes.indexOf('\n', from)) >= 0; from = lineEnd + 1) {
+                out.add(slice, from, lineEnd - from).add(between);
+            }
+            out.add(slice, from, slice.length - from);
+            return slice.length;
+        };
+    }
+
+    /**
+     * Encodes a slice, or all but its last few bytes.
+     *
+     * @param more whether the chunk goes on after the slice, which then has many bytes
+     * @return how many bytes it used
+     */
+    int encode(byte[] slice, boolean more, Frames out);
+}
