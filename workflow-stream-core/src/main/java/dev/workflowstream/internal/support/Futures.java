@@ -9,6 +9,9 @@ import java.util.function.Supplier;
 /** Blocking on a future, with its own exception and not a wrapper. */
 public final class Futures {
 
+    /** One error may be thrown to any number of threads, or again and again to one. */
+    private static final int MOST_TRACES = 8;
+
     private Futures() {}
 
     /** Waits for a future that has its own deadline. An interrupt becomes the error that the caller chooses. */
@@ -24,12 +27,24 @@ public final class Futures {
         }
     }
 
-    /** Adds the waiting thread's stack, which an error from a library thread lacks. */
+    /** Keeps the stack that an error was made on, and adds the waiting thread's as a suppressed exception. */
     public static RuntimeException rethrown(Throwable error) {
         if (error instanceof Error fatal) {
             throw fatal;
         }
-        error.fillInStackTrace();
+        synchronized (error) {
+            if (error.getSuppressed().length < MOST_TRACES) {
+                error.addSuppressed(new Rethrown());
+            }
+        }
         return (RuntimeException) error;
+    }
+
+    private static final class Rethrown extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Rethrown() {
+            super("on thread " + Thread.currentThread().getName());
+        }
     }
 }
