@@ -24,7 +24,10 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Feed} for a thread that may block. */
+/**
+ * A {@link Feed} for a thread that may block. One thread at a time reads, and only it touches {@code peeked}. Any thread
+ * may close, after which the feed says how the reading ends.
+ */
 @SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
 final class Cursor implements ChunkCursor, Iterator<Chunk> {
 
@@ -33,6 +36,7 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
     private final Feed feed;
     private final Semaphore raised = new Semaphore(0);
     private @Nullable Chunk peeked;
+    private volatile boolean closed;
 
     /** Waits for the first page, so that the start and the stream are fixed as of this call. */
     Cursor(Feed feed) {
@@ -51,7 +55,7 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
 
     @Override
     public boolean hasNext() {
-        if (peeked == null) {
+        if (peeked == null || closed) {
             peeked = peek(FOR_EVER);
         }
         return peeked != null;
@@ -128,7 +132,7 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
 
     @Override
     public void close() {
-        peeked = null;
         feed.close();
+        closed = true;
     }
 }
