@@ -1,10 +1,8 @@
 package dev.workflowstream;
 
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
-import org.springframework.boot.convert.DurationUnit;
 import org.springframework.util.unit.DataSize;
 
 /** The {@code workflow.stream.*} properties. They are checked at start-up and must not change afterwards. */
@@ -32,8 +30,7 @@ public class StreamSettings {
     /** Longest time that a stream stays open after its producer died. */
     private Duration leaseTime = Duration.ofSeconds(30);
 
-    /** How long ended streams are kept. Unset, they are kept for ever. A number without a unit is days. */
-    @DurationUnit(ChronoUnit.DAYS)
+    /** How long ended streams are kept. Unset, they are kept for ever. */
     private @Nullable Duration retention;
 
     private final Deadlines deadlines = new Deadlines();
@@ -249,7 +246,7 @@ public class StreamSettings {
     /** Where the tables live, and who installs them. */
     public static class Schema {
 
-        /** PostgreSQL schema that holds the tables. Apps with different schemas share nothing. */
+        /** PostgreSQL schema that holds the tables, in lower case. Apps with different schemas share nothing. */
         private String name = "workflow_stream";
 
         /** Whether start-up installs the schema, only checks it, or leaves the database alone. */

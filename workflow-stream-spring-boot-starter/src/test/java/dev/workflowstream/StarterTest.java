@@ -183,14 +183,6 @@ class StarterTest {
                 .hasMessageContaining("workflow.stream." + property.substring(0, property.indexOf('=')));
     }
 
-    @Test
-    void aRetentionWithoutAUnitIsDaysAndNotMilliseconds() {
-        assertThat(apps.start(NONE, "workflow.stream.retention=30")
-                        .bean(StreamSettings.class)
-                        .getRetention())
-                .hasDays(30);
-    }
-
     private long events(Apps.App app) {
         return app.bean(JdbcTemplate.class)
                 .queryForObject("select count(*) from " + apps.schema + ".stream_event", Long.class);

@@ -1,13 +1,18 @@
 package dev.workflowstream.coexistence;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamSetupException;
+import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.autoconfigure.WorkflowStreamDataSource;
 import dev.workflowstream.internal.node.Node;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +116,44 @@ class ConnectionsTest {
 
         app.assertHears(site.start());
         app.assertJoinsTransactions();
+    }
+
+    @Test
+    void withLazyFetchingTheReserveStandsInAndNoConnectionLeaks() throws SQLException {
+        App app = site.start(
+                "spring.datasource.connection-fetch=lazy",
+                "spring.datasource.hikari.maximum-pool-size=2",
+                "workflow.stream.deadlines.append=5s");
+        HikariDataSource pool = app.bean(DataSource.class).unwrap(HikariDataSource.class);
+
+        try (Connection first = pool.getConnection();
+                Connection second = pool.getConnection()) {
+            app.writer().append("s", "a");
+            assertThat(app.texts("s")).containsExactly("a");
+            assertThat(first.isValid(5) && second.isValid(5)).isTrue();
+        }
+
+        await().until(() -> pool.getHikariPoolMXBean().getActiveConnections() == 0);
+    }
+
+    @Test
+    void withLazyFetchingATransactionThatGetsNoConnectionInTimeLeaksNone() throws SQLException {
+        App app = site.start(
+                "spring.datasource.connection-fetch=lazy",
+                "spring.datasource.hikari.maximum-pool-size=1",
+                "workflow.stream.deadlines.page=300ms");
+        HikariDataSource pool = app.bean(DataSource.class).unwrap(HikariDataSource.class);
+        TransactionTemplate transaction = app.bean(TransactionTemplate.class);
+
+        try (Connection held = pool.getConnection()) {
+            assertThatThrownBy(() -> transaction.execute(status -> app.reader().info("s")))
+                    .isInstanceOf(StreamUnavailableException.class)
+                    .cause()
+                    .isInstanceOf(SQLTimeoutException.class);
+            assertThat(held.isValid(5)).isTrue();
+        }
+
+        await().until(() -> pool.getHikariPoolMXBean().getActiveConnections() == 0);
     }
 
     @Test

@@ -186,7 +186,7 @@ class SchemaTest {
     void appsWithDifferentSchemasShareADatabaseAndNothingElse() throws Exception {
         App one = site.start("workflow.stream.schema.name=one", App.NO_POLLING).awaitPush();
         App two =
-                site.start("workflow.stream.schema.name=Two-é", App.NO_POLLING).awaitPush();
+                site.start("workflow.stream.schema.name=two-é", App.NO_POLLING).awaitPush();
         BlockingQueue<Object> ended = new LinkedBlockingQueue<>();
         two.bean(PostgresSubscribableChannel.class).subscribe(message -> ended.add(message.getPayload()));
 
@@ -207,6 +207,39 @@ class SchemaTest {
                 .hasSize(2)
                 .doesNotHaveDuplicates()
                 .allMatch(query -> query.startsWith("LISTEN"));
+    }
+
+    @Test
+    void aSchemaNameWithCapitalsIsRefusedForTheNameThatHoldsItsStreams() {
+        StreamSetupException refusal = site.refusal("workflow.stream.schema.name=MyStreams");
+
+        assertThat(refusal.problem()).contains("schema.name", "MyStreams");
+        assertThat(refusal.action()).contains("'mystreams'");
+        assertThat(site.tablesIn("MyStreams")).isEmpty();
+        assertThat(site.tablesIn("mystreams")).isEmpty();
+    }
+
+    @Test
+    void aDatabaseThatCannotStoreEveryNameIsRefused() {
+        try (Site western = new Site("encoding 'WIN1252' locale 'C' template template0")) {
+            assertThatThrownBy(() -> PostgresStreams.start(western.superuser).close())
+                    .isInstanceOf(StreamSetupException.class)
+                    .hasMessageContainingAll("WIN1252", "UTF8");
+        }
+    }
+
+    @Test
+    void aDatabaseWithoutAnEncodingStoresEveryName() {
+        try (Site raw = new Site("encoding 'SQL_ASCII' locale 'C' template template0");
+                PostgresStreams streams = PostgresStreams.start(raw.superuser)) {
+            streams.writer().append("実行/🙂", "a");
+            streams.writer().fail("実行/🙂", "ошибка".repeat(600));
+
+            assertThat(streams.reader().list("実行", 10))
+                    .singleElement()
+                    .hasFieldOrPropertyWithValue("name", "実行/🙂")
+                    .hasFieldOrPropertyWithValue("reason", "ошибка".repeat(600));
+        }
     }
 
     private int segmentsOf(long id) {

@@ -28,7 +28,12 @@ final class Site implements AutoCloseable {
     private final List<String> roles = new ArrayList<>();
 
     Site() {
-        SERVER.execute("create database " + database);
+        this("");
+    }
+
+    /** The options are those of {@code CREATE DATABASE}. */
+    Site(String options) {
+        SERVER.execute("create database " + database + " " + options);
         superuser.setUrl(TestPostgres.url());
         superuser.setDatabaseName(database);
     }

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
+import dev.workflowstream.internal.storage.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -52,6 +56,30 @@ class PgBouncerTest {
         assertEveryKindOfWriteReaches(app);
 
         assertThat(app.warnings()).isEmpty();
+    }
+
+    /** A pooler hands each transaction to any of its server connections, which here take turns. */
+    @Test
+    void installingTheSchemaLeavesEverySearchPathAsItWas() throws SQLException {
+        assertThat(searchPaths(19)).containsOnly("\"$user\", public");
+
+        nodes.plain(pooled).close();
+
+        assertThat(searchPaths(20)).containsOnly("\"$user\", public");
+    }
+
+    /** Of so many server connections, each held by an open transaction. */
+    private List<String> searchPaths(int count) throws SQLException {
+        if (count == 0) {
+            return List.of();
+        }
+        try (Connection connection = DriverManager.getConnection(pooled)) {
+            connection.setAutoCommit(false);
+            List<String> paths = Sql.query(connection, "show search_path", (row, n) -> row.getString(1));
+            paths.addAll(searchPaths(count - 1));
+            connection.commit();
+            return paths;
+        }
     }
 
     private void assertEveryKindOfWriteReaches(Nodes.App app) {

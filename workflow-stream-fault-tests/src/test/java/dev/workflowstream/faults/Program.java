@@ -42,6 +42,7 @@ record Program(Process process, int port) implements AutoCloseable {
                 unix_socket_dir =
                 auth_type = any
                 pool_mode = transaction
+                server_round_robin = 1
                 ignore_startup_parameters = extra_float_digits
                 %s
                 """.formatted(

@@ -18,6 +18,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
@@ -59,7 +60,7 @@ public final class WorkflowStreamAutoConfiguration {
         return Node.start(
                 settings,
                 choose(marked, any),
-                direct.reserve(),
+                direct,
                 mapper.getIfUnique(JsonMapper::shared),
                 measurements.getIfUnique(() -> Measurements.NONE));
     }
@@ -101,6 +102,12 @@ public final class WorkflowStreamAutoConfiguration {
     @ConditionalOnMissingBean(name = "workflowStreamFollowerRelease")
     FollowerRelease workflowStreamFollowerRelease(Node node) {
         return new FollowerRelease(node);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "workflowStreamDurationUnits")
+    static ConfigurationPropertiesBindHandlerAdvisor workflowStreamDurationUnits() {
+        return DurationUnits::new;
     }
 
     /** Boot would add a listener bean only to the transaction managers that it makes itself. */

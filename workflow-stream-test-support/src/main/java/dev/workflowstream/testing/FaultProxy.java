@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +38,7 @@ public final class FaultProxy implements AutoCloseable {
         BEFORE_ANSWER
     }
 
-    private record Trap(Cut cut, String marker, CompletableFuture<Boolean> sprung) {}
+    private record Trap(Cut cut, String marker, ByteBuffer lastWords, CompletableFuture<Boolean> sprung) {}
 
     private record Drop(String marker, AtomicInteger count) {}
 
@@ -88,7 +89,23 @@ public final class FaultProxy implements AutoCloseable {
 
     /** Cuts the next connection that carries a marker, and then completes the result. Replaces an earlier order. */
     public CompletableFuture<Boolean> cut(Cut cut, String marker) {
-        Trap next = new Trap(cut, marker, new CompletableFuture<>());
+        return set(cut, marker, ByteBuffer.allocate(0));
+    }
+
+    /** Like {@link Cut#BEFORE_ITS_ANSWER}, but the client is first sent an error, as a pooler would send its own. */
+    public CompletableFuture<Boolean> cutWithError(String marker, String severity, String sqlState) {
+        byte[] fields = ("S" + severity + "\0C" + sqlState + "\0Mthe pooler gave up\0\0").getBytes(ISO_8859_1);
+        return set(
+                Cut.BEFORE_ITS_ANSWER,
+                marker,
+                ByteBuffer.allocate(5 + fields.length)
+                        .put((byte) 'E')
+                        .putInt(4 + fields.length)
+                        .put(fields));
+    }
+
+    private CompletableFuture<Boolean> set(Cut cut, String marker, ByteBuffer lastWords) {
+        Trap next = new Trap(cut, marker, lastWords, new CompletableFuture<>());
         trap.set(next);
         return next.sprung();
     }
@@ -172,6 +189,7 @@ public final class FaultProxy implements AutoCloseable {
                         to.getOutputStream().write(buffer, 0, size);
                     }
                     if (sprung != null) {
+                        client.getOutputStream().write(sprung.lastWords().array());
                         close();
                         sprung.sprung().complete(true);
                     }

@@ -1,6 +1,6 @@
 package dev.workflowstream.internal.node;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamWriter;
@@ -14,6 +14,7 @@ import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.Pools;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.SchemaInstaller;
 import dev.workflowstream.internal.storage.Sql;
@@ -32,7 +33,6 @@ import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import tools.jackson.databind.ObjectMapper;
 
 /** One process's reader, writer and background work on one schema. Any thread may call. */
@@ -57,26 +57,24 @@ public final class Node implements AutoCloseable {
     /**
      * Checks the settings, prepares the schema and starts.
      *
-     * @param reserve connections to the same database for when the pool has none free
+     * @param pools what is behind the data source, or null for its pool alone
      */
     public static Node start(
             StreamSettings settings,
             DataSource dataSource,
-            @Nullable DataSource reserve,
+            @Nullable Pools pools,
             ObjectMapper mapper,
             Measurements measurements) {
         SettingsCheck.check(settings);
-        // Transactions are bound to the proxy's target, and the node's own statements must stay out of them.
-        DataSource pool = dataSource instanceof TransactionAwareDataSourceProxy proxy
-                ? requireNonNull(proxy.getTargetDataSource())
-                : dataSource;
+        Pools own = pools == null ? Pools.behind(dataSource) : pools;
         Sql sql = new Sql(settings);
-        new SchemaInstaller(sql).prepare(settings.getSchema().getMode(), pool, reserve == null ? pool : reserve);
+        new SchemaInstaller(sql)
+                .prepare(settings.getSchema().getMode(), own.main(), requireNonNullElse(own.reserve(), own.main()));
         Threads threads = new Threads();
-        Database database = new Database(pool, reserve, threads);
-        return new Node(
-                new Context(settings, mapper, threads, database, new CallerTransaction(pool, database), measurements),
-                sql);
+        Database database = new Database(own, threads);
+        CallerTransaction transaction = new CallerTransaction(
+                dataSource, database, settings.getDeadlines().getPage());
+        return new Node(new Context(settings, mapper, threads, database, transaction, measurements), sql);
     }
 
     private Node(Context context, Sql sql) {

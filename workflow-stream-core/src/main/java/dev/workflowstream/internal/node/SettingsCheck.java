@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import java.time.Duration;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
@@ -43,6 +44,14 @@ public final class SettingsCheck {
                 || schema.strip().getBytes(UTF_8).length > 63) {
             throw invalid(
                     "schema.name", schema, "up to 63 bytes of letters, digits, '_' and '-', not starting with 'pg_'");
+        }
+        String folded = schema.strip().toLowerCase(Locale.ROOT);
+        if (!folded.equals(schema.strip())) {
+            throw invalid(
+                    "schema.name",
+                    schema,
+                    "'" + folded
+                            + "': the name has no capitals, and streams that were stored with this setting are in that schema");
         }
         if (settings.getSchema().getMode() == null) {
             throw invalid("schema.mode", null, "migrate, validate or none");

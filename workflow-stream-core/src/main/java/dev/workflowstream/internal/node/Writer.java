@@ -87,7 +87,7 @@ final class Writer implements StreamWriter {
 
     @Override
     public long deleteRun(String run) {
-        boolean joined = context.transaction().isOpen();
+        boolean joined = context.transaction().joins(run);
         long deleted = 0;
         for (List<StreamInfo> page = reader.list(run, DELETE_BATCH);
                 !page.isEmpty();

@@ -6,6 +6,7 @@ import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.SqlStates;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -122,10 +123,22 @@ final class Pages {
     /** A caller's transaction may be read-only or roll back, and must not hold the row. */
     private void renew(Connection connection, long id) throws SQLException {
         if (connection.getAutoCommit()) {
-            store.renewTtl(connection, id);
+            tryToRenew(connection, id);
         } else {
-            var unused = queries.submit((deadline, wanted) ->
-                    context.database().retrying(deadline, wanted, own -> store.renewTtl(own, id)));
+            var unused = queries.submit(
+                    (deadline, wanted) -> context.database().retrying(deadline, wanted, own -> tryToRenew(own, id)));
+        }
+    }
+
+    /** A database that can be read but not written must not fail the read. The next page tries again. */
+    private boolean tryToRenew(Connection connection, long id) throws SQLException {
+        try {
+            return store.renewTtl(connection, id);
+        } catch (SQLException e) {
+            if (SqlStates.isOutcomeUnknown(e) || !SqlStates.isTransient(e)) {
+                throw e;
+            }
+            return false;
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.storage;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.workflowstream.internal.support.Deadline;
@@ -22,7 +23,8 @@ import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * Connections for the node's own statements, outside any caller's transaction. No wait for a connection or an answer
- * outlasts its deadline: a sweep interrupts the one and aborts the other. Any thread may call.
+ * outlasts its deadline: an alarm interrupts the one, and cancels and aborts the other. A connection that timed out, or
+ * turned out to be read-only, is never used again. Any thread may call.
  *
  * <p>Callers may hold every pooled connection while they wait for a stream, so when the pool gives none at once the
  * reserve, if there is one, stands in for it.
@@ -31,6 +33,10 @@ public final class Database {
 
     private static final Duration POOL_PATIENCE = Duration.ofMillis(100);
     private static final Duration RESERVE_TURN = Duration.ofSeconds(2);
+
+    /** A pooler passes a cancel on only while its client is connected, so the cancel starts this long before the abort. */
+    private static final Duration HEAD_START = Duration.ofMillis(50);
+
     private static final ExponentialBackOff RETRIES = new ExponentialBackOff(10, 2);
 
     static {
@@ -44,18 +50,24 @@ public final class Database {
         T on(Connection connection) throws SQLException;
     }
 
-    private final DataSource pool;
-    private final @Nullable DataSource reserve;
-    private final Executor aborts;
-    private final Set<Alarm> alarms = ConcurrentHashMap.newKeySet();
-    private volatile Deadline reserveUntil = Deadline.after(Duration.ZERO);
-    private volatile boolean closed;
+    @FunctionalInterface
+    private interface Wait<T> {
+        T get() throws SQLException;
+    }
 
-    public Database(DataSource pool, @Nullable DataSource reserve, Threads threads) {
-        this.pool = pool;
-        this.reserve = reserve;
+    private record Loan(DataSource source, Backend backend) {}
+
+    private final Pools pools;
+    private final Executor aborts;
+    private final Alarms alarms;
+    private final Set<Connection> readOnly = ConcurrentHashMap.newKeySet();
+    private volatile Deadline reserveUntil = Deadline.after(Duration.ZERO);
+    private volatile @Nullable String url;
+
+    public Database(Pools pools, Threads threads) {
+        this.pools = pools;
         this.aborts = threads.unbounded("abort");
-        threads.every(Threads.SWEEP, () -> alarms.forEach(Alarm::ringIfDue));
+        this.alarms = new Alarms(threads);
     }
 
     /** Runs work once, each statement in its own transaction. */
@@ -75,18 +87,19 @@ public final class Database {
         while (true) {
             try {
                 return borrow(deadline, connection -> {
+                    Backend backend = Backend.of(connection);
                     int before = connection.getNetworkTimeout();
                     connection.setNetworkTimeout(aborts, silence);
                     try {
-                        return work.on(connection);
+                        return within(deadline, connection, work);
                     } finally {
-                        if (!connection.isClosed()) {
+                        if (!backend.isCutOff()) {
                             connection.setNetworkTimeout(aborts, before);
                         }
                     }
                 });
             } catch (SQLException e) {
-                if (!SqlStates.isTransient(e) || deadline.passed() || closed || !wanted.getAsBoolean()) {
+                if (!SqlStates.isTransient(e) || deadline.passed() || alarms.isClosed() || !wanted.getAsBoolean()) {
                     throw e;
                 }
                 LockSupport.parkNanos(Math.min(deadline.nanosLeft(), MILLISECONDS.toNanos(backOff.nextBackOff())));
@@ -96,58 +109,129 @@ public final class Database {
 
     /** Waits for a connection until the deadline, and runs work that sets its own limits with {@link #within}. */
     public <T extends @Nullable Object> T borrow(Deadline deadline, Work<T> work) throws SQLException {
-        Connection connection = connect(deadline);
+        Loan loan = connect(deadline);
+        Connection connection = loan.backend().connection();
         boolean manual = false;
         try {
+            if (url == null) {
+                url = connection.getMetaData().getURL();
+            }
             manual = !connection.getAutoCommit();
             if (manual) {
                 connection.setAutoCommit(true);
             }
             return work.on(connection);
+        } catch (SQLException e) {
+            throw noted(connection, e);
         } finally {
-            giveBack(connection, manual);
+            giveBack(loan, manual);
         }
     }
 
-    /** Runs work on a connection, which is aborted if the deadline passes first. */
+    /**
+     * Runs work on a borrowed connection. If the deadline passes first, the statement is cancelled, the connection is
+     * aborted and the outcome is unknown.
+     */
     public <T extends @Nullable Object> T within(Deadline deadline, Connection connection, Work<T> work)
             throws SQLException {
-        Alarm alarm = new Alarm(deadline, () -> aborts.execute(() -> abort(connection)));
         try {
-            return work.on(connection);
-        } finally {
-            alarm.cancel();
+            return limited(deadline, Backend.of(connection), work);
+        } catch (SQLException e) {
+            throw noted(connection, e);
         }
+    }
+
+    /** Like {@link #within}, on the connection of a caller's transaction, which a lazy proxy may have yet to fetch. */
+    <T extends @Nullable Object> T joined(Deadline deadline, Connection connection, Work<T> work) throws SQLException {
+        return limited(deadline, await(deadline, () -> Backend.of(connection)), work);
+    }
+
+    /** The JDBC URL of the node's database. */
+    String url(Deadline deadline) throws SQLException {
+        String known = url;
+        return known != null ? known : borrow(deadline, connection -> requireNonNull(url));
     }
 
     /** Ends every wait, and every retry. */
     public void close() {
-        closed = true;
+        alarms.close();
     }
 
-    private Connection connect(Deadline deadline) throws SQLException {
+    private <T extends @Nullable Object> T limited(Deadline deadline, Backend backend, Work<T> work)
+            throws SQLException {
+        Alarms.Alarm alarm = alarms.set(deadline, () -> stop(backend));
+        try {
+            return work.on(backend.connection());
+        } catch (SQLException e) {
+            if (alarm.cancel()) {
+                throw new SQLTimeoutException("The database did not answer in time", "08006", e);
+            }
+            if (SqlStates.isSilence(e) && !alarms.isClosed()) {
+                aborts.execute(backend::cancel);
+            }
+            if (backend.isCutOff() && !SqlStates.isOutcomeUnknown(e)) {
+                e.setNextException(new SQLException("The connection is closed", "08006"));
+            }
+            throw e;
+        } finally {
+            if (alarm.cancel()) {
+                abort(backend.connection()); // At once, or a cancel that is late could stop its next borrower.
+            }
+        }
+    }
+
+    private void stop(Backend backend) {
+        aborts.execute(backend::cancel);
+        aborts.execute(() -> {
+            LockSupport.parkNanos(HEAD_START.toNanos());
+            abort(backend.connection());
+        });
+    }
+
+    /** The borrower may go on with a read-only connection, and would take an abort for an unknown outcome. */
+    private SQLException noted(Connection connection, SQLException error) {
+        if (SqlStates.isReadOnly(error)) {
+            readOnly.add(connection);
+        }
+        return error;
+    }
+
+    private Loan connect(Deadline deadline) throws SQLException {
+        DataSource reserve = pools.reserve();
         if (reserve == null) {
-            return connect(pool, deadline);
+            return connect(pools.main(), deadline);
         }
         while (true) {
             boolean usePool = reserveUntil.passed();
             try {
                 return usePool
-                        ? connect(pool, deadline.orSooner(POOL_PATIENCE))
+                        ? connect(pools.main(), deadline.orSooner(POOL_PATIENCE))
                         : connect(reserve, deadline.orSooner(RESERVE_TURN));
             } catch (SQLTimeoutException e) {
                 reserveUntil = Deadline.after(usePool ? RESERVE_TURN : Duration.ZERO);
-                if (deadline.passed() || closed) {
+                if (deadline.passed() || alarms.isClosed()) {
                     throw e;
                 }
             }
         }
     }
 
-    private Connection connect(DataSource source, Deadline deadline) throws SQLException {
-        Alarm alarm = new Alarm(deadline, Thread.currentThread()::interrupt);
+    private Loan connect(DataSource source, Deadline deadline) throws SQLException {
+        return await(deadline, () -> {
+            Connection connection = source.getConnection();
+            try {
+                return new Loan(source, Backend.of(connection));
+            } catch (SQLException | RuntimeException e) {
+                JdbcUtils.closeConnection(connection);
+                throw e;
+            }
+        });
+    }
+
+    private <T> T await(Deadline deadline, Wait<T> connection) throws SQLException {
+        Alarms.Alarm alarm = alarms.set(deadline, Thread.currentThread()::interrupt);
         try {
-            return source.getConnection();
+            return connection.get();
         } catch (SQLException e) {
             throw alarm.cancel() ? new SQLTimeoutException("No database connection came free in time", "08001", e) : e;
         } finally {
@@ -157,15 +241,26 @@ public final class Database {
         }
     }
 
-    private static void giveBack(Connection connection, boolean manual) {
+    private void giveBack(Loan loan, boolean manual) {
+        Connection connection = loan.backend().connection();
+        boolean usable;
         try {
-            if (manual) {
+            usable = (readOnly.isEmpty() || !readOnly.remove(connection))
+                    && !loan.backend().isCutOff();
+            if (usable && manual) {
                 connection.setAutoCommit(false);
             }
         } catch (SQLException e) {
-            abort(connection);
+            usable = false;
         }
-        JdbcUtils.closeConnection(connection);
+        try {
+            if (!usable) {
+                abort(connection);
+                pools.evict(loan.source(), connection);
+            }
+        } finally {
+            JdbcUtils.closeConnection(connection);
+        }
     }
 
     /** Closes a connection at once, whatever it is doing. */
@@ -174,34 +269,6 @@ public final class Database {
             connection.abort(Runnable::run);
         } catch (SQLException e) {
             LogFactory.getLog(Database.class).debug("A connection could not be aborted", e);
-        }
-    }
-
-    private final class Alarm {
-
-        private final Deadline deadline;
-        private final Runnable action;
-        private boolean cancelled;
-        private boolean rang;
-
-        Alarm(Deadline deadline, Runnable action) {
-            this.deadline = deadline;
-            this.action = action;
-            alarms.add(this);
-        }
-
-        synchronized void ringIfDue() {
-            if (!cancelled && !rang && (closed || deadline.passed())) {
-                rang = true;
-                action.run();
-            }
-        }
-
-        /** Returns whether it had rung. It never rings afterwards. */
-        synchronized boolean cancel() {
-            cancelled = true;
-            alarms.remove(this);
-            return rang;
         }
     }
 }

@@ -41,6 +41,7 @@ public final class Migrations implements ResourceProvider {
                 .resourceProvider(new Migrations())
                 .javaMigrationClassProvider(List::of)
                 .skipDefaultCallbacks(true)
+                .callbacks(new LocalSearchPath())
                 .placeholders(Map.of("schema", sql.of("{schema}")))
                 .baselineOnMigrate(true)
                 .baselineVersion(Integer.toString(installed))

@@ -106,6 +106,14 @@ public final class SchemaInstaller {
                     "Point it at PostgreSQL, or set workflow.stream.enabled=false.",
                     null);
         }
+        String encoding = Sql.query(connection, "show server_encoding", (row, n) -> row.getString(1))
+                .get(0);
+        if (!encoding.equals("UTF8") && !encoding.equals("SQL_ASCII")) {
+            throw new StreamSetupException(
+                    "The database's encoding is " + encoding + ", which cannot store every name and reason.",
+                    "Use a database that was created with ENCODING 'UTF8'. To keep the app's own, mark a second DataSource with @WorkflowStreamDataSource.",
+                    null);
+        }
         return Sql.query(
                         connection,
                         INSPECT,

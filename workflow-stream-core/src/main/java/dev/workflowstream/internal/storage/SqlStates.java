@@ -1,30 +1,86 @@
 package dev.workflowstream.internal.storage;
 
+import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
-/** What a database error says about trying again. */
+/**
+ * What a database error says about trying again. An error is judged with its causes, its next exceptions and those that
+ * it suppressed: the driver reports a pooler's last words first, and the lost connection only behind them.
+ */
 public final class SqlStates {
+
+    private static final String READ_ONLY = "25006";
 
     private SqlStates() {}
 
-    /** The connection broke or the server ended the session, so a statement that was sent may have committed. */
+    /** The connection broke or the session was ended, so a statement that was sent may have committed. */
     public static boolean isOutcomeUnknown(SQLException error) {
-        String state = error.getSQLState();
-        return state == null || state.startsWith("08") || state.startsWith("57P") || state.equals("53200");
+        // 53200 is also the driver's own lack of memory. Poolers report their troubles as 58000 or XX000.
+        return error.getSQLState() == null
+                || hasState(error, "08", "57P", "40003", "53200", "58000", "XX000")
+                || chain(error).anyMatch(each -> each instanceof IOException || endsSession(each));
     }
 
     /** The transaction lost a race and was rolled back. */
     public static boolean isRaceLost(SQLException error) {
-        return "40001".equals(error.getSQLState()) || "40P01".equals(error.getSQLState());
+        return hasState(error, "40001", "40P01") && !isOutcomeUnknown(error);
     }
 
-    /** The same statement may well succeed a little later. */
+    /**
+     * The same statement may well succeed a little later: after a lost connection or race, a timeout, or on a server
+     * that is starting, stopping, read-only or short of disk.
+     */
     public static boolean isTransient(SQLException error) {
-        String state = String.valueOf(error.getSQLState());
-        return isOutcomeUnknown(error)
-                || isRaceLost(error)
-                || state.startsWith("53")
-                || state.startsWith("57")
-                || state.equals("55P03");
+        return isOutcomeUnknown(error) || isRaceLost(error) || hasState(error, "53", "57", "55P03", READ_ONLY);
+    }
+
+    /** The server takes no writes on this connection, as when it was demoted. */
+    static boolean isReadOnly(SQLException error) {
+        return hasState(error, READ_ONLY);
+    }
+
+    /** The driver stopped waiting for an answer, and closed its socket. */
+    static boolean isSilence(SQLException error) {
+        return chain(error).anyMatch(SocketTimeoutException.class::isInstance);
+    }
+
+    /** A login that is refused for its role or its database is fatal too, but comes before any statement. */
+    private static boolean endsSession(Throwable error) {
+        ServerErrorMessage said = error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+        return said != null
+                && ("FATAL".equals(said.getSeverity()) || "PANIC".equals(said.getSeverity()))
+                && !startsWithAny(error, "28", "3D");
+    }
+
+    private static boolean hasState(SQLException error, String... prefixes) {
+        return chain(error).anyMatch(each -> startsWithAny(each, prefixes));
+    }
+
+    private static boolean startsWithAny(Throwable error, String... prefixes) {
+        return error instanceof SQLException sql
+                && Stream.of(prefixes).anyMatch(String.valueOf(sql.getSQLState())::startsWith);
+    }
+
+    private static Stream<Throwable> chain(SQLException error) {
+        List<Throwable> chain = new ArrayList<>(List.of(error));
+        for (int i = 0; i < chain.size(); i++) {
+            Throwable each = chain.get(i);
+            Stream.concat(
+                            Stream.of(
+                                    each.getCause(), each instanceof SQLException sql ? sql.getNextException() : null),
+                            Arrays.stream(each.getSuppressed()))
+                    .filter(Objects::nonNull)
+                    .filter(linked -> !chain.contains(linked))
+                    .forEach(chain::add);
+        }
+        return chain.stream();
     }
 }

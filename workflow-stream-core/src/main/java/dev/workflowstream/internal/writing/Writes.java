@@ -37,7 +37,9 @@ public final class Writes {
 
     /** Waits for a write, which joins the caller's transaction if there is one. */
     public Written joining(Command command, Batch batch) {
-        return context.transaction().isOpen() ? joined.write(prepare(command, batch, false)) : detached(command, batch);
+        return context.transaction().joins(command.stream)
+                ? joined.write(prepare(command, batch, false))
+                : detached(command, batch);
     }
 
     /** Waits for a write that has its own commit. */

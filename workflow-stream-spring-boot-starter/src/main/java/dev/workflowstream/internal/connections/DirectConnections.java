@@ -2,6 +2,10 @@ package dev.workflowstream.internal.connections;
 
 import static java.util.Objects.requireNonNull;
 
+import com.zaxxer.hikari.HikariConfigMXBean;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.workflowstream.internal.storage.Pools;
+import dev.workflowstream.internal.storage.Routing;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.Connection;
@@ -11,14 +15,16 @@ import java.util.List;
 import java.util.Properties;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.jdbc.datasource.AbstractDataSource;
+import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.support.JdbcUtils;
 
 /**
  * Opens connections to the app's database outside its pool. The pool's login is read at each connect, since credentials
  * may be rotated. Any thread may call.
  */
-public final class DirectConnections implements AutoCloseable {
+public final class DirectConnections implements Pools, AutoCloseable {
 
     private final DataSource pool;
     private final @Nullable DataSource reserve;
@@ -30,7 +36,7 @@ public final class DirectConnections implements AutoCloseable {
     }
 
     public static DirectConnections behind(DataSource dataSource) {
-        return new DirectConnections(dataSource);
+        return new DirectConnections(Routing.pin(dataSource));
     }
 
     /**
@@ -43,15 +49,29 @@ public final class DirectConnections implements AutoCloseable {
     public Connection open(@Nullable String url, Properties defaults, Properties overrides) throws SQLException {
         Login login = Logins.of(pool);
         if (login == null && url == null) {
-            throw new SQLException("The URL and login behind " + pool.getClass().getName() + " cannot be read");
+            throw new SQLException(
+                    "The URL and login behind " + pool.getClass().getName() + " cannot be read", "0A000");
         }
         return (login == null ? new Login(url, null, new Properties(), List.of()) : login)
                 .open(url, defaults, overrides);
     }
 
+    @Override
+    public DataSource main() {
+        return pool;
+    }
+
     /** A few connections for when the app's pool has none free, opened only then. Null if there can be none. */
+    @Override
     public @Nullable DataSource reserve() {
         return reserve;
+    }
+
+    @Override
+    public void evict(DataSource source, Connection connection) {
+        if (Logins.HIKARI) {
+            Hikari.evict(source, connection);
+        }
     }
 
     @Override
@@ -61,13 +81,27 @@ public final class DirectConnections implements AutoCloseable {
         }
     }
 
+    /** Of the known pools only this one warns, with a stack trace, of each aborted connection that comes back. */
+    private static final class Hikari {
+
+        static void evict(DataSource source, Connection connection) {
+            HikariDataSource pool =
+                    DataSourceUnwrapper.unwrap(source, HikariConfigMXBean.class, HikariDataSource.class);
+            if (pool != null) {
+                pool.evictConnection(DataSourceUtils.getTargetConnection(connection));
+            }
+        }
+    }
+
     /** Connections like those of the pool. */
     private final class Unpooled extends AbstractDataSource {
 
         @Override
         public Connection getConnection() throws SQLException {
             Login login = requireNonNull(Logins.of(pool));
-            Connection connection = login.open(null, new Properties(), new Properties());
+            Properties defaults = new Properties();
+            defaults.setProperty("connectTimeout", "3"); // An address that has moved may answer a new attempt.
+            Connection connection = login.open(null, defaults, new Properties());
             try (Statement statement = connection.createStatement()) {
                 for (String sql : login.initSql()) {
                     statement.execute(sql);

@@ -3,6 +3,7 @@ package dev.workflowstream.internal.notifications;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Sql;
+import dev.workflowstream.internal.storage.SqlStates;
 import dev.workflowstream.internal.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,6 +34,10 @@ final class ListenerConnections implements PgConnectionSupplier {
     private static final Duration PROBE = Duration.ofSeconds(2);
     private static final Duration STABLE = Duration.ofSeconds(5);
     private static final long MAX_CONNECT_PAUSE = 5000;
+    private static final long MAX_OUTAGE_PAUSE = 1000;
+
+    /** A restart or a failover that takes less is not worth a warning. */
+    private static final Duration SHORT_OUTAGE = Duration.ofSeconds(10);
 
     private final Node node;
     private final Opener opener;
@@ -61,6 +66,7 @@ final class ListenerConnections implements PgConnectionSupplier {
         } else {
             pause(MAX_CONNECT_PAUSE);
         }
+        Deadline quietUntil = Deadline.after(SHORT_OUTAGE);
         while (true) {
             Connection connection = null;
             long maxPause = MAX_CONNECT_PAUSE;
@@ -77,7 +83,9 @@ final class ListenerConnections implements PgConnectionSupplier {
                 maxPause = Long.MAX_VALUE;
                 warnOnce("a test notification did not arrive, as happens behind PgBouncer in transaction mode");
             } catch (SQLException | RuntimeException e) {
-                if (!Thread.currentThread().isInterrupted()) {
+                boolean outage = e instanceof SQLException error && SqlStates.isTransient(error);
+                maxPause = outage ? MAX_OUTAGE_PAUSE : MAX_CONNECT_PAUSE;
+                if (!Thread.currentThread().isInterrupted() && (!outage || quietUntil.passed())) {
                     warnOnce(e.toString());
                 }
             }
