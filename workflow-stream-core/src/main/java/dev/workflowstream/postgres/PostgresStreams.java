@@ -40,7 +40,8 @@ public final class PostgresStreams implements AutoCloseable {
 
     /**
      * A listener for the transaction manager. With it, a write in an {@code afterCommit} callback is committed when it
-     * returns; without it, when the callbacks have all run.
+     * returns; without it, when the callbacks have all run. It is also how a JTA transaction is recognised, in which
+     * a blocking write is refused.
      */
     public static TransactionExecutionListener transactionListener() {
         return CallerTransaction.LISTENER;

@@ -68,7 +68,9 @@ public final class Routing {
         try {
             return CompletableFuture.supplyAsync(
                             () -> (DataSource) requireNonNull(ReflectionUtils.invokeMethod(choice, router)),
-                            task -> new Thread(null, task, "workflow-stream-routing", 0, /* inherit= */ false).start())
+                            task -> new Thread(
+                                            null, task, "workflow-stream-routing", 0, /* inheritThreadLocals= */ false)
+                                    .start())
                     .join();
         } catch (CompletionException e) {
             throw new StreamSetupException(
