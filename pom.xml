@@ -132,6 +132,36 @@
             </execution>
           </executions>
         </plugin>
+        <!-- Fails on any break of the released API that the module does not list as accepted. -->
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${project.basedir}/src/api/released.jar</path>
+              </file>
+            </oldVersion>
+            <parameter>
+              <onlyModified>true</onlyModified>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              <excludes>
+                <exclude>dev.workflowstream.internal</exclude>
+                <exclude>dev.workflowstream.spi</exclude>
+                <exclude>dev.workflowstream.web.spi</exclude>
+              </excludes>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>

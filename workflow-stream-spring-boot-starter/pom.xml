@@ -146,6 +146,19 @@
         <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
       <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <configuration>
+          <parameter>
+            <!-- Accepted breaks. Each has its upgrade step in CHANGELOG.md. -->
+            <excludes combine.children="append">
+              <exclude>dev.workflowstream.autoconfigure.DurableStreamsAutoConfiguration</exclude>
+              <exclude>dev.workflowstream.autoconfigure.DurableStreamsProperties</exclude>
+            </excludes>
+          </parameter>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>
       <plugin>
