@@ -18,12 +18,25 @@ import tools.jackson.databind.ObjectMapper;
  */
 final class Pager {
 
+    /** Where pages come from, and how large they may be. */
+    interface Source {
+
+        Pages.Fetch fetch(ReadStore.Range range, boolean joined);
+
+        long maxBytes();
+
+        int maxChunks();
+
+        /** Whether a reader's second query would take neither a connection nor room that another page needs. */
+        boolean canAffordGuess();
+    }
+
     private static final int GROWTH = 8;
 
     /** A guess repeats the last segment of the page before it, which must be a small part of that page. */
     private static final int FEWEST_SEGMENTS_TO_GUESS = 8;
 
-    private final Pages pages;
+    private final Source pages;
     private final String stream;
     private final long step;
     private final BooleanSupplier joined;
@@ -41,7 +54,7 @@ final class Pager {
     private int segments = 1;
     private int chunks = 1;
 
-    Pager(Pages pages, String stream, boolean backwards, BooleanSupplier joined, Signal signal, ObjectMapper mapper) {
+    Pager(Source pages, String stream, boolean backwards, BooleanSupplier joined, Signal signal, ObjectMapper mapper) {
         this.pages = pages;
         this.stream = stream;
         this.step = backwards ? -1 : 1;
@@ -90,9 +103,9 @@ final class Pager {
         }
         if (page != null && page.segmentCount() > 0) {
             boolean first = segments == 1;
-            ahead = pages.leavesRoom(page) && !joined.getAsBoolean() ? page.head() : null;
+            ahead = leavesRoom(page) && !joined.getAsBoolean() ? page.head() : null;
             segments = page.segmentCount() * GROWTH;
-            chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, pages.chunksThatFit(page));
+            chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, chunksThatFit(page));
             if (ahead == null && next != null) {
                 next.release();
                 next = null;
@@ -131,6 +144,17 @@ final class Pager {
             afterNext = next;
             next = fetch(index, (int) Math.min(gap, chunks), false);
         }
+    }
+
+    /** Whether a reader that holds this page may hold the next as well. */
+    private boolean leavesRoom(Page page) {
+        return page.segmentCount() > 1 || page.memory() <= pages.maxBytes();
+    }
+
+    /** How many chunks a full page will hold if they are like this page's, with a margin for larger ones. */
+    private long chunksThatFit(Page like) {
+        long fit = (like.endIndex() - like.firstIndex()) * (pages.maxBytes() * 15 / 16) / Math.max(1, like.size());
+        return Math.max(1, Math.min(pages.maxChunks(), fit));
     }
 
     /** A guess ran beside the page before it, so it may be from an earlier snapshot, or be no use. */

@@ -15,7 +15,7 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The one "next page" operation, which every form of reading is built on. Any thread may call. */
-final class Pages {
+final class Pages implements Pager.Source {
 
     /**
      * What a page said, without its data.
@@ -51,7 +51,8 @@ final class Pages {
     }
 
     /** Starts a cursor's page, which gets fewer bytes than it asks for if the node is short of room. */
-    Fetch fetch(ReadStore.Range range, boolean joined) {
+    @Override
+    public Fetch fetch(ReadStore.Range range, boolean joined) {
         long began = System.nanoTime();
         PageBudget.Slot slot = budget.newSlot();
         LongFunction<Database.Work<Arrival>> read = maxBytes -> connection -> {
@@ -79,29 +80,19 @@ final class Pages {
                 StreamPosition.start(range.stream(), range.start()), connection -> read(connection, range, began));
     }
 
-    /** Whether a reader that holds this page may hold the next as well. */
-    boolean leavesRoom(Page page) {
-        return page.segmentCount() > 1 || page.memory() <= halfOfPageBytes;
-    }
-
     /** Half of {@code page-bytes}, since a cursor has two pages. */
-    long maxBytes() {
+    @Override
+    public long maxBytes() {
         return halfOfPageBytes;
     }
 
-    /** How many chunks a full page will hold if they are like this page's, with a margin for larger ones. */
-    int chunksThatFit(Page like) {
-        return (int) Math.max(
-                1,
-                Math.min(
-                        pageSize,
-                        (like.endIndex() - like.firstIndex())
-                                * (halfOfPageBytes * 15 / 16)
-                                / Math.max(1, like.size())));
+    @Override
+    public int maxChunks() {
+        return pageSize;
     }
 
-    /** Whether a reader's second query would take neither a connection nor room that another page needs. */
-    boolean canAffordGuess() {
+    @Override
+    public boolean canAffordGuess() {
         return queries.isIdle() && budget.hasRoomFor(2);
     }
 
