@@ -137,6 +137,7 @@ class ConnectionsTest {
     }
 
     @Test
+    @Tag("extended")
     void withLazyFetchingATransactionThatGetsNoConnectionInTimeLeaksNone() throws SQLException {
         App app = site.start(
                 "spring.datasource.connection-fetch=lazy",

@@ -6,12 +6,14 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.postgres.PostgresStreams;
 import java.util.Locale;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LocaleTest {
 
     /** There, the capital of i is not I. */
     @Test
+    @Tag("extended")
     void aJvmInTurkishInstallsTheSchemaAndWrites() {
         Locale before = Locale.getDefault();
         Locale.setDefault(Locale.forLanguageTag("tr-TR"));

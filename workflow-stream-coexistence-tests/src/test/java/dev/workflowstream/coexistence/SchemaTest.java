@@ -22,6 +22,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -229,6 +230,7 @@ class SchemaTest {
     }
 
     @Test
+    @Tag("extended")
     void aDatabaseWithoutAnEncodingStoresEveryName() {
         try (Site raw = new Site("encoding 'SQL_ASCII' locale 'C' template template0");
                 PostgresStreams streams = PostgresStreams.start(raw.superuser)) {

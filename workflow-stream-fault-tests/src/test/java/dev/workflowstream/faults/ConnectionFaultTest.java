@@ -86,6 +86,7 @@ class ConnectionFaultTest {
 
     /** The driver waits 10 s for a cancel to be taken. */
     @Test
+    @Tag("extended")
     void aCancelThatGetsNoAnswerDoesNotHoldUpTheCaller() throws SQLException {
         Database database = database(proxy.port());
         nodes.own(proxy);
