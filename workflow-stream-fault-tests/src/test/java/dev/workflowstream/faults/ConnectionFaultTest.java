@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.function.ThrowingSupplier;
 
@@ -41,11 +41,12 @@ class ConnectionFaultTest {
     final String endless = "select pg_sleep(120) as " + nodes.schema;
 
     @ParameterizedTest
-    @ValueSource(strings = {"FATAL XX000", "SCHWERWIEGEND 42000", "ERROR 22000"})
-    void anErrorThatAPoolerSendsBeforeItCutsTheConnectionLeavesTheOutcomeUnknown(String said) throws SQLException {
+    @CsvSource({"FATAL, XX000", "SCHWERWIEGEND, 42000", "ERROR, 22000"})
+    void anErrorThatAPoolerSendsBeforeItCutsTheConnectionLeavesTheOutcomeUnknown(String severity, String state)
+            throws SQLException {
         Database database = database(proxy.port());
         server.execute("create table " + nodes.schema + " (n int)");
-        var unused = proxy.cutWithError("insert into", said.split(" ")[0], said.split(" ")[1]);
+        var unused = proxy.cutWithError("insert into", severity, state);
 
         SQLException error = failure(database, Waits.PATIENCE, "insert into " + nodes.schema + " values (1)");
 
