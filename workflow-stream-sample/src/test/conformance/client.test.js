@@ -47,12 +47,13 @@ for (const live of ["long-poll", "sse"]) {
 test("a catch-up read goes through every page, and a later one resumes at its offset", async () => {
   const handle = await create("application/json");
   const sent = Array.from({ length: 30_000 }, (_, n) => n);
-  await Promise.all(sent.map((n) => handle.append(JSON.stringify(n))));
-  // Not `live: false`, with which this client stops after one page.
-  const first = await stream({ url: handle.url });
+  const appendAll = () => Promise.all(sent.map((n) => handle.append(JSON.stringify(n))));
+  await appendAll();
+  const first = await stream({ url: handle.url, live: false });
   expect(await first.json()).toEqual(sent);
-  await handle.append('"more"');
-  expect(await (await stream({ url: handle.url, offset: first.offset })).json()).toEqual(["more"]);
+  await appendAll();
+  expect(await (await stream({ url: handle.url, offset: first.offset, live: false })).json()).toEqual(sent);
+  expect(await (await stream({ url: handle.url })).json()).toEqual([...sent, ...sent]);
 });
 
 test("a restarted producer fences the old one", async () => {

@@ -62,11 +62,11 @@ final class HeldPages {
             return info;
         }
 
-        /** Null once the page has been taken back. */
+        /** Null past the page's end, and once the page has been taken back. */
         @Nullable
         Chunk chunk(long index) {
             ChunkPage current = page;
-            return current == null
+            return current == null || index >= current.nextIndex()
                     ? null
                     : current.chunks()
                             .get((int) (index - current.chunks().get(0).index()));

@@ -11,8 +11,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds a response from the page that was read to plan it, and from the reader if that page is taken back. The response
- * must stop at the page's end. One thread at a time, also for {@link #close()}.
+ * Feeds a response from the page that was read to plan it, and from the reader after that page or if it is taken
+ * back. The response must stop at the tail that the page saw. One thread at a time, also for {@link #close()}.
  */
 final class PageFeed implements ChunkFeed {
 
@@ -34,6 +34,7 @@ final class PageFeed implements ChunkFeed {
             if (chunk != null) {
                 return chunk;
             }
+            page.release();
             rest = reader.feed(position);
         }
         return rest.peek();

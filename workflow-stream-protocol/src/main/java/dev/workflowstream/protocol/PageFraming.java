@@ -14,6 +14,8 @@ import org.springframework.http.HttpStatus;
 /** A range of chunks that is known before the head is sent: their bytes one after another, or one JSON array. */
 class PageFraming implements Framing {
 
+    static final long UNKNOWN = -1;
+
     private static final byte[] COMMA = {','};
 
     private final ReadQuery query;
@@ -22,7 +24,7 @@ class PageFraming implements Framing {
     private long bytes;
     private boolean inArray;
 
-    /** The range stops before {@code endIndex}, and its chunks have {@code bytes} in all. */
+    /** The range stops before {@code endIndex}, and its chunks have {@code bytes} in all, or {@link #UNKNOWN}. */
     PageFraming(ReadQuery query, long endIndex, long bytes) {
         this.query = query;
         this.endIndex = endIndex;
@@ -81,7 +83,9 @@ class PageFraming implements Framing {
     private void beginBody(StreamInfo info, Reply reply) {
         inArray = Mode.of(info) == Mode.JSON;
         reply.headers().set(HttpHeaders.CONTENT_TYPE, info.mediaType());
-        reply.headers().setContentLength(bytes + (inArray ? Math.max(2, endIndex - startIndex + 1) : 0));
+        if (bytes != UNKNOWN) {
+            reply.headers().setContentLength(bytes + (inArray ? Math.max(2, endIndex - startIndex + 1) : 0));
+        }
         if (inArray) {
             reply.body().add("[");
         }

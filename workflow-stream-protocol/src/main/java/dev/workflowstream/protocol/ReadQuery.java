@@ -16,8 +16,10 @@ import org.springframework.http.HttpHeaders;
  * @param offset null for the start or the tail of whichever stream has the name
  * @param fromTail whether the offset was {@code now}
  * @param cursor the protocol's cache-busting number for the answer, which is always above the one that was sent
+ * @param needsLength whether only a length can show that the answer was cut, as in HTTP/1.0, which proxies still speak
  */
-record ReadQuery(@Nullable Offset offset, boolean fromTail, Live live, String cursor, List<ETag> cached) {
+record ReadQuery(
+        @Nullable Offset offset, boolean fromTail, Live live, String cursor, List<ETag> cached, boolean needsLength) {
 
     enum Live {
         NO,
@@ -41,7 +43,8 @@ record ReadQuery(@Nullable Offset offset, boolean fromTail, Live live, String cu
                 fromTail,
                 live,
                 Long.toString(cursorAfter(single(request, "cursor"))),
-                cached == null ? List.of() : ETag.parse(cached));
+                cached == null ? List.of() : ETag.parse(cached),
+                request.getProtocol().equals("HTTP/1.0"));
     }
 
     private static Live live(@Nullable String live) {

@@ -1,6 +1,7 @@
 package dev.workflowstream.protocol;
 
 import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.ChunkPage;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamInfo;
@@ -15,7 +16,7 @@ import java.time.Duration;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
-/** Plans the answers to {@code GET} and {@code HEAD}. It waits for one query, never for a writer or a client. */
+/** Plans the answers to {@code GET} and {@code HEAD}. It waits for the database, never for a writer or a client. */
 final class ReadRequests {
 
     /** A page from here has no chunks. Unlike {@link StreamReader#info}, it renews the idle TTL. */
@@ -68,10 +69,26 @@ final class ReadRequests {
             return new Plan.Follow(start, new LongPollFraming(query, info, longPollTimeout, settings));
         }
         long bytes = page.chunks().stream().mapToLong(Chunk::size).sum();
-        PageFraming framing =
-                new PageFraming(query, start.index() + page.chunks().size(), bytes);
+        PageFraming framing = query.live() == ReadQuery.Live.NO && page.hasMore()
+                ? upToTheTail(query, info, start)
+                : new PageFraming(query, start.index() + page.chunks().size(), bytes);
         return page.chunks().isEmpty()
                 ? framing.whole(info, start)
                 : new Plan.Follow(start, framing, heldPages.hold(page, bytes)::feed);
+    }
+
+    /** A stock client that is told not to follow makes one request, and takes the answer for the whole stream. */
+    private PageFraming upToTheTail(ReadQuery query, StreamInfo info, StreamPosition start) {
+        long bytes = start.index() == 0 ? info.size() : query.needsLength() ? count(start, info) : PageFraming.UNKNOWN;
+        return new PageFraming(query, info.nextIndex(), bytes);
+    }
+
+    private long count(StreamPosition start, StreamInfo info) {
+        try (ChunkCursor cursor = reader.follow(start)) {
+            return cursor.stream()
+                    .limit(info.nextIndex() - start.index())
+                    .mapToLong(Chunk::size)
+                    .sum();
+        }
     }
 }

@@ -17,16 +17,15 @@ final class Upload extends InputStream {
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
     private final PushbackInputStream source;
-    private final Uploads uploads;
+    private final Uploads.Share room;
     private final long declared;
     private final int limit;
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
     private int dropped;
-    private int reserved;
 
     Upload(HttpServletRequest request, Uploads uploads) throws IOException {
         this.declared = request.getContentLengthLong();
-        this.uploads = uploads;
+        this.room = uploads.newShare();
         this.limit = uploads.maxBody();
         this.source = new PushbackInputStream(request.getInputStream(), BYTE_ORDER_MARK.length);
         check(declared);
@@ -65,6 +64,7 @@ final class Upload extends InputStream {
         int count = source.read(into, offset, length);
         if (count > 0) {
             check((long) kept.size() + count);
+            room.growTo((long) kept.size() + count);
             kept.write(into, offset, count);
         }
         return count;
@@ -72,7 +72,7 @@ final class Upload extends InputStream {
 
     /** Reads what is left, and returns the whole body. */
     byte[] bytes() throws IOException {
-        for (byte[] buffer = new byte[1024]; read(buffer, 0, buffer.length) >= 0; ) {
+        for (byte[] buffer = new byte[4096]; read(buffer, 0, buffer.length) >= 0; ) {
             // Reading keeps it.
         }
         if (kept.size() + dropped < declared) {
@@ -85,17 +85,11 @@ final class Upload extends InputStream {
         if (size > limit) {
             throw new Refusal(HttpStatus.CONTENT_TOO_LARGE, "A body has at most " + limit + " bytes.");
         }
-        if (size > Uploads.SMALL && reserved == 0) {
-            int bytes = declared >= 0 ? (int) declared : limit;
-            uploads.reserve(bytes);
-            reserved = bytes;
-        }
     }
 
     /** Gives its room back, once what was read from it is stored. */
     @Override
     public void close() {
-        uploads.release(reserved);
-        reserved = 0;
+        room.release();
     }
 }

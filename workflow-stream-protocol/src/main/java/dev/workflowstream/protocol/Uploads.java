@@ -1,52 +1,95 @@
 package dev.workflowstream.protocol;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.workflowstream.StreamSettings;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /**
- * Keeps the large bodies that are in memory at once within {@code memory.appends}, or one larger body. Small ones never
- * wait, since the server's threads bound them. Any thread may call.
+ * Keeps the bytes that have arrived of all bodies within {@code memory.appends}. One body at a time may go over, or
+ * several half-read ones could fill the room and wait for each other. Any thread may call.
  */
 final class Uploads {
 
-    static final int SMALL = 16 * 1024;
+    /** So much of each body is not counted, since the server's threads bound it. Small bodies then never wait. */
+    static final int FREE = 16 * 1024;
 
     private final int maxBody;
+    private final long limit;
     private final Duration patience;
-    private final Semaphore room;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition freed = lock.newCondition();
+    private long used;
+    private @Nullable Share overLimit;
 
     Uploads(StreamSettings settings, int maxBody) {
         this.maxBody = maxBody;
+        this.limit = settings.getMemory().getAppends().toBytes();
         this.patience = settings.getDeadlines().getAppend();
-        this.room = new Semaphore(
-                (int) Math.max(
-                        maxBody,
-                        Math.min(
-                                Integer.MAX_VALUE,
-                                settings.getMemory().getAppends().toBytes())),
-                true);
     }
 
     int maxBody() {
         return maxBody;
     }
 
-    void reserve(int bytes) {
-        try {
-            if (room.tryAcquire(bytes, patience.toMillis(), MILLISECONDS)) {
-                return;
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "Too many large bodies are being stored. Try again.");
+    Share newShare() {
+        return new Share();
     }
 
-    void release(int bytes) {
-        room.release(bytes);
+    /** One body's part of the room. One thread at a time. */
+    @SuppressWarnings("ReferenceEquality")
+    final class Share {
+
+        private long held;
+
+        /** Waits until a body of this size so far has room. */
+        void growTo(long size) {
+            long more = size - FREE - held;
+            if (more <= 0) {
+                return;
+            }
+            lock.lock();
+            try {
+                for (long left = patience.toNanos(); used + more > limit && overLimit != null && overLimit != this; ) {
+                    if (left <= 0) {
+                        throw noRoom();
+                    }
+                    left = freed.awaitNanos(left);
+                }
+                held += more;
+                used += more;
+                if (used > limit) {
+                    overLimit = this;
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw noRoom();
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        void release() {
+            if (held == 0) {
+                return;
+            }
+            lock.lock();
+            try {
+                used -= held;
+                held = 0;
+                if (used <= limit) {
+                    overLimit = null;
+                }
+                freed.signalAll();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    private static Refusal noRoom() {
+        return new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "Too many large bodies are being stored. Try again.");
     }
 }
