@@ -132,6 +132,16 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- So that a test's client that stops reading soon holds up the server, in either version of HTTP. -->
+          <systemPropertyVariables>
+            <jdk.httpclient.receiveBufferSize>131072</jdk.httpclient.receiveBufferSize>
+            <jdk.httpclient.windowsize>262144</jdk.httpclient.windowsize>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

@@ -1,20 +1,18 @@
 package dev.workflowstream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.support.Measurements;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.SseClient.Event;
-import dev.workflowstream.web.AiSdkStream;
-import dev.workflowstream.web.SseStream;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Socket;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -23,11 +21,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -35,61 +34,53 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
-import org.springframework.boot.WebApplicationType;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.RestController;
-import reactor.core.publisher.Mono;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.http.codec.ServerSentEvent;
+import org.springframework.web.reactive.function.client.WebClient;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What a client sees, whichever server delivers it. */
+/** What a client sees, whichever server delivers it in whichever version of HTTP. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class HttpAcceptance {
 
-    @RestController
-    static class Routes {
+    /** Counts the pages that are read. */
+    static class Pages implements Measurements {
 
-        @GetMapping("/sse")
-        SseStream sse(@RequestParam String stream) {
-            return SseStream.of(stream);
-        }
+        final AtomicInteger count = new AtomicInteger();
 
-        @GetMapping("/entity")
-        ResponseEntity<SseStream> entity(@RequestParam String stream) {
-            return stream.equals("secret")
-                    ? ResponseEntity.status(403).build()
-                    : ResponseEntity.ok()
-                            .header("X-Own", "yes")
-                            .body(SseStream.of(stream).from(-1).withFailureReason());
-        }
-
-        @GetMapping("/later")
-        Mono<SseStream> later(@RequestParam String stream) {
-            return Mono.just(SseStream.of(stream));
-        }
-
-        @GetMapping("/chat")
-        AiSdkStream chat(@RequestParam String stream) {
-            return AiSdkStream.of(stream);
-        }
-
-        @GetMapping("/resume")
-        AiSdkStream resume(@RequestParam String stream) {
-            return AiSdkStream.resume(stream);
+        @Override
+        public void page(long nanos) {
+            count.incrementAndGet();
         }
     }
 
+    static class QuickHeartbeat {
+        @Bean
+        Deliveries deliveries(StreamReader reader, StreamSettings settings) {
+            return new Deliveries(
+                    reader, Duration.ofMillis(100), settings.getDeadlines().getSlowClient(), Measurements.NONE);
+        }
+    }
+
+    private final WebServer server;
+    private final HttpClient http;
     private final Apps apps = new Apps();
     private Apps.App app;
     private StreamWriter writer;
     private String name;
 
-    abstract Apps.App start(Apps apps, String... properties);
+    HttpAcceptance(WebServer server, HttpClient.Version version) {
+        this.server = server;
+        this.http = HttpClient.newBuilder().version(version).build();
+    }
 
     @BeforeAll
     void startApp() {
-        app = start(apps, "workflow.stream.deadlines.creation=300ms");
+        app = start(Pages.class, "workflow.stream.deadlines.creation=300ms", "workflow.stream.metrics.enabled=false");
         writer = app.writer();
     }
 
@@ -111,8 +102,9 @@ abstract class HttpAcceptance {
                         client.header("Content-Type"),
                         client.header("Cache-Control"),
                         client.header("X-Accel-Buffering")))
-                .containsExactly("text/event-stream", "no-cache, no-store", "no");
-        assertThat(client.next()).isEqualTo(new Event(null, id + ":-1", null, null));
+                .containsExactly("text/event-stream", "no-cache, no-store, no-transform", "no");
+        assertThat(client.version()).isEqualTo(http.version());
+        assertThat(client.next()).isEqualTo(new Event("start", id + ":-1", "{\"startIndex\":0}", null));
         assertThat(List.of(client.next().data(), client.next().data())).containsExactly("\"La\"", "\" frase\"");
 
         writer.write(name, Batch.text("", "a\n\nb\r").thenComplete());
@@ -173,11 +165,12 @@ abstract class HttpAcceptance {
     @Test
     void badRequestsGetProblemDetails() throws Exception {
         long id = writer.write(name, Batch.text("a")).streamId();
-        for (String start : List.of("abc", "", "1.5", "99999999999999999999")) {
+        for (String start : List.of("abc", "1.5", "99999999999999999999")) {
             assertProblem(400, "startIndex", get("/sse", "&startIndex=" + start, null));
         }
         for (String lastEventId : List.of("7", "a:b", id + ":-2", "0:0", id + ":9223372036854775807")) {
             assertProblem(400, "Last-Event-ID", get("/sse", "", lastEventId));
+            assertProblem(400, "lastEventId", get("/sse", "&lastEventId=" + lastEventId, null));
         }
         assertProblem(400, "segment", get("/sse", "/../x", null));
         assertProblem(404, "deadlines.creation", get("/sse", "/unknown", null));
@@ -205,29 +198,118 @@ abstract class HttpAcceptance {
 
         assertThat(get("/sse", "&startIndex=2", null).rest())
                 .extracting(Event::data)
-                .containsExactly(null, "{\"state\":\"FAILED\"}");
+                .containsExactly("{\"startIndex\":2}", "{\"state\":\"FAILED\"}");
         SseClient entity = get("/entity", "", null);
         assertThat(entity.header("X-Own")).isEqualTo("yes");
         assertThat(entity.rest())
                 .extracting(Event::data)
-                .containsExactly(null, "\"b\"", "{\"state\":\"FAILED\",\"reason\":\"no\\n\\ndata: x\"}");
+                .containsExactly(
+                        "{\"startIndex\":1}", "\"b\"", "{\"state\":\"FAILED\",\"reason\":\"no\\n\\ndata: x\"}");
         name = "secret";
         assertThat(get("/entity", "", null).status()).isEqualTo(403);
     }
 
     @Test
-    void aHeadRequestDoesNotFollow() throws Exception {
+    void aHeadRequestGetsTheHeadersAtOnceAndDoesNotFollow() throws Exception {
         writer.append(name, "a");
-        HttpRequest head = HttpRequest.newBuilder(URI.create(url(app, "/sse", "")))
-                .method("HEAD", HttpRequest.BodyPublishers.noBody())
-                .build();
+        // The first request of a client asks to upgrade to HTTP/2, and the later ones begin in it.
+        HttpClient fresh = HttpClient.newBuilder().version(http.version()).build();
+        List<Integer> statuses = new ArrayList<>();
+        for (String suffix : List.of("", "", "&startIndex=x", "/../x", "/unknown")) {
+            HttpRequest head = HttpRequest.newBuilder(URI.create(url(app, "/sse", suffix)))
+                    .method("HEAD", HttpRequest.BodyPublishers.noBody())
+                    .build();
+            HttpResponse<String> response =
+                    fresh.sendAsync(head, HttpResponse.BodyHandlers.ofString()).get(10, SECONDS);
+            assertThat(response.version()).isEqualTo(http.version());
+            assertThat(response.headers().firstValue("Cache-Control")).isPresent();
+            assertThat(response.body()).isEmpty();
+            if (response.statusCode() == 200) {
+                assertThat(response.headers().firstValue("Content-Length")).isEmpty();
+            }
+            statuses.add(response.statusCode());
+        }
 
-        assertThat(HttpClient.newHttpClient()
-                        .send(head, HttpResponse.BodyHandlers.discarding())
-                        .statusCode())
-                .isEqualTo(200);
-
+        assertThat(statuses).containsExactly(200, 200, 400, 400, 404);
         await().until(() -> !app.bean(Node.class).reader().followersByStream().containsKey(name));
+    }
+
+    @Test
+    void theIdComesFromTheHeaderOrElseTheQueryAndAnEmptyValueIsAbsent() throws Exception {
+        long id = writer.write(name, Batch.json(List.of(0, 1)).thenComplete()).streamId();
+
+        assertThat(ids(get("/sse", "&startIndex=0&lastEventId=" + id + "%3A0", null)))
+                .containsExactly(id + ":0", id + ":1", id + ":end");
+        assertThat(ids(get("/sse", "&lastEventId=" + id + ":0", id + ":1"))).containsExactly(id + ":1", id + ":end");
+        assertThat(ids(get("/sse", "&lastEventId=" + id + ":1", ""))).containsExactly(id + ":1", id + ":end");
+        assertThat(get("/sse", "&lastEventId=" + id + ":end", null).status()).isEqualTo(204);
+        assertThat(ids(get("/sse", "&lastEventId=&startIndex=2", null))).containsExactly(id + ":1", id + ":end");
+        for (String empty : List.of("&startIndex=", "&startIndex", "&startIndex=%20")) {
+            assertThat(ids(get("/entity", empty, null))).containsExactly(id + ":0", id + ":1", id + ":end");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/logged", "/routed", "/optional", "/later", "/future"})
+    void theStreamIsLiveHoweverItIsReturnedOrWrapped(String route) throws Exception {
+        long id = writer.write(name, Batch.text("a", "b")).streamId();
+        SseClient client = get(route, "", id + ":0");
+        assertThat(client.header("Content-Type")).isEqualTo("text/event-stream");
+        assertThat(client.header("X-Logged")).isEqualTo(route.equals("/logged") ? "yes" : "");
+        assertThat(List.of(client.next().name(), client.next().data())).containsExactly("start", "\"b\"");
+
+        writer.complete(name);
+
+        assertThat(ids(client)).containsExactly(id + ":end");
+        assertProblem(400, "startIndex", get(route, "&startIndex=x", null));
+    }
+
+    @Test
+    void aControllerThatHasNoStreamNeverAnswersAnEmpty200() throws Exception {
+        for (String route : List.of("/optional", "/later", "/future")) {
+            assertThat(get(route, "/none", null).status()).as(route).isEqualTo(404);
+        }
+        SseClient taken = get("/future", "/taken", null);
+        assertThat(taken.status()).isEqualTo(409);
+        assertThat(taken.text()).contains("It is taken.");
+    }
+
+    @Test
+    void theControllersStatusAndCachingAreKeptUnlessTheStreamIsRefused() throws Exception {
+        writer.write(name, Batch.text("a").thenComplete());
+
+        assertThat(List.of(get("/created", "", null), get("/routed", "", null), get("/created", "/../x", null)))
+                .extracting(client -> client.status() + " " + client.header("Cache-Control"))
+                .containsExactly(
+                        "201 private, max-age=5, no-transform", "201 private, no-transform", "400 no-cache, no-store");
+    }
+
+    @Test
+    void slowClientsOfLargeChunksHaveEachFetchedAboutOnce() throws Exception {
+        List<String> chunks = List.of("a".repeat(7_000_000), "b".repeat(7_000_000));
+        writer.write(name, Batch.text(chunks).thenComplete());
+        int before = app.bean(Pages.class).count.get();
+        List<InputStream> clients = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            clients.add(http.send(
+                            HttpRequest.newBuilder(URI.create(url(app, "/sse", "")))
+                                    .build(),
+                            HttpResponse.BodyHandlers.ofInputStream())
+                    .body());
+        }
+
+        // Together their chunks are more than memory.pages, so each turn takes another client's page back.
+        for (int turn = 0; turn < 28; turn++) {
+            for (InputStream client : clients) {
+                assertThat(client.readNBytes(500_000).length).isEqualTo(500_000);
+            }
+        }
+
+        for (InputStream client : clients) {
+            assertThat(new String(client.readAllBytes(), UTF_8)).contains("bb\"\n\nevent: end");
+        }
+        assertThat(app.bean(Pages.class).count.get() - before)
+                .isBetween(chunks.size(), 2 * clients.size() * chunks.size());
     }
 
     @Test
@@ -263,10 +345,7 @@ abstract class HttpAcceptance {
                 .extracting(Event::data)
                 .containsExactly(
                         "{\"type\":\"start\"}", "{\"type\":\"error\",\"errorText\":\"The answer failed.\"}", "[DONE]");
-        assertThat(waiting.rest())
-                .extracting(Event::data)
-                .filteredOn(Objects::nonNull)
-                .containsExactly("{\"type\":\"abort\"}", "[DONE]");
+        assertThat(waiting.rest()).extracting(Event::data).containsExactly("{\"type\":\"abort\"}", "[DONE]");
     }
 
     /**
@@ -305,9 +384,7 @@ abstract class HttpAcceptance {
     void readingStopsWhenTheClientGoes() throws Exception {
         writeLargeStream();
 
-        try (Socket client = request(app)) {
-            assertThat(client.getInputStream().read()).isEqualTo('H');
-        }
+        stalledClient(app).close();
 
         await().until(() -> !app.bean(Node.class).reader().followersByStream().containsKey(name));
         await().until(() -> app.bean(Node.class).reader().pageBytes() == 0);
@@ -316,22 +393,18 @@ abstract class HttpAcceptance {
     @Test
     void clientsThatNeverReadAreDroppedAndHoldUpNobody() throws Exception {
         writeLargeStream();
-        Apps.App strict = start(apps, "workflow.stream.deadlines.slow-client=2s", "workflow.stream.memory.pages=1MB");
-        List<Socket> stalled = new ArrayList<>();
-        for (int i = 0; i < 20; i++) {
-            stalled.add(request(strict));
-            assertThat(stalled.get(i).getInputStream().read()).isEqualTo('H');
+        Apps.App strict = start("workflow.stream.deadlines.slow-client=1s", "workflow.stream.memory.pages=1MB");
+        List<SseClient> stalled = new ArrayList<>();
+        for (int i = 0; i < 10; i++) {
+            stalled.add(stalledClient(strict));
         }
 
-        assertThat(SseClient.get(url(strict, "/sse", ""), null).rest()).hasSize(402);
+        assertThat(SseClient.get(http, url(strict, "/sse", ""), null).rest()).hasSize(402);
 
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> strict.bean(Deliveries.class).count() == 0);
-        for (Socket socket : stalled) {
-            try (socket) {
-                assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8).contains("event: end"))
-                        .isFalse();
-            }
+        for (SseClient client : stalled) {
+            assertThatThrownBy(client::rest).isInstanceOf(IOException.class);
         }
         strict.context().close();
     }
@@ -340,18 +413,17 @@ abstract class HttpAcceptance {
     void shutdownTellsNobodyThatTheStreamEnded() throws Exception {
         writeLargeStream();
         writer.append(name + "/open", "a");
-        Apps.App leaving = start(apps);
-        SseClient browser = SseClient.get(url(leaving, "/sse", "/open"), null);
-        SseClient chat = SseClient.get(url(leaving, "/chat", "/open"), null);
+        Apps.App leaving = start();
+        SseClient browser = SseClient.get(http, url(leaving, "/sse", "/open"), null);
+        SseClient chat = SseClient.get(http, url(leaving, "/chat", "/open"), null);
         browser.next();
         String lastEventId = browser.next().id();
-        try (Socket stalled = request(leaving)) {
-            assertThat(stalled.getInputStream().read()).isEqualTo('H');
+        SseClient stalled = stalledClient(leaving);
 
-            // The server would wait for an open response far longer than the test may take.
-            leaving.context().close();
-        }
+        // The server would wait for an open response far longer than the test may take.
+        leaving.context().close();
 
+        stalled.close();
         assertThat(browser.rest()).singleElement().satisfies(event -> {
             assertThat(event.name()).isEqualTo("interrupted");
             assertThat(event.retry()).containsOnlyDigits();
@@ -360,16 +432,44 @@ abstract class HttpAcceptance {
         writer.write(name + "/open", Batch.text("b").thenComplete());
         assertThat(get("/sse", "/open", lastEventId).rest())
                 .extracting(Event::data)
-                .containsExactly(null, "\"b\"", "{\"state\":\"COMPLETED\"}");
+                .containsExactly("{\"startIndex\":1}", "\"b\"", "{\"state\":\"COMPLETED\"}");
     }
 
-    static Apps.App start(Apps apps, WebApplicationType type, Class<?> server, String... properties) {
-        return apps.start(
-                type,
-                Stream.concat(
-                                Stream.of(Routes.class, server, "spring.lifecycle.timeout-per-shutdown-phase=1h"),
-                                Stream.of(properties))
-                        .toArray());
+    /** WebClient, like others, hands over whatever a blank line ends. */
+    @Test
+    void aClientThatParsesEveryMessageGetsOnlyChunksAndNamedEventsAcrossHeartbeats() throws Exception {
+        Apps.App beating = start(QuickHeartbeat.class);
+        writer.appendJson(name, Map.of("n", 0));
+        Iterator<ServerSentEvent<JsonNode>> events = WebClient.create()
+                .get()
+                .uri(url(beating, "/sse", ""))
+                .retrieve()
+                .bodyToFlux(new ParameterizedTypeReference<ServerSentEvent<JsonNode>>() {})
+                .toIterable()
+                .iterator();
+        List<ServerSentEvent<JsonNode>> received = new ArrayList<>(List.of(events.next(), events.next()));
+        try (SseClient raw = SseClient.get(http, url(beating, "/sse", "&startIndex=1"), null)) {
+            raw.next();
+            assertThat(List.of(raw.line(), raw.line())).containsOnly(":");
+        }
+
+        writer.write(name, Batch.json(List.of(Map.of("n", 1))).thenComplete());
+
+        events.forEachRemaining(received::add);
+        assertThat(received)
+                .extracting(event -> event.event() + " " + event.data())
+                .containsExactly(
+                        "start {\"startIndex\":0}",
+                        "null {\"n\":0}",
+                        "null {\"n\":1}",
+                        "end {\"state\":\"COMPLETED\"}");
+        beating.context().close();
+    }
+
+    private Apps.App start(Object... sources) {
+        return server.start(
+                apps,
+                Stream.concat(Stream.of(StreamRoutes.class), Stream.of(sources)).toArray());
     }
 
     /** More than the socket buffers of a client that does not read can hold. */
@@ -378,22 +478,18 @@ abstract class HttpAcceptance {
                 name, Batch.text(Collections.nCopies(400, "x".repeat(30_000))).thenComplete());
     }
 
-    private Socket request(Apps.App server) throws IOException {
-        Socket socket = new Socket();
-        socket.setReceiveBufferSize(4096);
-        socket.setSoTimeout(20_000);
-        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()));
-        socket.getOutputStream()
-                .write(("GET /sse?stream=" + name + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(UTF_8));
-        return socket;
+    private SseClient stalledClient(Apps.App node) throws Exception {
+        SseClient client = SseClient.get(http, url(node, "/sse", ""), null);
+        assertThat(client.next().name()).isEqualTo("start");
+        return client;
     }
 
     private SseClient get(String route, String suffix, String lastEventId) throws Exception {
-        return SseClient.get(url(app, route, suffix), lastEventId);
+        return SseClient.get(http, url(app, route, suffix), lastEventId);
     }
 
-    private String url(Apps.App server, String route, String suffix) {
-        return "http://127.0.0.1:" + server.port() + route + "?stream=" + name + suffix;
+    private String url(Apps.App node, String route, String suffix) {
+        return "http://127.0.0.1:" + node.port() + route + "?stream=" + name + suffix;
     }
 
     private static List<String> ids(SseClient client) throws IOException {

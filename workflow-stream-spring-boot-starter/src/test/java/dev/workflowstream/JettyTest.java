@@ -1,12 +1,10 @@
 package dev.workflowstream;
 
-import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
+import java.net.http.HttpClient.Version;
 
 class JettyTest extends HttpAcceptance {
 
-    @Override
-    Apps.App start(Apps apps, String... properties) {
-        return start(apps, WebApplicationType.SERVLET, JettyServletWebServerFactory.class, properties);
+    JettyTest() {
+        super(WebServer.JETTY, Version.HTTP_1_1);
     }
 }

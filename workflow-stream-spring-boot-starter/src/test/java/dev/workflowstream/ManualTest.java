@@ -47,7 +47,7 @@ class ManualTest {
 
         assertThat(SseClient.get(run + "/output", null).rest())
                 .extracting(SseClient.Event::data)
-                .containsExactly(null, "\"a\"", "\"b\"", "{\"state\":\"COMPLETED\"}");
+                .containsExactly("{\"startIndex\":0}", "\"a\"", "\"b\"", "{\"state\":\"COMPLETED\"}");
         assertThat(app.bean(Answers.class).lastTokens("42")).containsExactly("a", "b");
     }
 

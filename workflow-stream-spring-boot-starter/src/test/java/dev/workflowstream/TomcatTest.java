@@ -1,11 +1,10 @@
 package dev.workflowstream;
 
-import org.springframework.boot.WebApplicationType;
+import java.net.http.HttpClient.Version;
 
 class TomcatTest extends HttpAcceptance {
 
-    @Override
-    Apps.App start(Apps apps, String... properties) {
-        return start(apps, WebApplicationType.SERVLET, Routes.class, properties);
+    TomcatTest() {
+        super(WebServer.TOMCAT, Version.HTTP_1_1);
     }
 }

@@ -164,7 +164,7 @@ final class Clients implements AutoCloseable {
                 return;
             }
             lastId = event.id();
-            if (event.data() != null) {
+            if (event.name() == null && event.data() != null) {
                 deliveries.add(new History.Delivery(
                         Long.parseLong(event.id().substring(event.id().indexOf(':') + 1)),
                         Chunks.number(event.data().substring(1, event.data().length() - 1))));

@@ -35,9 +35,8 @@ class NginxTest {
         CompletableFuture<?> next = CompletableFuture.runAsync(
                 () -> app.writer().write("s", Batch.text("b").thenComplete()),
                 CompletableFuture.delayedExecutor(70, SECONDS));
-        SseClient.Event heartbeat = new SseClient.Event(null, null, null, null);
 
-        assertThat(List.of(client.next(), client.next(), client.next())).containsOnly(heartbeat);
+        assertThat(List.of(client.line(), client.line(), client.line())).containsOnly(":");
         assertThat(next).as("the heartbeats were not held back").isNotDone();
         assertThat(Waits.event(client).data()).isEqualTo("\"b\"");
         assertThat(Waits.since(began)).isGreaterThanOrEqualTo(Duration.ofSeconds(70));

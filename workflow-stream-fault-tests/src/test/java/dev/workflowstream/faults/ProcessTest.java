@@ -45,13 +45,10 @@ class ProcessTest {
         assertThat(leaving.process().waitFor(10, SECONDS)).isTrue();
         assertThat(leaving.process().exitValue()).isEqualTo(128 + 15);
         for (SseClient client : clients) {
-            assertThat(client.rest())
-                    .filteredOn(each -> each.data() != null)
-                    .singleElement()
-                    .satisfies(each -> {
-                        assertThat(each.name()).isEqualTo("interrupted");
-                        assertThat(each.retry()).containsOnlyDigits();
-                    });
+            assertThat(client.rest()).singleElement().satisfies(each -> {
+                assertThat(each.name()).isEqualTo("interrupted");
+                assertThat(each.retry()).containsOnlyDigits();
+            });
         }
         survivor.writer().write("s", Batch.text("b").thenComplete());
         for (String lastId : lastIds) {

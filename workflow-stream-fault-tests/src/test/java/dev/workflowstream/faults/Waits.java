@@ -38,11 +38,11 @@ final class Waits {
                 .toList();
     }
 
-    /** The next frame that is neither a position nor a heartbeat. */
+    /** The next frame that is not the start. */
     static SseClient.Event event(SseClient client) throws IOException {
         while (true) {
             SseClient.Event event = client.next();
-            if (event == null || event.data() != null) {
+            if (event == null || !"start".equals(event.name())) {
                 return event;
             }
         }

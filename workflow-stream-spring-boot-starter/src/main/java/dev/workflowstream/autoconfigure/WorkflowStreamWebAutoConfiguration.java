@@ -4,12 +4,16 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.MvcConverter;
 import dev.workflowstream.internal.http.MvcHandler;
 import dev.workflowstream.internal.http.ServletDeliveries;
 import dev.workflowstream.internal.http.WebFluxHandler;
+import dev.workflowstream.internal.http.WebFluxWriter;
 import dev.workflowstream.internal.support.Measurements;
 import dev.workflowstream.web.StreamResponse;
 import dev.workflowstream.web.spi.ServletResponses;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Duration;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -22,12 +26,16 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.http.converter.HttpMessageConverters;
 import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
 import org.springframework.web.reactive.HandlerResultHandler;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
+import org.springframework.web.reactive.result.method.annotation.ResponseEntityResultHandler;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
- * Lets controllers return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route.
+ * Lets controllers and router functions return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route.
  */
 @AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
 @ConditionalOnWebApplication
@@ -35,13 +43,18 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 @EnableConfigurationProperties(StreamSettings.class)
 public final class WorkflowStreamWebAutoConfiguration {
 
+    private static final Duration HEARTBEAT = Duration.ofSeconds(15);
+
     /** The reader is lazy because a slice test may have none, or add a mock after the conditions are evaluated. */
     @Bean
     @ConditionalOnMissingBean
     Deliveries workflowStreamDeliveries(
             @Lazy StreamReader reader, StreamSettings settings, ObjectProvider<Measurements> measurements) {
         return new Deliveries(
-                reader, settings.getDeadlines().getSlowClient(), measurements.getIfUnique(() -> Measurements.NONE));
+                reader,
+                HEARTBEAT,
+                settings.getDeadlines().getSlowClient(),
+                measurements.getIfUnique(() -> Measurements.NONE));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -66,16 +79,22 @@ public final class WorkflowStreamWebAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         ServletResponses workflowStreamServletResponses(Deliveries deliveries) {
-            return new ServletDeliveries(deliveries);
+            return new ServletDeliveries(deliveries, HttpServletRequest::isAsyncSupported);
         }
 
         @Bean
         @ConditionalOnMissingBean(name = "workflowStreamMvcConfigurer")
-        WebMvcConfigurer workflowStreamMvcConfigurer(Deliveries deliveries) {
+        WebMvcConfigurer workflowStreamMvcConfigurer(Deliveries deliveries, ServletResponses responses) {
+            MvcConverter converter = new MvcConverter(deliveries, responses);
             return new WebMvcConfigurer() {
                 @Override
                 public void addReturnValueHandlers(List<HandlerMethodReturnValueHandler> handlers) {
-                    handlers.add(new MvcHandler(deliveries));
+                    handlers.add(new MvcHandler(converter));
+                }
+
+                @Override
+                public void configureMessageConverters(HttpMessageConverters.ServerBuilder converters) {
+                    converters.addCustomConverter(converter);
                 }
             };
         }
@@ -88,8 +107,20 @@ public final class WorkflowStreamWebAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        WebFluxHandler workflowStreamResultHandler(Deliveries deliveries) {
-            return new WebFluxHandler(deliveries);
+        WebFluxHandler workflowStreamResultHandler(
+                Deliveries deliveries, ObjectProvider<ResponseEntityResultHandler> entities) {
+            return new WebFluxHandler(new WebFluxWriter(deliveries), entities::getObject);
+        }
+
+        @Bean
+        @ConditionalOnMissingBean(name = "workflowStreamWebFluxConfigurer")
+        WebFluxConfigurer workflowStreamWebFluxConfigurer(Deliveries deliveries) {
+            return new WebFluxConfigurer() {
+                @Override
+                public void configureHttpMessageCodecs(ServerCodecConfigurer codecs) {
+                    codecs.customCodecs().register(new WebFluxWriter(deliveries));
+                }
+            };
         }
     }
 }

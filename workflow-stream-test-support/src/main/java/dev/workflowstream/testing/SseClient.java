@@ -23,7 +23,7 @@ public final class SseClient implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    /** One frame. A field that it lacks is null; a comment alone is a frame with no field. */
+    /** One frame. A field that it lacks is null. */
     public record Event(
             @Nullable String name,
             @Nullable String id,
@@ -40,20 +40,30 @@ public final class SseClient implements AutoCloseable {
 
     /** Returns when the head has arrived. */
     public static SseClient get(String url, @Nullable String lastEventId) throws IOException, InterruptedException {
+        return get(HTTP, url, lastEventId);
+    }
+
+    /** The same through a client of the caller's, such as one that speaks HTTP/2. */
+    public static SseClient get(HttpClient http, String url, @Nullable String lastEventId)
+            throws IOException, InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url)).header("Accept", "text/event-stream");
         if (lastEventId != null) {
             request.header("Last-Event-ID", lastEventId);
         }
-        return new SseClient(HTTP.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));
+        return new SseClient(http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream()));
     }
 
     public int status() {
         return response.statusCode();
     }
 
-    /** Empty if there is none. */
+    public HttpClient.Version version() {
+        return response.version();
+    }
+
+    /** Its values, joined by commas; empty if there is none. */
     public String header(String name) {
-        return response.headers().firstValue(name).orElse("");
+        return String.join(", ", response.headers().allValues(name));
     }
 
     /** The next whole frame, or null after a clean close. Throws if the connection was cut. */
@@ -67,6 +77,11 @@ public final class SseClient implements AutoCloseable {
             fields.merge(field[0], field.length > 1 ? field[1] : "", (earlier, later) -> earlier + "\n" + later);
         }
         return null;
+    }
+
+    /** The next line as it is, which is how to see a heartbeat. Null after a clean close. */
+    public @Nullable String line() throws IOException {
+        return lines.readLine();
     }
 
     /** Every frame up to a clean close. */

@@ -25,15 +25,17 @@ final class AiSdkFraming implements Framing {
     private static final byte[] DELTA = "data: {\"type\":\"text-delta\",\"id\":\"text\",\"delta\":\"".getBytes(UTF_8);
 
     private final boolean showsReason;
+    private final ChosenHead head;
     private boolean text;
 
-    private AiSdkFraming(boolean showsReason) {
+    private AiSdkFraming(boolean showsReason, ChosenHead head) {
+        this.head = head;
         this.showsReason = showsReason;
     }
 
     /** Blocks if it has to look for the stream to resume. */
-    static Plan plan(AiSdkStream chat, StreamReader reader) {
-        Framing framing = new AiSdkFraming(chat.showsReason());
+    static Plan plan(AiSdkStream chat, ChosenHead head, StreamReader reader) {
+        Framing framing = new AiSdkFraming(chat.showsReason(), head);
         if (!chat.resuming()) {
             return new Plan.Follow(StreamPosition.start(chat.name(), 0), framing);
         }
@@ -54,7 +56,7 @@ final class AiSdkFraming implements Framing {
                     info.name(), "the AI SDK takes a text or JSON stream, not " + info.mediaType(), null);
         }
         text = info.kind() == ContentKind.TEXT;
-        Reply reply = Reply.events();
+        Reply reply = head.events();
         reply.headers().set("x-vercel-ai-ui-message-stream", "v1");
         if (text) {
             // The same id on every replay, so that a resumed answer replaces the part that was shown.

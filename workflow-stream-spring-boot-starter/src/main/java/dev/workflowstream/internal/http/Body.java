@@ -9,12 +9,13 @@ import dev.workflowstream.web.spi.Encoding;
 import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Reply;
+import java.lang.ref.SoftReference;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a feed into frames. Between calls it keeps no chunk, only how far into one it is, so a client that has stopped
- * reading holds nothing that the node cannot take back. One thread at a time.
+ * Turns a feed into frames. Between calls it keeps how far into a chunk it is, and a large chunk only softly, so a
+ * client that has stopped reading holds nothing that the node cannot take back. One thread at a time.
  */
 final class Body {
 
@@ -24,11 +25,18 @@ final class Body {
         CUT
     }
 
+    /** A smaller chunk is soon sent, and would keep its neighbours in memory. */
+    private static final int LARGE_CHUNK = 256 * 1024;
+
     private final ChunkFeed feed;
     private final Framing framing;
     private State state = State.OPEN;
     private @Nullable Encoding encoding;
     private int offset;
+
+    /** The feed's page may be taken back many times while a slow client takes one large chunk. */
+    private @Nullable SoftReference<Chunk> halfSent;
+
     private volatile @Nullable Deadline limit;
 
     Body(ChunkFeed feed, Framing framing) {
@@ -67,7 +75,7 @@ final class Body {
                     end(feed.info().orElseThrow(), out);
                     return;
                 }
-                Chunk chunk = feed.peek();
+                Chunk chunk = current();
                 if (chunk != null) {
                     addSlice(chunk, out, size);
                 } else if (feed.finished()) {
@@ -113,6 +121,11 @@ final class Body {
         return feed;
     }
 
+    private @Nullable Chunk current() {
+        Chunk kept = halfSent == null ? null : halfSent.get();
+        return kept != null ? kept : feed.peek();
+    }
+
     private void tellIfTimeIsUp() {
         if (isDue()) {
             limit = null;
@@ -123,6 +136,7 @@ final class Body {
     private void addSlice(Chunk chunk, Frames out, int size) {
         if (encoding == null) {
             encoding = framing.beginChunk(chunk.index(), out);
+            halfSent = chunk.size() > LARGE_CHUNK ? new SoftReference<>(chunk) : null;
         }
         byte[] slice = new byte[Math.min(chunk.size() - offset, Math.max(256, size - out.size()))];
         chunk.buffer().get(offset, slice);
@@ -131,6 +145,7 @@ final class Body {
             framing.endChunk(chunk.index(), out);
             feed.advance();
             encoding = null;
+            halfSent = null;
             offset = 0;
         }
     }

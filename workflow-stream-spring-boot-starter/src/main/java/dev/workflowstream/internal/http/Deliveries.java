@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamUnavailableException;
@@ -11,6 +12,7 @@ import dev.workflowstream.web.SseStream;
 import dev.workflowstream.web.StreamResponse;
 import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -25,12 +27,12 @@ import org.springframework.context.SmartLifecycle;
  */
 public final class Deliveries implements SmartLifecycle, AutoCloseable {
 
-    private static final Duration HEARTBEAT = Duration.ofSeconds(15);
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(1);
     private static final ThreadLocal<Frames> SCRATCH = ThreadLocal.withInitial(Frames::new);
 
     private final StreamReader reader;
+    private final Duration heartbeat;
     private final Duration slowClient;
     private final Measurements measurements;
     private final Threads threads = new Threads();
@@ -38,8 +40,9 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
     private volatile boolean running;
     private volatile @Nullable Deadline stopBy;
 
-    public Deliveries(StreamReader reader, Duration slowClient, Measurements measurements) {
+    public Deliveries(StreamReader reader, Duration heartbeat, Duration slowClient, Measurements measurements) {
         this.reader = reader;
+        this.heartbeat = heartbeat;
         this.slowClient = slowClient;
         this.measurements = measurements;
         threads.every(
@@ -49,14 +52,31 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
                         .forEach(this::pumpSoon));
     }
 
-    /** Decides how to answer, without blocking. The two positions are the request's, or null. */
-    CompletableFuture<Plan> plan(StreamResponse response, @Nullable String lastEventId, @Nullable String startIndex) {
+    /** Decides how to answer, without blocking. */
+    CompletableFuture<Plan> plan(StreamResponse response, AskedPosition asked, ChosenHead head, boolean headOnly) {
+        CompletableFuture<Plan> plan = plan(response, asked, head);
+        return headOnly ? plan.thenApplyAsync(this::withoutAwaitingCreation, threads.callbacks()) : plan;
+    }
+
+    private Plan withoutAwaitingCreation(Plan plan) {
+        if (plan instanceof Plan.Follow follow && follow.position().streamId() == 0) {
+            String stream = follow.position().stream();
+            try {
+                return reader.info(stream).isPresent() ? plan : Reply.problem(new StreamNotFoundException(stream));
+            } catch (RuntimeException e) {
+                return follow.framing().refuse(e);
+            }
+        }
+        return plan;
+    }
+
+    private CompletableFuture<Plan> plan(StreamResponse response, AskedPosition asked, ChosenHead head) {
         if (response instanceof SseStream sse) {
-            return CompletableFuture.completedFuture(SseFraming.plan(sse, lastEventId, startIndex));
+            return CompletableFuture.completedFuture(SseFraming.plan(sse, asked, head));
         }
         AiSdkStream chat = (AiSdkStream) response;
         return CompletableFuture.supplyAsync(
-                () -> AiSdkFraming.plan(chat, reader), chat.resuming() ? threads.callbacks() : Runnable::run);
+                () -> AiSdkFraming.plan(chat, head, reader), chat.resuming() ? threads.callbacks() : Runnable::run);
     }
 
     /** How many responses are open. */
@@ -69,7 +89,7 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
     }
 
     Duration heartbeat() {
-        return HEARTBEAT;
+        return heartbeat;
     }
 
     Duration slowClient() {

@@ -99,7 +99,7 @@ final class Delivery {
         }
         transport.head(reply);
         headSent = true;
-        first = reply.body();
+        first = headOnly ? null : reply.body();
         unflushed = body != null;
         return true;
     }
@@ -115,7 +115,8 @@ final class Delivery {
             if (out.size() > 0) {
                 transport.write(out);
                 unflushed = body != null;
-            } else if (unflushed) {
+            } else if (unflushed && (state != Body.State.ENDED || headOnly)) {
+                // Not before the end: over HTTP/2, Tomcat never ends a 204 or a 304 whose head was flushed.
                 transport.flush();
                 unflushed = false;
             } else if (state == Body.State.OPEN) {

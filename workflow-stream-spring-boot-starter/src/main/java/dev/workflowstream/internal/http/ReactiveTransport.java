@@ -12,11 +12,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.http.HttpMethod;
+import org.springframework.http.server.reactive.HttpHeadResponseDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.util.ClassUtils;
-import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
@@ -37,15 +36,25 @@ final class ReactiveTransport implements Transport {
     private final CompletableFuture<Void> aborted = new CompletableFuture<>();
     private final AtomicReference<@Nullable MonoSink<DataBuffer>> slot = new AtomicReference<>();
     private volatile boolean completed;
+    private volatile boolean dropped;
 
-    private ReactiveTransport(Deliveries deliveries, CompletableFuture<Plan> plan, ServerWebExchange exchange) {
-        this.response = exchange.getResponse();
-        this.delivery = new Delivery(
-                deliveries, plan, this, exchange.getRequest().getMethod().equals(HttpMethod.HEAD));
+    private ReactiveTransport(
+            Deliveries deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
+        this.response = response;
+        this.delivery = new Delivery(deliveries, plan, this, headOnly);
     }
 
-    static Mono<Void> deliver(Deliveries deliveries, CompletableFuture<Plan> plan, ServerWebExchange exchange) {
-        return Mono.defer(() -> new ReactiveTransport(deliveries, plan, exchange).run());
+    static Mono<Void> deliver(
+            Deliveries deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
+        return Mono.defer(() -> new ReactiveTransport(deliveries, plan, undecorated(response), headOnly).run());
+    }
+
+    /** A decorator that logs or caches would wait for the end of the body. Actions before the commit still run. */
+    private static ServerHttpResponse undecorated(ServerHttpResponse response) {
+        return response instanceof ServerHttpResponseDecorator decorator
+                        && !(response instanceof HttpHeadResponseDecorator)
+                ? undecorated(decorator.getDelegate())
+                : response;
     }
 
     private Mono<Void> run() {
@@ -62,7 +71,9 @@ final class ReactiveTransport implements Transport {
                 .repeat(() -> !completed)
                 .doOnSubscribe(subscription -> subscribed.set(true))
                 .doFinally(signal -> delivery.disconnect());
-        Mono<Void> written = Mono.fromFuture(headSet).flatMap(set -> response.writeAndFlushWith(slices));
+        Mono<Void> written = Mono.fromFuture(headSet)
+                .flatMap(set -> response.writeAndFlushWith(slices))
+                .onErrorComplete(error -> dropped);
         delivery.start();
         return Mono.firstWithSignal(written, Mono.fromFuture(aborted)).doFinally(signal -> {
             // WebTestClient's mock server reports the body as written, and reads it afterwards.
@@ -107,6 +118,8 @@ final class ReactiveTransport implements Transport {
 
     @Override
     public void abort() {
+        // The write that then fails is no news, and WebFlux would log it as an error.
+        dropped = NETTY;
         if (!NETTY || !NettyConnections.drop(ServerHttpResponseDecorator.getNativeResponse(response))) {
             aborted.completeExceptionally(new IOException("The response was cut short"));
         }

@@ -1,25 +1,67 @@
 package dev.workflowstream.internal.http;
 
 import dev.workflowstream.web.StreamResponse;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.server.ResponseStatusException;
 
-/** A controller's {@link StreamResponse}, and the headers of the entity around it if there is one. */
-record Returned(StreamResponse response, HttpHeaders headers) {
+/**
+ * A controller's {@link StreamResponse}, and what the entities around it say.
+ *
+ * @param content a stream, another body such as a problem, or null
+ * @param status null if no entity has one
+ */
+record Returned(@Nullable Object content, @Nullable HttpStatusCode status, HttpHeaders headers) {
 
-    /** Null for any other value. */
-    static @Nullable Returned of(@Nullable Object value) {
-        if (value instanceof HttpEntity<?> entity && entity.getBody() instanceof StreamResponse response) {
-            return new Returned(response, entity.getHeaders());
+    /** Looks into entities and optionals. */
+    static Returned of(@Nullable Object value) {
+        HttpHeaders headers = new HttpHeaders();
+        HttpStatusCode status = null;
+        for (; isWrapper(value); value = contentOf(value)) {
+            if (value instanceof HttpEntity<?> entity) {
+                headers.addAll(entity.getHeaders());
+            }
+            if (value instanceof ResponseEntity<?> entity) {
+                status = entity.getStatusCode();
+            }
         }
-        return value instanceof StreamResponse response ? new Returned(response, HttpHeaders.EMPTY) : null;
+        return new Returned(value, status, headers);
     }
 
-    /** Whether values of a declared type are served here. */
-    static boolean isDeclaredBy(ResolvableType type) {
-        return StreamResponse.class.isAssignableFrom(
-                (HttpEntity.class.isAssignableFrom(type.toClass()) ? type.getGeneric() : type).toClass());
+    /** Asked of every controller's value, so it makes nothing. */
+    static boolean holdsStream(@Nullable Object value) {
+        return isWrapper(value) ? holdsStream(contentOf(value)) : value instanceof StreamResponse;
+    }
+
+    /** Whether a declared type is a stream inside any number of entities, optionals and {@code others}. */
+    static boolean isDeclaredBy(ResolvableType type, Predicate<Class<?>> others) {
+        Class<?> raw = type.toClass();
+        return raw == Optional.class || HttpEntity.class.isAssignableFrom(raw) || others.test(raw)
+                ? isDeclaredBy(type.getGeneric(), others)
+                : StreamResponse.class.isAssignableFrom(raw);
+    }
+
+    /** Says that there is no stream, unless an entity has said why. An empty 200 would pass for an empty stream. */
+    void requireAnswer() {
+        if (content == null && (status == null || status.isSameCodeAs(HttpStatus.OK))) {
+            throw new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no such stream.");
+        }
+    }
+
+    private static boolean isWrapper(@Nullable Object value) {
+        return value instanceof HttpEntity || value instanceof Optional;
+    }
+
+    private static @Nullable Object contentOf(@Nullable Object wrapper) {
+        return wrapper instanceof Optional<?> optional
+                ? optional.orElse(null)
+                : wrapper instanceof HttpEntity<?> entity ? entity.getBody() : null;
     }
 }

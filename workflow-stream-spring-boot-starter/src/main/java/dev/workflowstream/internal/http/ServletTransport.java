@@ -3,20 +3,15 @@ package dev.workflowstream.internal.http;
 import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
-import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
-import org.springframework.util.ClassUtils;
-import org.springframework.web.filter.ShallowEtagHeaderFilter;
 
 /**
  * A response on non-blocking Servlet output. Spring MVC sees the request end as usual, so open-in-view lets go of its
@@ -27,56 +22,27 @@ import org.springframework.web.filter.ShallowEtagHeaderFilter;
  */
 final class ServletTransport implements Transport, WriteListener, AsyncListener {
 
-    private static final boolean TOMCAT = ClassUtils.isPresent(
-            "org.apache.catalina.connector.ResponseFacade", ServletTransport.class.getClassLoader());
-
-    private static final boolean JETTY = ClassUtils.isPresent(
-            "org.eclipse.jetty.ee11.servlet.ServletApiResponse", ServletTransport.class.getClassLoader());
-
-    private final HttpServletResponse response;
+    private final DirectResponse direct;
     private final ServletOutputStream out;
     private final AsyncContext async;
     private final Delivery delivery;
     private final ReentrantLock lock = new ReentrantLock();
     private final AtomicBoolean started = new AtomicBoolean();
-    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private boolean over;
-    private boolean mock;
 
-    private ServletTransport(
-            Deliveries deliveries,
-            CompletableFuture<Plan> plan,
-            HttpServletRequest request,
-            HttpServletResponse response)
+    ServletTransport(Deliveries deliveries, CompletableFuture<Plan> plan, AsyncContext async, DirectResponse direct)
             throws IOException {
-        ShallowEtagHeaderFilter.disableContentCaching(request);
-        this.response = response;
-        this.out = response.getOutputStream();
-        this.async = request.startAsync(request, response);
-        this.delivery = new Delivery(deliveries, plan, this, request.getMethod().equals("HEAD"));
+        this.direct = direct;
+        this.out = direct.response().getOutputStream();
+        this.async = async;
+        this.delivery = new Delivery(deliveries, plan, this, false);
     }
 
-    /** Takes over a request. Delivery starts when the container's thread has left the filters. */
-    static void deliver(
-            Deliveries deliveries,
-            CompletableFuture<Plan> plan,
-            HttpServletRequest request,
-            HttpServletResponse response)
-            throws IOException {
-        new ServletTransport(deliveries, plan, request, response).listen();
-    }
-
-    private void listen() {
+    /** Delivery starts when the container's thread has left the filters. */
+    void listen() {
         async.setTimeout(0);
         async.addListener(this);
-        try {
-            out.setWriteListener(this);
-        } catch (UnsupportedOperationException mockMvc) {
-            // MockMvc has no non-blocking output, and expects the whole response when the request returns.
-            mock = true;
-            onWritePossible();
-            ended.join();
-        }
+        out.setWriteListener(this);
     }
 
     @Override
@@ -84,7 +50,7 @@ final class ServletTransport implements Transport, WriteListener, AsyncListener 
         lock.lock();
         try {
             if (!over) {
-                ServletResponses.setHead(reply, response);
+                direct.setHead(reply);
             }
         } finally {
             lock.unlock();
@@ -93,7 +59,7 @@ final class ServletTransport implements Transport, WriteListener, AsyncListener 
 
     @Override
     public boolean isReady() throws IOException {
-        return whileOpen(() -> mock || out.isReady());
+        return whileOpen(out::isReady);
     }
 
     /**
@@ -155,7 +121,9 @@ final class ServletTransport implements Transport, WriteListener, AsyncListener 
     @Override
     public void onError(Throwable error) {
         // Even if it was completed before: an error undoes that, and the container would go on to its error page.
-        markOver();
+        if (markOver() && !started.get() && !(error instanceof IOException)) {
+            direct.failedInFilters();
+        }
         completeAsync();
         delivery.disconnect();
     }
@@ -185,11 +153,8 @@ final class ServletTransport implements Transport, WriteListener, AsyncListener 
         lock.lock();
         try {
             if (markOver()) {
-                if (drop && TOMCAT) {
-                    TomcatConnections.drop(response);
-                }
-                if (drop && JETTY) {
-                    JettyConnections.drop(response);
+                if (drop) {
+                    ServletConnections.drop(direct.response());
                 }
                 completeAsync();
             }
@@ -203,8 +168,6 @@ final class ServletTransport implements Transport, WriteListener, AsyncListener 
             async.complete();
         } catch (IllegalStateException e) {
             // The container has met an error at the same moment, and ends the response itself.
-        } finally {
-            ended.complete(true);
         }
     }
 

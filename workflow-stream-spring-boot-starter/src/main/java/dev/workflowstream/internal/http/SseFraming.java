@@ -15,59 +15,45 @@ import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The wire format of {@link SseStream}: where a request starts, and the events that it gets. */
 final class SseFraming implements Framing {
 
-    /** The last chunk received; "ahead" marks a first position that the stream had not reached. */
-    private static final Pattern EVENT_ID = Pattern.compile("([1-9]\\d{0,17}):(?:end|(-1|\\d{1,19})(:ahead)?)");
-
     private static final byte[] DATA = "\ndata: ".getBytes(UTF_8);
     private static final byte[] END_OF_EVENT = "\n\n".getBytes(UTF_8);
     private static final byte[] QUOTE = {'"'};
+    private static final EventIds NOT_OPEN = new EventIds(0);
 
     private final boolean showsReason;
-    private byte[] idPrefix = {};
+    private final ChosenHead head;
+    private EventIds ids = NOT_OPEN;
     private ContentKind kind = ContentKind.BINARY;
 
-    private SseFraming(boolean showsReason) {
+    private SseFraming(boolean showsReason, ChosenHead head) {
         this.showsReason = showsReason;
+        this.head = head;
     }
 
-    static Plan plan(SseStream sse, @Nullable String lastEventId, @Nullable String startIndex) {
-        Framing framing = new SseFraming(sse.showsReason());
-        if (StringUtils.hasText(lastEventId)) {
-            Matcher id = EVENT_ID.matcher(lastEventId.strip());
-            try {
-                if (id.matches()) {
-                    return id.group(2) == null
-                            ? Reply.empty(HttpStatus.NO_CONTENT)
-                            : new Plan.Follow(
-                                    new StreamPosition(
-                                            sse.stream(),
-                                            Long.parseLong(id.group(1)),
-                                            Math.addExact(Long.parseLong(id.group(2)), 1),
-                                            id.group(3) == null),
-                                    framing);
-                }
-            } catch (NumberFormatException | ArithmeticException tooLarge) {
-                // It is refused below, like any other id that no event had.
+    static Plan plan(SseStream sse, AskedPosition asked, ChosenHead head) {
+        Framing framing = new SseFraming(sse.showsReason(), head);
+        String lastEventId = asked.lastEventId();
+        if (lastEventId != null) {
+            if (EventIds.isEnd(lastEventId)) {
+                return Reply.empty(HttpStatus.NO_CONTENT);
             }
-            return Reply.problem(
-                    HttpStatus.BAD_REQUEST, "Last-Event-ID must be the id of an event of this stream, such as 7:41.");
+            StreamPosition position = EventIds.positionAfter(sse.stream(), lastEventId);
+            return position != null
+                    ? new Plan.Follow(position, framing)
+                    : Reply.problem(
+                            HttpStatus.BAD_REQUEST,
+                            "Last-Event-ID or lastEventId must be the id of an event of this stream, as it was sent.");
         }
         try {
-            return new Plan.Follow(
-                    StreamPosition.start(
-                            sse.stream(), startIndex == null ? sse.startIndex() : Long.parseLong(startIndex.strip())),
-                    framing);
+            long index = asked.startIndex() == null ? sse.startIndex() : Long.parseLong(asked.startIndex());
+            return new Plan.Follow(StreamPosition.start(sse.stream(), index), framing);
         } catch (NumberFormatException e) {
             return Reply.problem(
                     HttpStatus.BAD_REQUEST,
@@ -75,15 +61,15 @@ final class SseFraming implements Framing {
         }
     }
 
+    /** The first frame has data because some clients take one without for an empty message, or ignore its id. */
     @Override
     public Reply open(StreamInfo info, StreamPosition position) {
-        idPrefix = ("id: " + info.id() + ":").getBytes(UTF_8);
+        ids = new EventIds(info.id());
         kind = info.kind();
-        Reply reply = Reply.events();
-        reply.body()
-                .add(idPrefix)
-                .add((position.index() - 1) + (position.reached() ? "" : ":ahead"))
-                .add(END_OF_EVENT);
+        Reply reply = head.events();
+        ids.addStart(position, reply.body().add("event: start\n"))
+                .add("\n")
+                .addData(Map.of("startIndex", position.index()));
         return reply;
     }
 
@@ -100,7 +86,7 @@ final class SseFraming implements Framing {
 
     @Override
     public Encoding beginChunk(long index, Frames out) {
-        out.add(idPrefix).add(Long.toString(index)).add(DATA);
+        ids.addChunk(index, out).add(DATA);
         return switch (kind) {
             case JSON -> Encoding.LINES;
             case BINARY -> Encoding.BASE64;
@@ -126,7 +112,7 @@ final class SseFraming implements Framing {
         if (showsReason && info.reason() != null) {
             data.put("reason", info.reason());
         }
-        out.add("event: end\n").add(idPrefix).add("end\n").addData(data);
+        ids.addEnd(out.add("event: end\n")).add("\n").addData(data);
     }
 
     /** The jitter spreads the reconnects of clients that were all sent away at once. */

@@ -26,9 +26,9 @@ public interface Framing {
     /** No chunk is at hand, so whatever was held back for the next one must go out now. */
     default void pause(StreamInfo info, Frames out) {}
 
-    /** Adds what keeps proxies from closing a quiet response. */
+    /** Adds what keeps proxies from closing a quiet response. A blank line would be an empty message to some clients. */
     default void heartbeat(Frames out) {
-        out.add(":\n\n");
+        out.add(":\n");
     }
 
     /** Whether the response ends before this chunk, although the stream may go on. */

@@ -7,11 +7,15 @@ import dev.workflowstream.StreamUnavailableException;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A whole response, or the head of one whose body follows. */
-public record Reply(HttpStatus status, HttpHeaders headers, Frames body) implements Plan {
+public record Reply(HttpStatusCode status, HttpHeaders headers, Frames body) implements Plan {
+
+    /** The header that tells nginx whether it may hold a response back. */
+    public static final String PROXY_BUFFERING = "X-Accel-Buffering";
 
     public static Reply empty(HttpStatus status) {
         HttpHeaders headers = new HttpHeaders();
@@ -19,11 +23,12 @@ public record Reply(HttpStatus status, HttpHeaders headers, Frames body) impleme
         return new Reply(status, headers, new Frames());
     }
 
-    /** The head of an event stream that proxies must pass on as it comes. */
+    /** The head of an event stream that proxies must pass on as it comes. One that compresses would hold it back. */
     public static Reply events() {
         Reply reply = empty(HttpStatus.OK);
         reply.headers.setContentType(MediaType.TEXT_EVENT_STREAM);
-        reply.headers.set("X-Accel-Buffering", "no");
+        reply.headers.setCacheControl("no-cache, no-store, no-transform");
+        reply.headers.set(PROXY_BUFFERING, "no");
         return reply;
     }
 

@@ -15,36 +15,48 @@ import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.protocol.Endpoint.Answer;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.util.ContentCachingResponseWrapper;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What the protocol's own conformance suite cannot know: Java on the other side, two nodes, and the safe defaults. */
-class DurableStreamsTest {
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ProtocolAcceptance {
 
     private static final String ON = "workflow.stream.durable-streams.enabled=true";
     private static final String TYPE = "Content-Type";
@@ -52,15 +64,22 @@ class DurableStreamsTest {
     private static final String JSON = "application/json";
     private static final String NEXT = "Stream-Next-Offset";
     private static final Queue<String> asked = new ConcurrentLinkedQueue<>();
-    private static final Apps apps = new Apps(TomcatServletWebServerAutoConfiguration.class);
+    private final Apps apps = new Apps(container());
 
-    /** Has the protocol's defaults, and two threads. */
-    private static Endpoint plain;
+    /** Has the protocol's defaults, and on Tomcat two threads. */
+    Endpoint plain;
 
-    /** Has another path, an allowed origin and short time limits. */
-    private static Endpoint tuned;
+    /** Has another path, an allowed origin, short time limits, and a filter that caches responses. */
+    private Endpoint tuned;
 
-    private final String name = UUID.randomUUID() + "/out";
+    String name;
+
+    abstract Class<?> container();
+
+    @BeforeEach
+    void newName() {
+        name = UUID.randomUUID() + "/out";
+    }
 
     static class Access {
         @Bean
@@ -75,8 +94,19 @@ class DurableStreamsTest {
         }
     }
 
+    static class Logged extends Access {
+        @Bean
+        Filter logging() {
+            return (request, response, chain) -> {
+                var cached = new ContentCachingResponseWrapper((HttpServletResponse) response);
+                chain.doFilter(request, cached);
+                cached.copyBodyToResponse();
+            };
+        }
+    }
+
     @BeforeAll
-    static void start() {
+    void start() {
         plain = new Endpoint(
                 apps.start(
                         SERVLET,
@@ -89,9 +119,10 @@ class DurableStreamsTest {
         tuned = new Endpoint(
                 apps.start(
                         SERVLET,
-                        Access.class,
+                        Logged.class,
                         ON,
                         "server.servlet.context-path=/app",
+                        "server.http2.enabled=true",
                         "workflow.stream.page-size=100",
                         "workflow.stream.durable-streams.path=/streams/",
                         "workflow.stream.durable-streams.allowed-origins=https://friend.example",
@@ -103,13 +134,13 @@ class DurableStreamsTest {
     }
 
     @AfterAll
-    static void stop() {
+    void stop() {
         apps.close();
     }
 
     @Test
     void isOffByDefault() {
-        try (Apps others = new Apps(TomcatServletWebServerAutoConfiguration.class)) {
+        try (Apps others = new Apps(container())) {
             Endpoint off = new Endpoint(others.start(SERVLET, Access.class), "/v1/stream/");
             off.app().writer().append(name, "x");
             assertThat(off.get(name).status()).isEqualTo(404);
@@ -118,7 +149,7 @@ class DurableStreamsTest {
 
     @Test
     void startUpFailsWithoutAnAuthorizerOrOnWebFlux() {
-        try (Apps others = new Apps(TomcatServletWebServerAutoConfiguration.class)) {
+        try (Apps others = new Apps(container())) {
             assertThatThrownBy(() -> others.start(SERVLET, Apps.Base.class, ON))
                     .rootCause()
                     .hasMessageContaining("Define a " + DurableStreamsAuthorizer.class.getName());
@@ -152,7 +183,7 @@ class DurableStreamsTest {
     }
 
     @Test
-    void aStreamWrittenInJavaIsReadInBoundedPagesOnAnotherNode() {
+    void aLongPollReadsHistoryInBoundedPages() {
         plain.app()
                 .writer()
                 .write(
@@ -161,13 +192,53 @@ class DurableStreamsTest {
         List<String> pages = new ArrayList<>();
         String offset = "-1";
         for (int i = 0; i < 3; i++) {
-            Answer page = tuned.get(name + "?offset=" + offset);
+            Answer page = tuned.get(name + "?live=long-poll&offset=" + offset);
             offset = page.header(NEXT);
             JsonNode values = json(page.text());
             pages.add(values.get(0) + "+" + values.size() + page.header("Stream-Up-To-Date")
                     + page.header("Stream-State"));
         }
         assertThat(pages).containsExactly("0+100", "100+100", "200+50trueCOMPLETED");
+    }
+
+    @Test
+    void aCatchUpReadGoesToTheTailFromAnyOffset() throws IOException {
+        plain.send("PUT", name, "[0]", TYPE, JSON);
+        String second = plain.get(name).header(NEXT);
+        List<Integer> rest = IntStream.range(1, 20_000).boxed().toList();
+        plain.app().writer().write(name, Batch.json(rest));
+        String restAsJson = JsonMapper.shared().writeValueAsString(rest);
+
+        for (Endpoint node : List.of(plain, tuned)) {
+            Answer whole = node.get(name);
+            assertThat(whole.text()).isEqualTo("[0," + restAsJson.substring(1));
+            assertThat(whole.header("Content-Length"))
+                    .isEqualTo("" + whole.text().length());
+            assertThat(whole.header("Stream-Up-To-Date")).isEqualTo("true");
+            assertThat(node.get(name + "?offset=" + whole.header(NEXT)).text()).isEqualTo("[]");
+            assertThat(node.get(name + "?offset=" + second).text()).isEqualTo(restAsJson);
+        }
+        try (Socket proxy = plain.open("GET " + plain.path() + name + "?offset=" + second + " HTTP/1.0\r\n\r\n")) {
+            assertThat(new String(proxy.getInputStream().readAllBytes(), ISO_8859_1))
+                    .contains("Content-Length: " + restAsJson.length() + "\r\n")
+                    .endsWith(restAsJson);
+        }
+    }
+
+    @Test
+    void aCatchUpReadOfUnknownLengthThatCannotFinishIsCut() throws IOException {
+        String second = plain.send("PUT", name, "x", TYPE, TEXT).header(NEXT);
+        plain.app().writer().write(name, Batch.text(Collections.nCopies(1000, "x".repeat(30_000))));
+        try (Socket client = tuned.open(
+                "GET " + tuned.path() + name + "?offset=" + second + " HTTP/1.1\r\nHost: localhost\r\n\r\n")) {
+            assertThat(new String(client.getInputStream().readNBytes(1000), ISO_8859_1))
+                    .contains("chunked");
+
+            tuned.app().writer().delete(name);
+
+            assertThat(new String(client.getInputStream().readAllBytes(), ISO_8859_1).endsWith("\r\n0\r\n\r\n"))
+                    .isFalse();
+        }
     }
 
     @Test
@@ -179,6 +250,30 @@ class DurableStreamsTest {
         plain.awaitResponses(20);
         tuned.app().writer().write(name, Batch.text("né", "w"));
         assertThat(polls).allSatisfy(poll -> assertThat(poll.join().text()).isEqualTo("néw"));
+    }
+
+    @Test
+    void answersWithoutABodyEndOverHttp2() throws Exception {
+        tuned.send("PUT", name, "x", TYPE, TEXT);
+        Answer page = tuned.get(name);
+        HttpClient http2 = HttpClient.newHttpClient();
+        Function<HttpRequest.Builder, CompletableFuture<String>> send =
+                request -> http2.sendAsync(request.build(), BodyHandlers.ofString())
+                        .thenApply(response -> response.version() + " " + response.statusCode());
+        URI url = URI.create(tuned.url(name));
+        assertThat(send.apply(HttpRequest.newBuilder(url)).get()).isEqualTo("HTTP_2 200");
+
+        assertThat(send.apply(HttpRequest.newBuilder(url).method("HEAD", BodyPublishers.noBody()))
+                        .get())
+                .isEqualTo("HTTP_2 200");
+        assertThat(send.apply(HttpRequest.newBuilder(url).header("If-None-Match", page.header("ETag")))
+                        .get())
+                .isEqualTo("HTTP_2 304");
+        tuned.awaitResponses(0);
+        var poll = send.apply(HttpRequest.newBuilder(URI.create(url + "?offset=now&live=long-poll")));
+        tuned.awaitResponses(1);
+        tuned.app().writer().complete(name);
+        assertThat(poll.get()).isEqualTo("HTTP_2 204");
     }
 
     @Test
@@ -303,8 +398,8 @@ class DurableStreamsTest {
 
     @Test
     void theAuthorizerSeesTheNameThatIsUsed() {
-        String url = name + "/a%20b+%C3%A9%3B%252F%3F.json";
-        String decoded = name + "/a b+é;%2F?.json";
+        String url = name + "/a%20b+%C3%A9%3B%23%3F.json";
+        String decoded = name + "/a b+é;#?.json";
         tuned.send("PUT", url, "x", TYPE, TEXT);
         assertThat(plain.app().reader().info(decoded)).isPresent();
         List.of("POST", "GET", "HEAD", "DELETE").forEach(method -> tuned.send(method, url, ""));
@@ -457,26 +552,33 @@ class DurableStreamsTest {
     }
 
     @Test
-    void largeBodiesWaitForRoomAndSmallOnesDoNot() throws Exception {
+    void slowUploadsHoldRoomOnlyForWhatTheyHaveSent() throws Exception {
         Endpoint roomy = new Endpoint(apps.start(SERVLET, Access.class, ON), "/v1/stream/");
         roomy.send("PUT", name, "", TYPE, TEXT);
-        String head = "POST " + roomy.path() + name
-                + " HTTP/1.0\r\nContent-Type: text/plain\r\nContent-Length: 4000000\r\n\r\n";
-        List<Socket> unfinished = List.of(roomy.open(head), roomy.open(head), roomy.open(head));
-        await().until(() -> Thread.getAllStackTraces().values().stream()
-                .flatMap(Stream::of)
-                .anyMatch(frame -> frame.getClassName().endsWith("Uploads")));
+        String head = "POST " + roomy.path() + name + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\n";
+        String begun = "x".repeat(20_000);
+        List<Socket> slow = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            slow.add(roomy.open(head + "Transfer-Encoding: chunked\r\n\r\nffffff\r\n" + begun));
+            slow.add(roomy.open(head + "Content-Length: 4000000\r\n\r\n" + begun));
+        }
+        quickly()
+                .until(() -> Thread.getAllStackTraces().values().stream()
+                                .filter(stack -> Stream.of(stack)
+                                        .anyMatch(frame -> frame.getClassName().equals(Upload.class.getName())))
+                                .count()
+                        == slow.size());
 
-        CompletableFuture<Answer> large =
-                CompletableFuture.supplyAsync(() -> roomy.send("POST", name, "x".repeat(1_000_000), TYPE, TEXT));
-        assertThat(roomy.send("POST", name, "small", TYPE, TEXT).status()).isEqualTo(204);
-        assertThat(large).isNotDone();
-        for (Socket socket : unfinished) {
+        assertThat(roomy.send("POST", name, "y".repeat(20_000), TYPE, TEXT).status())
+                .isEqualTo(204);
+        assertThat(roomy.send("POST", name, "z".repeat(4_000_000), TYPE, TEXT).status())
+                .isEqualTo(204);
+
+        for (Socket socket : slow) {
             socket.close();
         }
-
-        assertThat(large.join().status()).isEqualTo(204);
-        assertThat(roomy.get(name).text()).hasSize(1_000_005).startsWith("small");
+        roomy.app().context().close();
+        assertThat(plain.get(name).text().length()).isEqualTo(4_020_000);
     }
 
     /** The pages of these clients are far over {@code memory.pages} together, and each is more than a socket takes. */

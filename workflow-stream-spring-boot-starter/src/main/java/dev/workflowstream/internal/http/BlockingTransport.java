@@ -1,0 +1,96 @@
+package dev.workflowstream.internal.http;
+
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/**
+ * A response on the request's own thread, for a request that cannot go asynchronous. The delivery only queues steps, so
+ * no other thread touches the response or waits for its client, and one slice at a time is queued.
+ */
+final class BlockingTransport implements Transport {
+
+    @FunctionalInterface
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private final DirectResponse direct;
+    private final Delivery delivery;
+    private final BlockingQueue<Step> steps = new LinkedBlockingQueue<>();
+    private volatile boolean ready = true;
+    private boolean over;
+
+    BlockingTransport(Deliveries deliveries, CompletableFuture<Plan> plan, DirectResponse direct, boolean headOnly) {
+        this.direct = direct;
+        this.delivery = new Delivery(deliveries, plan, this, headOnly);
+    }
+
+    /** Returns when the response is over. */
+    void run() {
+        delivery.start();
+        try {
+            while (!over) {
+                steps.take().run();
+            }
+        } catch (IOException clientHasGone) {
+            drop();
+        } catch (InterruptedException e) {
+            drop();
+            Thread.currentThread().interrupt();
+        } finally {
+            delivery.disconnect();
+        }
+    }
+
+    @Override
+    public void head(Reply reply) {
+        steps.add(() -> direct.setHead(reply));
+    }
+
+    @Override
+    public boolean isReady() {
+        return ready;
+    }
+
+    @Override
+    public int sliceSize() {
+        return 32 * 1024;
+    }
+
+    @Override
+    public void write(Frames frames) {
+        byte[] slice = Arrays.copyOf(frames.array(), frames.size());
+        ready = false;
+        steps.add(() -> {
+            direct.response().getOutputStream().write(slice);
+            ready = true;
+            delivery.pump();
+        });
+    }
+
+    @Override
+    public void flush() {
+        steps.add(() -> direct.response().getOutputStream().flush());
+    }
+
+    @Override
+    public void complete() {
+        steps.add(() -> over = true);
+    }
+
+    @Override
+    public void abort() {
+        steps.add(this::drop);
+    }
+
+    private void drop() {
+        over = true;
+        ServletConnections.drop(direct.response());
+    }
+}
