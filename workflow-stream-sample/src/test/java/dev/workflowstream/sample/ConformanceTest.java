@@ -10,19 +10,22 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.boot.test.context.SpringBootTest;
-import org.springframework.boot.test.web.server.LocalServerPort;
-import org.springframework.test.annotation.DirtiesContext;
-import org.springframework.test.context.ActiveProfiles;
-import org.springframework.test.context.DynamicPropertyRegistry;
-import org.springframework.test.context.DynamicPropertySource;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
+import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
+import org.springframework.boot.web.server.servlet.ServletWebServerFactory;
+import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Runs the Durable Streams project's own suite and client against the sample. Needs Node. */
+/** Runs the Durable Streams project's own suite and client against the sample, on each servlet container. Needs Node. */
 @Tag("extended")
-@SpringBootTest(webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT)
-@ActiveProfiles("conformance")
-@DirtiesContext
+@ParameterizedClass
+@ValueSource(classes = {TomcatServletWebServerFactory.class, JettyServletWebServerFactory.class})
 class ConformanceTest {
 
     private static final NpmProject PROJECT = new NpmProject(Path.of("src/test/conformance"));
@@ -30,14 +33,25 @@ class ConformanceTest {
     @TempDir
     static Path scratch;
 
-    @LocalServerPort
-    int port;
+    private static ConfigurableApplicationContext app;
 
-    @DynamicPropertySource
-    static void database(DynamicPropertyRegistry properties) {
-        String schema = TestPostgres.newSchema();
-        properties.add("spring.datasource.url", TestPostgres::url);
-        properties.add("workflow.stream.schema.name", () -> schema);
+    @Parameter
+    Class<?> container;
+
+    @BeforeParameterizedClassInvocation
+    static void start(Class<?> container) {
+        app = new SpringApplicationBuilder(SampleApplication.class, container)
+                .profiles("conformance")
+                .run(
+                        "--server.port=0",
+                        "--spring.datasource.url=" + TestPostgres.url(),
+                        "--workflow.stream.schema.name=" + TestPostgres.newSchema());
+        assertThat(app.getBean(ServletWebServerFactory.class)).isInstanceOf(container);
+    }
+
+    @AfterParameterizedClassInvocation
+    static void stop() {
+        app.close();
     }
 
     @BeforeAll
@@ -58,7 +72,7 @@ class ConformanceTest {
     private List<String> passedBy(String script) throws Exception {
         Path report = scratch.resolve(script + ".json");
         PROJECT.run(
-                Map.of("STREAMS_URL", "http://127.0.0.1:" + port),
+                Map.of("STREAMS_URL", Deployment.url(app)),
                 "npm",
                 "run",
                 script,

@@ -20,7 +20,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Runs the tests in {@code src/test/js} against two nodes. They steer the agent and restart the first node through a
- * control server. Needs {@code node}, {@code npm} and {@code chromium} on the PATH.
+ * control server. Needs {@code node}, {@code npm}, {@code chromium} and {@code firefox-esr} on the PATH.
  */
 @Tag("extended")
 @Timeout(300)
@@ -64,6 +64,11 @@ class JavaScriptClientsTest {
     @Test
     void theAiSdkSendsResumesAndStops() throws Exception {
         runTests("ai-sdk.test.js");
+    }
+
+    @Test
+    void stockSseClientsWorkAsTheManualShows() throws Exception {
+        runTests("sse.test.js");
     }
 
     private static void obey(HttpExchange exchange) throws IOException {
