@@ -164,6 +164,15 @@ class ServletFiltersTest {
     }
 
     @Test
+    void aShortStreamOnTheRequestsThreadIsSentBeforeTheFilterCanEmptyIt() throws Exception {
+        app.writer().complete(name);
+
+        assertThat(get("/optional?filter=copying").rest())
+                .extracting(SseClient.Event::name)
+                .containsExactly("start", null, "end");
+    }
+
+    @Test
     void aResponseOnTheRequestsThreadIsCutWhenItCannotGoOn() throws Exception {
         SseClient client = get("/chat?filter=none");
 

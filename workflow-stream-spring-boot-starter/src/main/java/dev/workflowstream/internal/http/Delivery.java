@@ -115,8 +115,7 @@ final class Delivery {
             if (out.size() > 0) {
                 transport.write(out);
                 unflushed = body != null;
-            } else if (unflushed && (state != Body.State.ENDED || headOnly)) {
-                // Not before the end: over HTTP/2, Tomcat never ends a 204 or a 304 whose head was flushed.
+            } else if (unflushed) {
                 transport.flush();
                 unflushed = false;
             } else if (state == Body.State.OPEN) {

@@ -43,7 +43,7 @@ record Returned(@Nullable Object content, @Nullable HttpStatusCode status, HttpH
     /** Whether a declared type is a stream inside any number of entities, optionals and {@code others}. */
     static boolean isDeclaredBy(ResolvableType type, Predicate<Class<?>> others) {
         Class<?> raw = type.toClass();
-        return raw == Optional.class || HttpEntity.class.isAssignableFrom(raw) || others.test(raw)
+        return (raw == Optional.class || HttpEntity.class.isAssignableFrom(raw) || others.test(raw))
                 ? isDeclaredBy(type.getGeneric(), others)
                 : StreamResponse.class.isAssignableFrom(raw);
     }
