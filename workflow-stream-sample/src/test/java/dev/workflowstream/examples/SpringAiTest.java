@@ -106,7 +106,7 @@ class SpringAiTest {
         model.expect("Fill in {name}, please");
         model.say("Hello");
         SseClient reader = SseClient.get(url + id, null);
-        assertThat(reader.next().data()).as("the position comes first").isNull();
+        assertThat(reader.next().name()).as("the position comes first").isEqualTo("start");
         assertThat(reader.next().data()).isEqualTo("\"Hello\"");
         return reader;
     }
