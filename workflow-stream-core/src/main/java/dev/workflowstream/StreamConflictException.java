@@ -15,7 +15,7 @@ public final class StreamConflictException extends StreamException {
         INDEX,
         /** The run has another open stream. */
         RUN_BUSY,
-        /** Another producer has the stream, or this one's lease ran out. */
+        /** The stream has a producer, and this write is not its own. */
         PRODUCER,
         /** The order key is not after the last one. */
         ORDER,

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream at one moment.
  *
- * @param id never used for another stream, even one of the same name; later streams have greater ids
+ * @param id never used for another stream, even after a restore; later streams have greater ids, all below 2^53
  * @param name the stream's name
  * @param mediaType as it was given at creation
  * @param kind what each chunk is
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param endedAt null while it is open
  * @param expiresAt when its expiry time or idle TTL removes it; null if it has neither
  * @param idleTtl null if it has none
+ * @param era see {@link StreamPosition#era()}
  */
 public record StreamInfo(
         long id,
@@ -35,8 +36,41 @@ public record StreamInfo(
         Instant updatedAt,
         @Nullable Instant endedAt,
         @Nullable Instant expiresAt,
-        @Nullable Duration idleTtl)
+        @Nullable Duration idleTtl,
+        long era)
         implements Serializable {
+
+    /** A stream in its first era. */
+    public StreamInfo(
+            long id,
+            String name,
+            String mediaType,
+            ContentKind kind,
+            StreamState state,
+            @Nullable String reason,
+            long lastIndex,
+            long size,
+            Instant createdAt,
+            Instant updatedAt,
+            @Nullable Instant endedAt,
+            @Nullable Instant expiresAt,
+            @Nullable Duration idleTtl) {
+        this(
+                id,
+                name,
+                mediaType,
+                kind,
+                state,
+                reason,
+                lastIndex,
+                size,
+                createdAt,
+                updatedAt,
+                endedAt,
+                expiresAt,
+                idleTtl,
+                StreamPosition.FIRST_ERA);
+    }
 
     /** The index that the next chunk gets, which is also the number of chunks. */
     public long nextIndex() {

@@ -12,13 +12,25 @@ import org.jspecify.annotations.Nullable;
  * @param idleTtl see {@link #expiringWhenIdle}
  * @param aloneInRun see {@link #onlyIfRunIsIdle()}
  * @param takingOver see {@link #takeOver()}
+ * @param handOverGrace see {@link #handingOverWithin}
  */
 public record StreamOptions(
         String mediaType,
         @Nullable Instant expiresAt,
         @Nullable Duration idleTtl,
         boolean aloneInRun,
-        boolean takingOver) {
+        boolean takingOver,
+        @Nullable Duration handOverGrace) {
+
+    /** Options without a hand-over. */
+    public StreamOptions(
+            String mediaType,
+            @Nullable Instant expiresAt,
+            @Nullable Duration idleTtl,
+            boolean aloneInRun,
+            boolean takingOver) {
+        this(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, null);
+    }
 
     /** A {@code text/plain} stream. */
     public static StreamOptions text() {
@@ -42,21 +54,29 @@ public record StreamOptions(
 
     /** The stream is gone at this time. Replaces an idle TTL. */
     public StreamOptions expiringAt(Instant time) {
-        return new StreamOptions(mediaType, time, null, aloneInRun, takingOver);
+        return new StreamOptions(mediaType, time, null, aloneInRun, takingOver, handOverGrace);
     }
 
     /** The stream is gone once nobody has read or written it for this long. Replaces an expiry time. */
     public StreamOptions expiringWhenIdle(Duration ttl) {
-        return new StreamOptions(mediaType, null, ttl, aloneInRun, takingOver);
+        return new StreamOptions(mediaType, null, ttl, aloneInRun, takingOver, handOverGrace);
     }
 
     /** Creation is a {@link StreamConflictException} if the run has another open stream. The check is atomic. */
     public StreamOptions onlyIfRunIsIdle() {
-        return new StreamOptions(mediaType, expiresAt, idleTtl, true, takingOver);
+        return new StreamOptions(mediaType, expiresAt, idleTtl, true, takingOver, handOverGrace);
     }
 
     /** Lets {@link StreamWriter#produce} take an open stream from its producer, which can then no longer write. */
     public StreamOptions takeOver() {
-        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, true);
+        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, true, handOverGrace);
+    }
+
+    /**
+     * For {@link StreamWriter#produce}: if the producer's node dies or shuts down, the stream stays open this long for a
+     * {@link HandOverHandler} on another node to go on with it. It fails if none does, or at its fourth death.
+     */
+    public StreamOptions handingOverWithin(Duration grace) {
+        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, grace);
     }
 }

@@ -9,11 +9,14 @@ import java.io.Serializable;
  * @param streamId its {@link StreamInfo#id()}, or 0 for whichever stream has the name
  * @param index the next chunk to deliver
  * @param reached true if the stream is known to have had every chunk before {@code index}, so that lacking one is a loss
- * @param era the run of the database server that wrote those chunks, or 0 if unknown. With it, chunks that a failover
- *     lost are noticed even after others have taken their indexes.
+ * @param era which history of the stream those chunks are from, or 0 if unknown. A new era begins when a stream is written
+ *     after the database may have lost chunks, so a loss is noticed even after other chunks have taken their indexes.
  */
 public record StreamPosition(String stream, long streamId, long index, boolean reached, long era)
         implements Serializable {
+
+    /** The era that every stream starts in, and that most never leave. */
+    public static final long FIRST_ERA = 1;
 
     /** A position of unknown era. */
     public StreamPosition(String stream, long streamId, long index, boolean reached) {

@@ -8,7 +8,8 @@ import org.reactivestreams.Publisher;
  * The owner of an open stream, which holds a lease on it: if this process dies, another node fails the stream.
  *
  * <p>Either hand it a publisher, or append inside try-with-resources and call {@link #complete()} last. Closing it
- * without that fails the stream, so an exception can never look like success. Its writes never join a transaction.
+ * without that fails the stream, so an exception can never look like success. Its writes never join a transaction,
+ * and while it has the stream nobody else can append to it or complete it.
  */
 public interface StreamProducer extends AutoCloseable {
 
@@ -34,7 +35,7 @@ public interface StreamProducer extends AutoCloseable {
     }
 
     /**
-     * Appends a batch. Once a write has thrown, the stream may lack a chunk, so this producer can only fail it.
+     * Appends a batch, and keeps trying for {@code deadlines.append} if the database is away. Once a write has thrown, the stream may lack a chunk, so this producer can only fail it.
      *
      * @throws StreamEndedException if the stream was cancelled or failed
      * @throws StreamConflictException if it was taken over, or the lease ran out

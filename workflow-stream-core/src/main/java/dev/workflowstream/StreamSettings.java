@@ -40,6 +40,8 @@ public class StreamSettings {
     private final Compaction compaction = new Compaction();
 
     private final Schema schema = new Schema();
+    private final Pipes pipes = new Pipes();
+    private final Shutdown shutdown = new Shutdown();
 
     public int getPageSize() {
         return pageSize;
@@ -121,6 +123,44 @@ public class StreamSettings {
         return schema;
     }
 
+    public Pipes getPipes() {
+        return pipes;
+    }
+
+    public Shutdown getShutdown() {
+        return shutdown;
+    }
+
+    /** How pipes share the database. */
+    public static class Pipes {
+
+        /** Longest time that a busy node gathers a pipe's chunks for one commit. 0 commits each at once. */
+        private Duration maxDelay = Duration.ofMillis(250);
+
+        public Duration getMaxDelay() {
+            return maxDelay;
+        }
+
+        public void setMaxDelay(Duration maxDelay) {
+            this.maxDelay = maxDelay;
+        }
+    }
+
+    /** What a node does when it stops. */
+    public static class Shutdown {
+
+        /** How long a node that is stopping lets its pipes and producers finish. */
+        private Duration drain = Duration.ofSeconds(20);
+
+        public Duration getDrain() {
+            return drain;
+        }
+
+        public void setDrain(Duration drain) {
+            this.drain = drain;
+        }
+    }
+
     /** How long each kind of wait may take. */
     public static class Deadlines {
 
@@ -138,6 +178,17 @@ public class StreamSettings {
 
         /** How long an HTTP client may accept nothing before it is dropped. */
         private Duration slowClient = Duration.ofSeconds(60);
+
+        /** How long a pipe keeps trying while the database takes no writes. Its source is held back meanwhile. */
+        private Duration outage = Duration.ofMinutes(5);
+
+        public Duration getOutage() {
+            return outage;
+        }
+
+        public void setOutage(Duration outage) {
+            this.outage = outage;
+        }
 
         public Duration getPage() {
             return page;
@@ -191,6 +242,17 @@ public class StreamSettings {
 
         /** Most bytes of queued appends. Beyond it, writers wait. */
         private DataSize appends = DataSize.ofMegabytes(8);
+
+        /** Most bytes that pipes and producers hold, to store or to repair. Unset, a quarter of the heap, up to 64MB. */
+        private @Nullable DataSize producers;
+
+        public @Nullable DataSize getProducers() {
+            return producers;
+        }
+
+        public void setProducers(@Nullable DataSize producers) {
+            this.producers = producers;
+        }
 
         public DataSize getPages() {
             return pages;

@@ -2,6 +2,7 @@ package dev.workflowstream;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,10 +20,11 @@ public interface StreamWriter {
 
     /**
      * Runs a publisher of text into a new stream, detached from the caller. The stream exists when this returns, and
-     * always ends, even if this process dies. A surrogate pair that is split over two items is joined.
+     * always ends, even if this process dies. A surrogate pair that is split over two items is joined. On an event loop
+     * it does not wait for the database, and a stream that cannot be created fails the result.
      *
-     * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or the node shut down, or
-     *     {@code CANCELLED}. It fails if the stream was deleted or taken over, or the end could not be stored. To stop
+     * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or outlasted a shutdown, or
+     *     {@code CANCELLED}. It fails if the stream was deleted, taken or handed over, or the end could not be stored. To stop
      *     the pipe, call {@link #cancel}; cancelling this stage does nothing.
      */
     default CompletionStage<StreamInfo> pipeText(String stream, Publisher<String> source) {
@@ -87,12 +89,16 @@ public interface StreamWriter {
 
     /**
      * Like {@link #write}, without waiting for the commit. It throws at once for input that no stream could take, and
-     * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that
-     * were called after it on this node, until {@code join}, {@code get} or a blocking write has thrown the failure.
+     * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that the
+     * same thread called after it, until {@code join}, {@code get} or a blocking write has thrown the failure.
      */
     CompletableFuture<WriteResult> writeAsync(String stream, Batch batch);
 
-    /** Ends a stream as {@code COMPLETED} and returns the end that won. */
+    /**
+     * Ends a stream as {@code COMPLETED} and returns the end that won.
+     *
+     * @throws StreamConflictException if it has a producer, which alone may complete it or append to it
+     */
     StreamInfo complete(String stream);
 
     /**
@@ -108,4 +114,14 @@ public interface StreamWriter {
 
     /** Deletes every stream of a run, and returns how many there were. */
     long deleteRun(String run);
+
+    /**
+     * Keeps every stream that has ended so far for this long after its end, whatever retention it ended with. Those that
+     * ended longer ago are gone at once. It commits as it goes, and never joins a transaction.
+     *
+     * @return how many streams it applied to
+     */
+    default long applyRetention(Duration retention) {
+        throw new UnsupportedOperationException();
+    }
 }

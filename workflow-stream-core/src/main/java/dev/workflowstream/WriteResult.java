@@ -9,5 +9,13 @@ package dev.workflowstream;
  * @param state the stream's state after the write
  * @param repeated true if the write had been made before, so that nothing was added
  * @param senderNumber the highest number stored for the batch's sender, or -1 if it named none
+ * @param era see {@link StreamPosition#era()}
  */
-public record WriteResult(long streamId, long lastIndex, StreamState state, boolean repeated, long senderNumber) {}
+public record WriteResult(
+        long streamId, long lastIndex, StreamState state, boolean repeated, long senderNumber, long era) {
+
+    /** A result in the stream's first era. */
+    public WriteResult(long streamId, long lastIndex, StreamState state, boolean repeated, long senderNumber) {
+        this(streamId, lastIndex, state, repeated, senderNumber, StreamPosition.FIRST_ERA);
+    }
+}

@@ -8,6 +8,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.support.Measurements;
 import dev.workflowstream.testing.TestPostgres;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +47,7 @@ final class Cluster implements AfterEachCallback, AutoCloseable {
     Node node(DataSource dataSource, Consumer<StreamSettings> customizer) {
         StreamSettings settings = new StreamSettings();
         settings.getSchema().setName(schema);
+        settings.getShutdown().setDrain(Duration.ZERO);
         customizer.accept(settings);
         Node node = Node.start(settings, dataSource, null, JsonMapper.shared(), Measurements.NONE);
         nodes.add(node);

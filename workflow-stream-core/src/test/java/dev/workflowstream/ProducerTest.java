@@ -9,25 +9,36 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.internal.node.Node;
+import io.micrometer.context.ContextRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slf4j.MDC;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.transaction.TransactionDefinition;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
 
 class ProducerTest {
+
+    private static final ThreadLocal<String> USER = new ThreadLocal<>();
 
     @RegisterExtension
     final Cluster cluster = new Cluster();
@@ -48,7 +59,7 @@ class ProducerTest {
 
         assertThat(end(piped).state()).isEqualTo(StreamState.COMPLETED);
         assertThat(texts(reader.follow("s", 0))).containsExactly("a", "", "x", "😀", "😀y");
-        assertThat(node.producers()).isZero();
+        assertThat(node.producers().count()).isZero();
     }
 
     @Test
@@ -86,7 +97,7 @@ class ProducerTest {
     @Test
     void aPipeStopsAskingWhileItsChunksAreUncommitted() {
         StreamProducer producer = writer.produce("s", StreamOptions.binary());
-        OpenTransaction lock = cluster.openTransaction(() -> writer.append("s", bytes("first")));
+        OpenTransaction lock = cluster.blockReads();
         AtomicInteger emitted = new AtomicInteger();
 
         CompletionStage<StreamInfo> piped = producer.pipeBytes(
@@ -94,7 +105,7 @@ class ProducerTest {
 
         await().during(Duration.ofMillis(200)).until(emitted::get, count -> count > 0 && count < 10);
         lock.end(true);
-        assertThat(end(piped).lastIndex()).isEqualTo(200);
+        assertThat(end(piped).lastIndex()).isEqualTo(199);
     }
 
     @Test
@@ -202,19 +213,140 @@ class ProducerTest {
     }
 
     @Test
-    void aProducerThatWakesAfterItsLeaseCannotAppendAndItsStreamFails() {
-        StreamProducer paused = writer.produce("s", StreamOptions.text());
-        paused.append("a");
-        ChunkCursor cursor = cluster.node().reader().follow("s", 1);
+    void whileAPipeRunsNobodyElseCanAppendOrCompleteAndItsAnswerIsWhole() {
+        CompletionStage<StreamInfo> piped = writer.pipeText("s", source.asFlux());
+        source.tryEmitNext("a").orThrow();
+        StreamWriter other = cluster.node().writer();
 
-        cluster.jdbc.update(cluster.sql("update {schema}.stream set lease_until = now()"));
+        for (StreamWriter intruder : List.of(writer, other)) {
+            assertConflict(Conflict.PRODUCER, () -> intruder.append("s", "x"));
+            assertConflict(Conflict.PRODUCER, () -> intruder.complete("s"));
+            assertConflict(
+                    Conflict.PRODUCER, () -> intruder.write("s", Batch.text().thenComplete()));
+        }
+        assertConflict(Conflict.PRODUCER, () -> cluster.transaction.execute(status -> writer.append("s", "x")));
+        source.tryEmitNext("b").orThrow();
+        source.tryEmitComplete().orThrow();
 
-        assertThatThrownBy(() -> paused.append("b"))
-                .isInstanceOfAny(StreamConflictException.class, StreamEndedException.class);
-        assertThatThrownBy(() -> texts(cursor))
-                .isInstanceOf(StreamEndedException.class)
-                .hasMessageContainingAll("FAILED", "lease", "index 1");
-        await().until(() -> !paused.isActive());
+        assertThat(end(piped).state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.follow("s", 0))).containsExactly("a", "b");
+    }
+
+    @Test
+    void aProducersBatchesKeepTheirConditionsAndTheirOrder() {
+        try (StreamProducer producer = writer.produce("s", StreamOptions.text())) {
+            assertThat(producer.write(Batch.text("a", "b").at(0)).lastIndex()).isOne();
+            assertThat(producer.write(Batch.text("a", "b").at(0)).repeated()).isTrue();
+            assertThat(producer.append("c")).isEqualTo(2);
+            assertThat(producer.write(Batch.text("d").sentBy("w", 0, 0)).senderNumber())
+                    .isZero();
+            assertThat(producer.write(Batch.text("d").sentBy("w", 0, 0)).repeated())
+                    .isTrue();
+            assertThat(producer.write(Batch.text("e").thenComplete()).state()).isEqualTo(StreamState.COMPLETED);
+            assertThat(producer.isActive()).isFalse();
+            assertThat(producer.complete().lastIndex()).isEqualTo(4);
+        }
+        assertThat(texts(reader.follow("s", 0))).containsExactly("a", "b", "c", "d", "e");
+    }
+
+    @Test
+    void threadsThatShareAProducerEachGetTheirOwnIndex() throws Exception {
+        StreamProducer producer = writer.produce("s", StreamOptions.text());
+        String[] acknowledged = new String[400];
+        List<Callable<Object>> appends = numbers(0, 400).stream()
+                .map(text -> Executors.callable(() -> {
+                    acknowledged[(int) producer.append(text)] = text;
+                }))
+                .toList();
+
+        cluster.threads.invokeAll(appends);
+        producer.complete();
+
+        assertThat(texts(reader.follow("s", 0))).containsExactly(acknowledged);
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aProducerThatIsDroppedFailsItsStreamAndSaysWhereItWasMade(CapturedOutput output) {
+        writer.produce("dropped", StreamOptions.text()).append("a");
+        CompletionStage<StreamInfo> piped = writer.pipeText("piped", source.asFlux());
+
+        await().until(() -> {
+            System.gc();
+            return reader.info("dropped").orElseThrow().state() == StreamState.FAILED;
+        });
+
+        assertThat(output).contains("'dropped' was dropped", "aProducerThatIsDroppedFailsItsStream");
+        source.tryEmitComplete().orThrow();
+        assertThat(end(piped).state()).isEqualTo(StreamState.COMPLETED);
+    }
+
+    @Test
+    void anEventLoopStartsPipesWithoutWaitingForTheDatabaseOrTheSource() {
+        writer.produce("taken", StreamOptions.text()).pipeText(Flux.never());
+        Sinks.Many<String> hot = Sinks.many().multicast().directBestEffort();
+        CountDownLatch release = new CountDownLatch(1);
+        OpenTransaction lock = cluster.blockReads();
+
+        List<CompletionStage<StreamInfo>> piped = Mono.fromSupplier(() -> {
+                    var started = List.of(
+                            writer.pipeText("hot", hot.asFlux().map(String::strip)),
+                            writer.pipeText("blocking", Mono.fromCallable(() -> "" + release.await(60, SECONDS))),
+                            writer.pipeText("taken", Flux.just("x")));
+                    List.of("a", "b").forEach(token -> hot.tryEmitNext(token).orThrow());
+                    hot.tryEmitComplete().orThrow();
+                    return started;
+                })
+                .subscribeOn(Schedulers.parallel())
+                .block(Duration.ofSeconds(20));
+        lock.end(true);
+        release.countDown();
+
+        assertThat(end(piped.get(0)).state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.follow("hot", 0))).containsExactly("a", "b");
+        assertThat(end(piped.get(1)).lastIndex()).isZero();
+        assertThatThrownBy(() -> end(piped.get(2))).hasCauseInstanceOf(StreamConflictException.class);
+    }
+
+    @Test
+    void aSourceRunsWithItsCallersContext() {
+        ContextRegistry.getInstance().registerThreadLocalAccessor("user", USER);
+        USER.set("owner");
+        try (var closing = MDC.putCloseable("request", "42")) {
+            end(writer.pipeText(
+                    "s",
+                    Flux.deferContextual(context -> Flux.just(MDC.get("request"), USER.get(), context.get("user")))));
+        } finally {
+            USER.remove();
+            ContextRegistry.getInstance().removeThreadLocalAccessor("user");
+        }
+
+        assertThat(texts(reader.follow("s", 0))).containsExactly("42", "owner", "owner");
+    }
+
+    @Test
+    void aStaleSnapshotCannotOpenASecondStreamInAnIdleRun() {
+        StreamOptions alone = StreamOptions.text().onlyIfRunIsIdle();
+        cluster.transaction.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+
+        assertThatThrownBy(() -> cluster.transaction.executeWithoutResult(status -> {
+                    reader.latest("chat");
+                    cluster.openTransaction(() -> writer.create("chat/1", alone))
+                            .end(true);
+                    writer.create("chat/2", alone);
+                }))
+                .hasMessageContaining("serialize");
+
+        assertThat(reader.list("chat", 10)).extracting(StreamInfo::name).containsExactly("chat/1");
+    }
+
+    @Test
+    void anExpiredStreamDoesNotKeepItsRunBusy() {
+        StreamOptions alone = StreamOptions.text().onlyIfRunIsIdle();
+        writer.create("chat/1", alone);
+        cluster.jdbc.update(cluster.sql("update {schema}.stream set expires_at = now()"));
+
+        assertThat(writer.create("chat/2", alone).state()).isEqualTo(StreamState.OPEN);
     }
 
     @Test

@@ -3,7 +3,9 @@ package dev.workflowstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
@@ -30,8 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class QueryPlanTest {
 
     private static final String FILL = """
-            insert into {schema}.stream (name, run, media_type, kind, state, ended_at)
-            select 'crowd/' || i, 'crowd', 'text/plain', 1, case when i % 2 = 0 then 'OPEN' else 'COMPLETED' end,
+            insert into {schema}.stream (id, name, run, media_type, kind, state, ended_at)
+            select (select max(id) from {schema}.stream) + i, 'crowd/' || i, 'crowd', 'text/plain', 1, case when i % 2 = 0 then 'OPEN' else 'COMPLETED' end,
                    case when i % 2 = 1 then now() end
             from generate_series(1, 40000) i;
             insert into {schema}.stream_segment
@@ -83,7 +85,7 @@ class QueryPlanTest {
         UpkeepStore upkeep = new UpkeepStore(sql);
         WriteStore.Entry plain = entry("old/long", Batch.text("x"));
         Map<String, Database.Work<?>> statements = new LinkedHashMap<>();
-        statements.put("append", c -> new WriteStore(sql, reads).append(c, List.of(plain)));
+        statements.put("append", c -> new WriteStore(sql, null).append(c, List.of(plain)));
         statements.put(
                 "append with conditions",
                 c -> write(sql, c, "old/long", Batch.text("x").sentBy("a", 0, 0).orderedBy("1")));
@@ -106,11 +108,11 @@ class QueryPlanTest {
         statements.put("end", c -> write(sql, c, "new/a", Batch.text().thenComplete()));
         statements.put(
                 "delete",
-                c -> new WriteStore(sql, reads)
-                        .write(c, List.of(new WriteStore.Entry(Commands.delete("new/a"), -1, List.of())), 0));
+                c -> new WriteStore(sql, null)
+                        .run(c, List.of(new WriteStore.Entry(new Command.Delete("new/a"), -1, List.of())), 0));
         statements.put("purge", c -> upkeep.purge(c, 100, 1 << 20));
-        statements.put("leases", c -> upkeep.checkLeases(c, new long[] {id(c)}, new long[] {1}, Duration.ofSeconds(1)));
-        statements.put("abandoned", c -> upkeep.abandoned(c, 100));
+        statements.put("leases", c -> new LeaseStore(sql).keep(c, new long[] {id(c)}, new long[] {1}, true));
+        statements.put("all leases", new LeaseStore(sql)::list);
         statements.put("claim", c -> upkeep.claimCompaction(c, Duration.ofDays(1)));
         statements.put(
                 "loose",
@@ -129,9 +131,7 @@ class QueryPlanTest {
     }
 
     private static Outcome write(Sql sql, Connection connection, String stream, Batch batch) throws SQLException {
-        Outcome outcome = new WriteStore(sql, new ReadStore(sql))
-                .write(connection, List.of(entry(stream, batch)), 0)
-                .get(0);
+        Outcome outcome = new WriteStore(sql, null).run(connection, List.of(entry(stream, batch)), 0)[0];
         assertThat(outcome.verdict()).isEqualTo(Outcome.Verdict.DONE);
         return outcome;
     }

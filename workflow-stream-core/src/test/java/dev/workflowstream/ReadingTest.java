@@ -116,11 +116,7 @@ class ReadingTest {
         assertThat(cursor.poll(Duration.ZERO).chunk()).isEmpty();
 
         StreamPosition at = cursor.position();
-        node.reader()
-                .committed(
-                        "s",
-                        new Outcome(Outcome.Verdict.DONE, at.streamId(), at.era(), 1, null, false, -1, -1),
-                        Segment.pack(List.of(bytes("a"))));
+        node.reader().committed("s", Outcome.appended(at.streamId(), at.era(), 1), Segment.pack(List.of(bytes("a"))));
         node.hint(Hints.bucket("s"));
         writer.write("s", Batch.text("b").thenComplete());
 

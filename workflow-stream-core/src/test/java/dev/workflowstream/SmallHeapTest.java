@@ -53,6 +53,7 @@ class SmallHeapTest {
                     var unused = streams.writer().appendAsync("large", content(i));
                 }
                 streams.writer().complete("large");
+                appendTheLargestChunks(streams.writer());
                 System.out.println("matching: "
                         + Stream.concat(
                                         streams.reader().follow("large", 0).stream(),
@@ -60,6 +61,18 @@ class SmallHeapTest {
                                 .filter(chunk -> Arrays.equals(chunk.bytes(), content(chunk.index())))
                                 .count());
             }
+        }
+
+        private static void appendTheLargestChunks(StreamWriter writer) {
+            byte[] bytes = new byte[16 << 20];
+            new java.util.SplittableRandom(1).nextBytes(bytes);
+            writer.append("random", bytes);
+            Arrays.fill(bytes, (byte) ' ');
+            bytes[0] = '1';
+            writer.write("json", Batch.bytes(bytes).as("application/json"));
+            String text = new String(bytes, UTF_8);
+            bytes = null;
+            writer.append("text", text);
         }
 
         private static byte[] content(long index) {

@@ -74,7 +74,7 @@ class UpkeepTest {
         writer.complete("s");
 
         assertThat(live.get()).isEqualTo(numbers(0, count));
-        await().until(() -> segments() < 30 && cluster.count("{schema}.stream") == 1);
+        await().until(() -> segments() < 30 && cluster.count("{schema}.stream where purge_at <= now()") == 0);
     }
 
     @Test
@@ -123,7 +123,7 @@ class UpkeepTest {
         writer.delete("s");
 
         assertThat(writer.append("s", "new")).isZero();
-        await().until(() -> segments() == 1 && cluster.count("{schema}.stream") == 1);
+        await().until(() -> segments() == 1 && cluster.count("{schema}.stream where purge_at <= now()") == 0);
         assertThat(cluster.count("{schema}.stream_sender")).isZero();
     }
 
@@ -186,24 +186,43 @@ class UpkeepTest {
     }
 
     @Test
-    void retentionRemovesOnlyEndedAndExpiredStreams() {
+    void aNodesRetentionReachesOnlyTheStreamsThatItEndsUnlessItIsApplied() {
         writer.append("open", "a");
         writer.write("old", Batch.text("a").thenComplete());
         writer.write("recent", Batch.text("a").thenComplete());
         writer.write("brief", Batch.text("a").creating(StreamOptions.text().expiringWhenIdle(Duration.ofMillis(1))));
+        StreamWriter mistyped = cluster.node(settings -> settings.setRetention(Duration.ofMillis(1)))
+                .writer();
+        mistyped.write("its own", Batch.text("a").thenComplete());
+
+        await().until(() -> segments() == 3);
+        assertThat(names()).containsExactly("recent", "old", "open");
+
         cluster.jdbc.update(
-                cluster.sql(
-                        "update {schema}.stream set created_at = now() - interval '3 days', ended_at = ended_at - case when name = 'old' then interval '2 days' else '0' end"));
-        assertThat(reader.info("old")).isPresent();
-
-        StreamReader retaining = cluster.node(settings -> settings.setRetention(Duration.ofDays(1)))
-                .reader();
-
-        assertThat(retaining.info("old")).isEmpty();
+                cluster.sql("update {schema}.stream set ended_at = now() - interval '2 days' where name = 'old'"));
+        assertThat(writer.applyRetention(Duration.ofDays(1))).isEqualTo(2);
+        assertThat(names()).containsExactly("recent", "open");
         await().until(() -> segments() == 2);
-        assertThat(node.reader().listAll(Long.MAX_VALUE, 10))
-                .extracting(StreamInfo::name)
-                .containsExactly("recent", "open");
+    }
+
+    @Test
+    void aDeletedStreamLeavesOnlyItsIdAndThatOnlyForAnHour() {
+        writer.write("s", Batch.text("a").orderedBy("secret"));
+        writer.create("old", StreamOptions.text());
+        cluster.jdbc.update(cluster.sql("update {schema}.stream set id = id - 3600000000 where name = 'old'"));
+
+        writer.delete("old");
+        writer.delete("s");
+
+        await().until(() -> segments() == 0 && cluster.count("{schema}.stream") == 1);
+        assertThat(cluster.count("{schema}.stream where num_nonnulls(name, run, order_key) = 0 and purge_at > now()"))
+                .isOne();
+    }
+
+    private List<String> names() {
+        return node.reader().listAll(Long.MAX_VALUE, 10).stream()
+                .map(StreamInfo::name)
+                .toList();
     }
 
     private Node compactingNode() {

@@ -127,6 +127,39 @@ class WritingTest {
     }
 
     @Test
+    void anAsyncFailureIsNeitherInheritedNorClearedByAnotherCaller() throws Exception {
+        writer.appendJson("s", 0);
+        CompletableFuture<Void> ignored = writer.appendAsync("s", bytes("{")).thenAccept(index -> {});
+        await().until(ignored::isDone);
+
+        cluster.threads
+                .submit(() -> {
+                    assertThat(writer.appendAsync("s", bytes("1")).join()).isOne();
+                    assertThatThrownBy(writer.appendAsync("s", bytes("["))::join)
+                            .hasCauseInstanceOf(InvalidStreamInputException.class);
+                    assertThat(writer.appendJson("s", 2)).isEqualTo(2);
+                })
+                .get();
+
+        assertThatThrownBy(() -> writer.complete("s")).hasMessageContaining("earlier async append failed");
+    }
+
+    @Test
+    void idsRiseAndFitJavaScriptEvenAfterTheClockSteppedBack() {
+        long first = writer.create("a", StreamOptions.text()).id();
+        cluster.jdbc.update(cluster.sql("update {schema}.stream set id = id + 30000000"));
+        OpenTransaction uncommitted = cluster.openTransaction(() -> writer.create("b", StreamOptions.text()));
+
+        long last = writer.create("c", StreamOptions.text()).id();
+        uncommitted.end(true);
+
+        assertThat(reader.info("b").orElseThrow().id())
+                .isGreaterThan(first + 30_000_000)
+                .isLessThan(last);
+        assertThat(last).isLessThan(1L << 53);
+    }
+
+    @Test
     void aCallbackOfAnAsyncAppendMayBlockOnAnotherWrite() {
         OpenTransaction lock = cluster.openTransaction(() -> writer.append("s", "a"));
         CompletableFuture<Long> chained =

@@ -1,5 +1,6 @@
 package dev.workflowstream.postgres;
 
+import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
@@ -7,6 +8,7 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.internal.support.Measurements;
+import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.transaction.TransactionExecutionListener;
 import tools.jackson.databind.ObjectMapper;
@@ -55,7 +57,12 @@ public final class PostgresStreams implements AutoCloseable {
         return node.writer();
     }
 
-    /** Releases followers, fails this process's producers, flushes the accepted writes and ends every thread. */
+    /** Has this process go on with streams that are handed over. The first handler that accepts a stream gets it. */
+    public void onHandOver(HandOverHandler... handlers) {
+        node.serve(List.of(handlers));
+    }
+
+    /** Releases followers, lets producers finish for {@code shutdown.drain}, flushes the accepted writes and ends every thread. */
     @Override
     public void close() {
         node.close();

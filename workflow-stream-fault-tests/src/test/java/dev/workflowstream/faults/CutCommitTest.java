@@ -1,5 +1,8 @@
 package dev.workflowstream.faults;
 
+import dev.workflowstream.StreamInfo;
+import org.junit.jupiter.params.provider.CsvSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -66,27 +69,34 @@ class CutCommitTest {
         assertThat(Waits.take(cursor, 2)).containsExactly(DOOMED, "b");
     }
 
-    @Test
-    void aProducerThatMayHaveLostAChunkCannotComplete() {
+    @ParameterizedTest
+    @EnumSource(names = {"BEFORE_REQUEST", "AFTER_REQUEST", "BEFORE_ITS_ANSWER"})
+    void aProducerRepeatsItsWriteAndStoresItOnce(Cut cut) {
         try (StreamProducer producer = writer.produce("s", StreamOptions.text())) {
-            var unused = proxy.cut(Cut.BEFORE_REQUEST, Chunks.MARKER);
-            assertThatThrownBy(() -> producer.append(DOOMED)).isInstanceOf(UnknownOutcomeException.class);
-            assertThatThrownBy(producer::complete).isInstanceOf(StreamException.class);
+            CompletableFuture<Boolean> sprung = proxy.cut(cut, Chunks.MARKER);
+
+            assertThat(producer.append(DOOMED)).isZero();
+            assertThat(sprung).succeedsWithin(Waits.PATIENCE);
+            assertThat(producer.append("b")).isOne();
+            assertThat(producer.complete().state()).isEqualTo(StreamState.COMPLETED);
         }
-        assertThat(streams.reader().info("s").orElseThrow().state()).isEqualTo(StreamState.FAILED);
+        assertThat(stored()).containsExactly(DOOMED, "b");
     }
 
-    @Test
-    void aPipeThatMayHaveLostAChunkFailsAndLeavesNoHole() {
-        var unused = proxy.cut(Cut.BEFORE_REQUEST, Chunks.MARKER);
+    @ParameterizedTest
+    @CsvSource({
+        "BEFORE_REQUEST, claim", "BEFORE_ITS_ANSWER, claim",
+        "BEFORE_REQUEST, " + Chunks.MARKER, "BEFORE_ITS_ANSWER, " + Chunks.MARKER,
+        "BEFORE_REQUEST, COMPLETED", "BEFORE_ITS_ANSWER, COMPLETED"
+    })
+    void aPipeCompletesWhicheverOfItsWritesIsCut(Cut cut, String marker) {
+        CompletableFuture<Boolean> sprung = proxy.cut(cut, marker.equals("claim") ? "\"claim\"" : marker);
 
-        StreamState end = writer.pipeText("s", Flux.just(DOOMED, "b", "c"))
-                .toCompletableFuture()
-                .join()
-                .state();
+        StreamInfo end = writer.pipeText("s", Flux.just(DOOMED, "b", "c")).toCompletableFuture().join();
 
-        assertThat(end).isEqualTo(StreamState.FAILED);
-        assertThat(stored()).isEmpty();
+        assertThat(sprung).succeedsWithin(Waits.PATIENCE);
+        assertThat(end.state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(stored()).containsExactly(DOOMED, "b", "c");
     }
 
     private List<String> stored() {

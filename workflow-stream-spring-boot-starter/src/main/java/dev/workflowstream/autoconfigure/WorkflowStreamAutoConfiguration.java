@@ -1,5 +1,8 @@
 package dev.workflowstream.autoconfigure;
 
+import dev.workflowstream.HandOverHandler;
+import org.springframework.context.SmartLifecycle;
+
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
@@ -98,10 +101,19 @@ public final class WorkflowStreamAutoConfiguration {
         return new StreamEndedChannel(node, listener);
     }
 
+    /** First thing at shutdown, so that the drain and the web server's graceful shutdown share their time. */
     @Bean
-    @ConditionalOnMissingBean(name = "workflowStreamFollowerRelease")
-    FollowerRelease workflowStreamFollowerRelease(Node node) {
-        return new FollowerRelease(node);
+    @ConditionalOnMissingBean(name = "workflowStreamDrainStart")
+    SmartLifecycle workflowStreamDrainStart(Node node, ObjectProvider<HandOverHandler> handlers) {
+        return new LifecycleStep(
+                SmartLifecycle.DEFAULT_PHASE, () -> node.serve(handlers.orderedStream().toList()), node.drain()::begin);
+    }
+
+    /** After the web server's last requests, which may start pipes, and before it closes its connections. */
+    @Bean
+    @ConditionalOnMissingBean(name = "workflowStreamDrainEnd")
+    SmartLifecycle workflowStreamDrainEnd(Node node) {
+        return new LifecycleStep(SmartLifecycle.DEFAULT_PHASE - 1536, () -> {}, node.drain()::finish);
     }
 
     @Bean

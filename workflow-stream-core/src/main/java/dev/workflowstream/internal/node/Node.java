@@ -2,17 +2,21 @@ package dev.workflowstream.internal.node;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamSettings;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.hints.HintSender;
 import dev.workflowstream.internal.hints.Hints;
-import dev.workflowstream.internal.producing.Leases;
+import dev.workflowstream.internal.producing.HandOvers;
+import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.producing.Reaper;
 import dev.workflowstream.internal.reading.Reader;
 import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Pools;
 import dev.workflowstream.internal.storage.ReadStore;
@@ -28,6 +32,7 @@ import dev.workflowstream.internal.writing.Commit;
 import dev.workflowstream.internal.writing.Writes;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -47,7 +52,10 @@ public final class Node implements AutoCloseable {
     private final HintSender hints;
     private final Reader reader;
     private final Writes writes;
-    private final Leases leases;
+    private final Producers producers;
+    private final HandOvers handOvers;
+    private final Reaper reaper;
+    private final Drain drain;
     private final Purger purger;
     private final StreamWriter writer;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -82,16 +90,17 @@ public final class Node implements AutoCloseable {
         this.sql = sql;
         ReadStore reads = new ReadStore(sql);
         UpkeepStore upkeep = new UpkeepStore(sql);
+        LeaseStore leases = new LeaseStore(sql);
         hints = new HintSender(context.database(), sql, context.threads());
         reader = new Reader(context, reads);
-        writes = new Writes(context, new WriteStore(sql, reads), this::announce);
-        leases = new Leases(context, upkeep, writes);
+        writes = new Writes(context, new WriteStore(sql, context.settings().getRetention()), this::announce);
+        producers = new Producers(context, leases, writes);
+        handOvers = new HandOvers(producers, reader);
+        reaper = new Reaper(context, leases, writes, handOvers);
+        drain = new Drain(context, producers, handOvers, reader);
         purger = new Purger(context, upkeep);
-        writer = new Writer(context, writes, leases, reader);
-
+        writer = new Writer(context, writes, producers, purger, reader);
         context.threads().every(context.settings().getPollInterval().dividedBy(FAST_POLLS), this::poll);
-        context.threads().every(Leases.tick(context.settings()), leases::request);
-        context.threads().every(Leases.tick(context.settings()), new Reaper(context, upkeep, writes)::request);
         context.threads().every(UPKEEP, purger::request);
         if (context.settings().getCompaction().isEnabled()) {
             context.threads().every(UPKEEP, new Compactor(context, upkeep)::request);
@@ -134,8 +143,18 @@ public final class Node implements AutoCloseable {
         this.pushed = pushed;
     }
 
-    public int producers() {
-        return leases.count();
+    public Producers producers() {
+        return producers;
+    }
+
+    /** Opens the node to followers, and to streams that are handed over. A node that was draining goes on as before. */
+    public void serve(List<HandOverHandler> handlers) {
+        drain.cancel();
+        handOvers.setHandlers(handlers);
+    }
+
+    public Drain drain() {
+        return drain;
     }
 
     public long queuedBytes() {
@@ -154,41 +173,43 @@ public final class Node implements AutoCloseable {
     private void announce(Commit commit) {
         Command command = commit.command();
         Outcome outcome = commit.outcome();
-        int bucket = Hints.bucket(command.stream);
-        if (commit.segments() == null || command.remove) {
+        int bucket = Hints.bucket(command.stream());
+        if (commit.segments() == null || command instanceof Command.Delete) {
             actOn(bucket);
         } else {
-            reader.committed(command.stream, outcome, commit.segments());
+            reader.committed(command.stream(), outcome, commit.segments());
         }
         hints.send(bucket);
-        if (outcome.displaced()) {
+        if (outcome.displaced() != Command.NO_PRODUCER) {
             actOn(Hints.PRODUCERS);
             hints.send(Hints.PRODUCERS);
         }
-        if (command.end != null) {
+        if (outcome.info() != null && outcome.info().state() != StreamState.OPEN) {
             hints.send(Hints.EVENTS);
         }
-        if (command.remove) {
+        if (command instanceof Command.Delete) {
             purger.request();
         }
     }
 
     private void actOn(int key) {
         if (key == Hints.PRODUCERS) {
-            leases.hint();
+            producers.hint();
+            reaper.hint();
         } else {
             reader.hint(key);
         }
     }
 
-    /** Releases followers, fails this node's producers, flushes the accepted writes and ends every thread. */
+    /** Drains, flushes the accepted writes and ends every thread. */
     @Override
     public void close() {
         if (!closed.compareAndSet(false, true)) {
             return;
         }
+        producers.close();
+        drain.finish();
         reader.close();
-        leases.close();
         try {
             writes.close();
             hints.flush();

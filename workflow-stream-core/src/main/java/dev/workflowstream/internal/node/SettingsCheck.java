@@ -33,10 +33,16 @@ public final class SettingsCheck {
         atLeast("deadlines.creation", deadlines.getCreation(), Duration.ZERO);
         atLeast("deadlines.idle", deadlines.getIdle(), Duration.ofMillis(1));
         atLeast("deadlines.slow-client", deadlines.getSlowClient(), Duration.ofMillis(1));
+        atLeast("deadlines.outage", deadlines.getOutage(), Duration.ZERO);
+        atLeast("shutdown.drain", settings.getShutdown().getDrain(), Duration.ZERO);
+        atLeast("pipes.max-delay", settings.getPipes().getMaxDelay(), Duration.ZERO);
         StreamSettings.Memory memory = settings.getMemory();
         within("memory.pages", memory.getPages(), DataSize.ofKilobytes(64), DataSize.ofTerabytes(1));
         within("memory.tails", memory.getTails(), DataSize.ofKilobytes(64), DataSize.ofTerabytes(1));
         within("memory.appends", memory.getAppends(), DataSize.ofKilobytes(64), DataSize.ofTerabytes(1));
+        if (memory.getProducers() != null) {
+            within("memory.producers", memory.getProducers(), DataSize.ofKilobytes(64), DataSize.ofTerabytes(1));
+        }
         atLeast("compaction.delay", settings.getCompaction().getDelay(), Duration.ZERO);
         String schema = settings.getSchema().getName();
         if (schema == null

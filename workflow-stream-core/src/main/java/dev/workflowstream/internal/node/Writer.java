@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.node;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.Batch;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
@@ -7,15 +9,18 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
-import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
-import dev.workflowstream.internal.producing.Leases;
+import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.support.Futures;
+import dev.workflowstream.internal.support.Names;
+import dev.workflowstream.internal.upkeep.Purger;
 import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Refusals;
 import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.internal.writing.Written;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -26,19 +31,21 @@ final class Writer implements StreamWriter {
 
     private final Context context;
     private final Writes writes;
-    private final Leases leases;
+    private final Producers producers;
+    private final Purger purger;
     private final StreamReader reader;
 
-    Writer(Context context, Writes writes, Leases leases, StreamReader reader) {
+    Writer(Context context, Writes writes, Producers producers, Purger purger, StreamReader reader) {
         this.context = context;
         this.writes = writes;
-        this.leases = leases;
+        this.producers = producers;
+        this.purger = purger;
         this.reader = reader;
     }
 
     @Override
     public StreamProducer produce(String stream, StreamOptions options) {
-        return leases.produce(stream, options);
+        return producers.produce(stream, options);
     }
 
     @Override
@@ -54,15 +61,12 @@ final class Writer implements StreamWriter {
     @Override
     public CompletableFuture<Long> appendAsync(String stream, byte[] data) {
         Batch batch = Batch.bytes(data);
-        return writes.async(
-                Commands.append(stream, batch),
-                batch,
-                written -> written.result().lastIndex());
+        return writes.async(Commands.append(stream, batch), batch, outcome -> outcome.nextIndex() - 1);
     }
 
     @Override
     public CompletableFuture<WriteResult> writeAsync(String stream, Batch batch) {
-        return writes.async(Commands.append(stream, batch), batch, Written::result);
+        return writes.async(Commands.append(stream, batch), batch, Outcome::result);
     }
 
     @Override
@@ -82,7 +86,7 @@ final class Writer implements StreamWriter {
 
     @Override
     public void delete(String stream) {
-        run(Commands.delete(stream));
+        run(new Command.Delete(Names.stream(stream)));
     }
 
     @Override
@@ -92,27 +96,26 @@ final class Writer implements StreamWriter {
         for (List<StreamInfo> page = reader.list(run, DELETE_BATCH);
                 !page.isEmpty();
                 page = reader.list(run, page.get(page.size() - 1).id(), DELETE_BATCH)) {
-            List<CompletableFuture<Written>> deletions = page.stream()
-                    .map(info -> Commands.delete(info.name()))
+            List<CompletableFuture<Outcome>> deletions = page.stream()
+                    .map(info -> new Command.Delete(info.name()))
                     .map(command -> joined
                             ? CompletableFuture.completedFuture(run(command))
-                            : writes.async(command, Batch.bytes(), written -> written))
+                            : writes.async(command, Batch.bytes(), outcome -> outcome))
                     .toList();
-            for (CompletableFuture<Written> deletion : deletions) {
-                deleted += Futures.await(
-                                        deletion,
-                                        () -> new UnknownOutcomeException(
-                                                run, "the deleting thread was interrupted", null))
-                                .result()
-                                .repeated()
-                        ? 0
-                        : 1;
+            for (CompletableFuture<Outcome> deletion : deletions) {
+                Outcome outcome = Futures.await(deletion, () -> Refusals.interrupted(run, true));
+                deleted += outcome.verdict() == Outcome.Verdict.DONE ? 1 : 0;
             }
         }
         return deleted;
     }
 
-    private Written run(Command command) {
+    @Override
+    public long applyRetention(Duration retention) {
+        return purger.applyRetention(requireNonNull(Commands.duration("*", "a retention", retention), "retention"));
+    }
+
+    private Outcome run(Command command) {
         return writes.joining(command, Batch.bytes());
     }
 }

@@ -1,89 +1,97 @@
 package dev.workflowstream.internal.producing;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.workflowstream.Batch;
 import dev.workflowstream.StreamConflictException;
-import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
-import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Futures;
 import dev.workflowstream.internal.writing.Commands;
-import dev.workflowstream.internal.writing.Write;
-import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.internal.writing.Written;
+import dev.workflowstream.internal.writing.Refusals;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 
 /**
- * The owner of a stream. Every write carries its token, so the database fences it off once the stream is another's. It
- * keeps its lease until it has tried to end the stream; if that failed, the lease running out ends it. Any thread may
- * call.
+ * What an app holds of a producer. Nothing else refers to it until it has a pipe, so one that the app drops is noticed,
+ * and its stream failed. Any thread may call.
  */
 final class Producer implements StreamProducer {
 
-    private final Writes writes;
-    private final Executor sources;
-    private final StreamInfo info;
-    private final long token;
-    private final Runnable stopRenewing;
-    private volatile boolean active = true;
-    private volatile @Nullable StreamException failedWrite;
-    private final AtomicReference<@Nullable Pipe<?>> pipe = new AtomicReference<>();
+    private final Producers node;
+    private final Outbox outbox;
+    private final String stream;
+    private final Cleaner.Cleanable watch;
+    private final AtomicBoolean lookedAfter;
+    private final AtomicBoolean piped = new AtomicBoolean();
+    private volatile boolean ending;
 
-    Producer(Writes writes, Executor sources, StreamInfo info, long token, Runnable stopRenewing) {
-        this.writes = writes;
-        this.sources = sources;
-        this.info = info;
-        this.token = token;
-        this.stopRenewing = stopRenewing;
+    /** The flag tells {@code watch} that the stream will end without it. */
+    Producer(Producers node, Outbox outbox, AtomicBoolean lookedAfter, Function<Object, Cleaner.Cleanable> watch) {
+        this.node = node;
+        this.outbox = outbox;
+        this.stream = outbox.claim().stream();
+        this.lookedAfter = lookedAfter;
+        this.watch = watch.apply(this);
     }
 
     @Override
     public StreamInfo info() {
-        return info;
+        return outbox.claimed.isDone() && !outbox.claimed.isCompletedExceptionally()
+                ? outbox.claimed.join()
+                : await(outbox.claimed, () -> {}, outbox::stop);
     }
 
     @Override
     public boolean isActive() {
-        return active;
+        return !ending && !outbox.ended.isDone();
     }
 
     @Override
     public WriteResult write(Batch batch) {
-        StreamException earlier = failedWrite;
-        if (earlier != null) {
-            throw earlier instanceof StreamEndedException ? earlier : afterFailure(earlier);
-        }
+        requireUnbroken();
         try {
-            WriteResult result = writes.detached(own(Commands.append(info.name(), batch)), batch)
-                    .result();
-            if (result.state() != StreamState.OPEN) {
-                release();
-            }
-            return result;
+            CompletableFuture<Outcome> stored =
+                    outbox.add(Commands.append(stream, batch), node.writes.encode(stream, batch, info().kind()));
+            return await(stored, () -> outbox.flush(true), error -> {}).result();
         } catch (StreamException e) {
-            failedWrite = e;
+            if (!outbox.ended.isDone()) {
+                outbox.breakOff(e);
+            }
             throw e;
+        } finally {
+            Reference.reachabilityFence(this);
         }
     }
 
     @Override
     public StreamInfo complete() {
-        StreamException earlier = failedWrite;
-        if (earlier == null || earlier instanceof StreamEndedException) {
-            return end(StreamState.COMPLETED, null);
+        if (outbox.broken.isDone()) {
+            close();
+            requireUnbroken();
         }
-        close();
-        throw afterFailure(earlier);
+        return end(StreamState.COMPLETED, null);
     }
 
     @Override
@@ -93,8 +101,8 @@ final class Producer implements StreamProducer {
 
     @Override
     public void close() {
-        if (active && pipe.get() == null) {
-            StreamException earlier = failedWrite;
+        if (isActive() && !piped.get()) {
+            StreamException earlier = outbox.broken.getNow(null);
             try {
                 end(
                         StreamState.FAILED,
@@ -107,87 +115,80 @@ final class Producer implements StreamProducer {
 
     @Override
     public CompletionStage<StreamInfo> pipeText(Publisher<String> source) {
-        return start(SurrogatePairs.joined(source), Batch::text);
+        return pipe(source, SurrogatePairs::joined, Batch::text);
     }
 
     @Override
     public CompletionStage<StreamInfo> pipeBytes(Publisher<byte[]> source) {
-        return start(source, Batch::bytes);
+        return pipe(source, same -> same, Batch::bytes);
     }
 
     @Override
     public CompletionStage<StreamInfo> pipeJson(Publisher<?> source) {
-        return start(source, value -> Batch.json(List.of(value)));
+        return pipe(Flux.<Object>from(source), same -> same, value -> Batch.json(List.of(value)));
     }
 
-    private <T> CompletionStage<StreamInfo> start(Publisher<T> source, Function<T, Batch> toBatch) {
-        Pipe<T> created = new Pipe<>(this, writes, sources, toBatch);
-        if (!pipe.compareAndSet(null, created)) {
-            throw new StreamException(info.name(), "this producer has a pipe already", null);
+    private <T> CompletionStage<StreamInfo> pipe(
+            Publisher<T> source, UnaryOperator<Publisher<T>> prepare, Function<T, Batch> toBatch) {
+        if (!piped.compareAndSet(false, true)) {
+            throw new StreamException(stream, "this producer has a pipe already", null);
         }
-        if (active && failedWrite == null) {
-            created.start(source);
-        } else {
-            created.abort("The producer had failed before its pipe started");
-        }
-        return created.result();
+        stopWatching();
+        return new Pipe<>(node, outbox, toBatch).start(source, prepare);
     }
 
-    long token() {
-        return token;
-    }
-
-    /** Queues an append without waiting. */
-    Write submit(Batch batch) {
-        return writes.submit(own(Commands.append(info.name(), batch)), batch);
-    }
-
-    /** Queues the end without waiting. */
-    CompletableFuture<Written> submitEnd(StreamState state, @Nullable String reason) {
-        return writes.submit(own(Commands.end(info.name(), state, reason)), Batch.bytes())
-                .outcome();
-    }
-
-    /** Stops the producer from outside. If the stream is still its own, it fails for this reason. */
-    void abandon(String reason) {
-        release();
-        Pipe<?> running = pipe.get();
-        if (running != null) {
-            running.abort(reason);
-        } else {
-            var unused = submitEnd(StreamState.FAILED, reason);
-        }
-    }
-
-    void release() {
-        active = false;
-        stopRenewing.run();
-    }
-
+    /** An end that misses its deadline is still tried in the background. */
     private StreamInfo end(StreamState state, @Nullable String reason) {
         // An interrupt is the usual way to stop a worker, and must not keep it from ending its stream.
         boolean interrupted = Thread.interrupted();
+        ending = true;
+        stopWatching();
         try {
-            return writes.detached(own(Commands.end(info.name(), state, reason)), Batch.bytes())
-                    .requireInfo();
+            outbox.end(state, reason);
+            return await(outbox.ended, () -> {}, error -> {});
+        } catch (StreamUnavailableException e) {
+            throw outbox.ended.isDone() ? e : new UnknownOutcomeException(stream, "its end is still being tried", e);
         } finally {
-            release();
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
         }
     }
 
-    private Command own(Command command) {
-        command.producer = token;
-        command.options = null; // A stream that was deleted under its producer must not come back.
-        return command;
+    private <T> T await(CompletableFuture<T> result, Runnable send, Consumer<StreamException> onCutShort) {
+        Deadline deadline =
+                Deadline.after(node.context.settings().getDeadlines().getAppend());
+        StreamException error;
+        try {
+            node.writes.requireUnlocked(stream);
+            send.run();
+            return result.get(deadline.nanosLeft(), NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw Futures.rethrown(requireNonNull(e.getCause()));
+        } catch (StreamException e) {
+            error = e;
+        } catch (TimeoutException e) {
+            error = node.writes.overdue(stream, outbox.withdraw(), "the database");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            error = Refusals.interrupted(stream, outbox.withdraw());
+        }
+        onCutShort.accept(error);
+        throw error;
     }
 
-    private StreamException afterFailure(StreamException earlier) {
-        return new StreamException(
-                info.name(),
-                "this producer can only fail it, because an earlier write failed: " + earlier.getMessage(),
-                earlier);
+    private void requireUnbroken() {
+        StreamException earlier = outbox.broken.getNow(null);
+        if (earlier != null) {
+            throw new StreamException(
+                    stream,
+                    "this producer can only fail it, because an earlier write failed: " + earlier.getMessage(),
+                    earlier);
+        }
+    }
+
+    private void stopWatching() {
+        lookedAfter.set(true);
+        watch.clean();
     }
 }

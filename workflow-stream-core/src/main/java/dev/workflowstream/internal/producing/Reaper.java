@@ -1,56 +1,71 @@
 package dev.workflowstream.internal.producing;
 
-import dev.workflowstream.Batch;
-import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
-import dev.workflowstream.internal.storage.UpkeepStore;
+import dev.workflowstream.internal.storage.LeaseStore;
+import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Job;
-import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Write;
 import dev.workflowstream.internal.writing.Writes;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
-/** Fails the streams whose lease has run out, on whichever node their producer was. Any thread may request. */
+/**
+ * Takes streams from producers that have stopped renewing, on whichever node they were, and offers those that wait for
+ * another producer to this node's handlers. Any thread may call.
+ */
 public final class Reaper {
 
-    private static final int BATCH = 1000;
+    private static final Log log = LogFactory.getLog(Reaper.class);
+    private static final int LOOKS_IN_A_LEASE = 15;
 
     private final Context context;
-    private final UpkeepStore store;
+    private final LeaseStore store;
     private final Writes writes;
+    private final HandOvers handOvers;
+    private final LeaseWatch watch;
     private final Job job;
-    private final Set<String> failing = ConcurrentHashMap.newKeySet();
 
-    public Reaper(Context context, UpkeepStore store, Writes writes) {
+    public Reaper(Context context, LeaseStore store, Writes writes, HandOvers handOvers) {
         this.context = context;
         this.store = store;
         this.writes = writes;
-        this.job = new Job(context.threads(), "reaper", Duration.ZERO, this::run);
+        this.handOvers = handOvers;
+        Duration period = context.settings().getLeaseTime().dividedBy(LOOKS_IN_A_LEASE);
+        this.watch = new LeaseWatch(Leases.term(context.settings()), period.multipliedBy(2));
+        this.job = new Job(context.threads(), "reaper", period.dividedBy(10), this::run);
+        context.threads().every(period, job::request);
     }
 
-    public void request() {
-        job.request();
-    }
-
-    private void run() throws SQLException {
-        List<String> abandoned = context.database()
-                .call(Leases.patience(context.settings()), connection -> store.abandoned(connection, BATCH));
-        CompletableFuture<?>[] ends =
-                abandoned.stream().filter(failing::add).map(this::fail).toArray(CompletableFuture[]::new);
-        if (abandoned.size() == BATCH && ends.length > 0) {
-            var unused = CompletableFuture.allOf(ends).thenRun(this::request);
+    /** Some producer has lost its stream, which may now be waiting for another. */
+    public void hint() {
+        if (handOvers.isWilling()) {
+            job.request();
         }
     }
 
-    /** The write checks the lease again, since the stream may have been taken over meanwhile. */
-    private CompletableFuture<?> fail(String stream) {
-        Command command = Commands.end(stream, StreamState.FAILED, "The producer stopped renewing its lease");
-        command.ifAbandoned = true;
-        return writes.submit(command, Batch.bytes()).outcome().whenComplete((written, error) -> failing.remove(stream));
+    private void run() throws SQLException {
+        List<LeaseStore.Lease> leases = context.database().call(Leases.patience(context.settings()), store::list);
+        leases.stream()
+                .filter(lease -> lease.token() == Command.AWAITING_PRODUCER)
+                .forEach(handOvers::offer);
+        List<LeaseStore.Lease> overdue = watch.look(leases, System.nanoTime());
+        if (!overdue.isEmpty()) {
+            log.warn(
+                    overdue.size() + " streams have lost their producer, among them '" + overdue.get(0).stream() + "'");
+        }
+        overdue.forEach(this::reap);
+    }
+
+    /** The command checks the lease again, since it may have been renewed or taken over meanwhile. */
+    private void reap(LeaseStore.Lease lease) {
+        String reason = lease.token() == Command.AWAITING_PRODUCER
+                ? "The producer's node went away, and no other took the stream over"
+                : "The producer stopped renewing its lease";
+        Command command = new Command.Abandon(lease.stream(), reason, lease.token(), lease.renewal());
+        writes.submit(new Write(command, List.of(), Deadline.after(Leases.patience(context.settings()))), false);
     }
 }

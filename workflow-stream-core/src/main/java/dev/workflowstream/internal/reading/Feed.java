@@ -69,6 +69,11 @@ abstract class Feed implements ChunkFeed {
     /** How many chunks the stream is known to have had. */
     abstract long knownChunks();
 
+    /** Whether to wait for a producer to store again what this reader has seen: chunks, or with no head the stream. */
+    boolean awaitsRepair(@Nullable Head head) {
+        return false;
+    }
+
     /** Lets go of whatever this reader holds. */
     void release() {
         pager.release();
@@ -105,12 +110,12 @@ abstract class Feed implements ChunkFeed {
             return null;
         }
         Head head = arrival.head();
-        if (streamId != 0 && (head == null || head.info().id() != streamId)) {
+        if (streamId != 0 && (head == null ? !awaitsRepair(null) : head.info().id() != streamId)) {
             throw gone(position());
         }
         if (head != null) {
             StreamInfo found = head.info();
-            if (head.chunksKeptFrom(era) < knownChunks()) {
+            if (head.chunksKeptFrom(era) < knownChunks() && !awaitsRepair(head)) {
                 throw lost(position(), head.chunksKeptFrom(era));
             }
             era = head.era();

@@ -2,6 +2,7 @@ package dev.workflowstream.internal.reading;
 
 import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamEndedException;
+import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
@@ -9,6 +10,7 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.support.Deadline;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -17,17 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads history from its own pages and then waits at the stream's shared {@link Tail}. It goes back to pages whenever
- * the tail no longer has its index, so there is no hand-off to get wrong.
+ * the tail no longer has its index, so there is no hand-off to get wrong. If the database has lost chunks that it has
+ * seen, it waits while their producer may still store them again.
  */
 final class Follower extends Feed {
 
+    private final boolean forTransport;
+    private final Pages pages;
     private final Tails tails;
     private final Set<Follower> registry;
     private @Nullable Tail tail;
     private boolean reached;
-    private boolean opened;
+    private volatile boolean opened;
     private boolean mustAsk = true;
-    private boolean leased;
+    private volatile boolean leased;
+
+    /** Set while the stream that it is pinned to is missing: whether it was lost, and so may be created again. */
+    private @Nullable CompletableFuture<Boolean> lost;
+
     private @Nullable Wait wait;
 
     /** A wait for the stream to grow past {@code nextIndex}, or to be created if that is -1. */
@@ -35,8 +44,17 @@ final class Follower extends Feed {
 
     private @Nullable Future<?> timer;
 
-    Follower(Context context, Queries queries, Pages pages, Tails tails, Set<Follower> registry, StreamPosition start) {
+    Follower(
+            Context context,
+            Queries queries,
+            Pages pages,
+            Tails tails,
+            Set<Follower> registry,
+            StreamPosition start,
+            boolean forTransport) {
         super(context, queries, pages, start, false, () -> false);
+        this.forTransport = forTransport;
+        this.pages = pages;
         this.tails = tails;
         this.registry = registry;
         this.reached = start.reached();
@@ -50,20 +68,28 @@ final class Follower extends Feed {
             if (chunk != null) {
                 return chunk;
             }
-            if (tail == null && (mustAsk || (info != null && index < info.nextIndex()))) {
+            StreamInfo found = found();
+            if (lost != null && !lost.isDone()) {
+                return null;
+            } else if (lost != null && !lost.join()) {
+                throw gone(position());
+            } else if (tail == null && (mustAsk || (found != null && index < found.nextIndex()))) {
                 if (!ask()) {
                     return null;
                 }
-            } else if (info != null && info.state() != StreamState.OPEN && index >= info.nextIndex()) {
-                if (info.state() != StreamState.COMPLETED) {
-                    throw new StreamEndedException(info);
+            } else if (found != null && found.state() != StreamState.OPEN && index >= found.nextIndex()) {
+                if (knownChunks() > found.nextIndex()) {
+                    throw lost(position(), found.nextIndex());
+                }
+                if (found.state() != StreamState.COMPLETED) {
+                    throw new StreamEndedException(found);
                 }
                 finish();
                 return null;
             } else if (tail == null) {
                 failIfOverdue();
                 pager.release();
-                tail = tails.join(stream, info, era, signal);
+                tail = tails.join(stream, found, found == null ? 0 : era, signal);
             } else if (currentWait().deadline().passed()) {
                 leaveTail();
                 mustAsk = true; // Only a fresh head can say that nothing came and no lease is held.
@@ -78,9 +104,15 @@ final class Follower extends Feed {
         if (arrival == null) {
             return false;
         }
-        opened = true;
         mustAsk = false;
+        lost = null;
+        if (arrival.head() == null && streamId != 0) {
+            lost = pages.wasLost(streamId);
+            var unused = lost.whenComplete((answer, error) -> signal.raise());
+            return true;
+        }
         leased = arrival.head() != null && arrival.head().leased();
+        opened = true;
         if (info == null) {
             index = Math.max(0, index); // It has no chunks as it is opened, so any negative start means 0.
         } else {
@@ -93,7 +125,7 @@ final class Follower extends Feed {
         Tail.View view = shared.view();
         if (view.ending() != null) {
             RuntimeException error = view.ending().errorFor(position());
-            if (error != null) {
+            if (error != null && !(error instanceof StreamGoneException && leased)) {
                 throw error;
             }
             leaveTail();
@@ -116,15 +148,16 @@ final class Follower extends Feed {
 
     /** Starts the clock if the stream has moved, and makes sure that the signal is raised when the time is up. */
     private Wait currentWait() {
-        long nextIndex = info == null ? -1 : info.nextIndex();
+        StreamInfo found = found();
+        long nextIndex = found == null ? -1 : found.nextIndex();
         if (wait == null || wait.nextIndex() != nextIndex) {
-            if (wait != null && wait.nextIndex() == -1) {
+            if (wait != null && (wait.nextIndex() == -1 || nextIndex == -1)) {
                 cancelTimer();
             }
             wait = new Wait(
                     nextIndex,
                     Deadline.after(
-                            info == null
+                            found == null
                                     ? deadlines().getCreation()
                                     : deadlines().getIdle()));
         }
@@ -145,7 +178,9 @@ final class Follower extends Feed {
         if (!currentWait().deadline().passed()) {
             return;
         }
-        if (leased) {
+        if (lost != null) {
+            throw lost(position(), 0);
+        } else if (leased) {
             wait = null;
         } else if (info == null) {
             context.measurements().missedDeadline("creation");
@@ -163,6 +198,16 @@ final class Follower extends Feed {
         }
     }
 
+    /** The stream as it last saw it, or null while there is none. */
+    private @Nullable StreamInfo found() {
+        return lost == null ? info : null;
+    }
+
+    @Override
+    boolean awaitsRepair(@Nullable Head head) {
+        return head == null ? leased || info == null : head.leased() && (era == 0 || era == head.era());
+    }
+
     private StreamSettings.Deadlines deadlines() {
         return context.settings().getDeadlines();
     }
@@ -178,6 +223,11 @@ final class Follower extends Feed {
         if (timer != null) {
             timer.cancel(false);
         }
+    }
+
+    /** Whether it feeds a transport from a stream that had a producer when it last asked, or has yet to ask. */
+    boolean servesAnAnswer() {
+        return forTransport && (!opened || leased);
     }
 
     /** How many stored chunks it has yet to deliver. Only roughly right on another thread. */

@@ -80,6 +80,12 @@ final class Pages implements Pager.Source {
                 StreamPosition.start(range.stream(), range.start()), connection -> read(connection, range, began));
     }
 
+    /** See {@link ReadStore#wasLost}. */
+    CompletableFuture<Boolean> wasLost(long streamId) {
+        return queries.submit((deadline, wanted) ->
+                context.database().retrying(deadline, wanted, connection -> store.wasLost(connection, streamId)));
+    }
+
     /** Half of {@code page-bytes}, since a cursor has two pages. */
     @Override
     public long maxBytes() {

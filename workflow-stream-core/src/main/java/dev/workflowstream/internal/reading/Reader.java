@@ -111,22 +111,22 @@ public final class Reader implements StreamReader {
 
     @Override
     public ChunkCursor follow(StreamPosition position) {
-        return new Cursor(follower(position));
+        return new Cursor(follower(position, false));
     }
 
     @Override
     public Flux<Chunk> followFlux(StreamPosition position) {
         Names.stream(position.stream());
-        return new FeedFlux(() -> follower(position), context.threads().callbacks());
+        return new FeedFlux(() -> follower(position, false), context.threads().callbacks());
     }
 
     @Override
     public ChunkFeed feed(StreamPosition position) {
-        return follower(position);
+        return follower(position, true);
     }
 
-    private Follower follower(StreamPosition position) {
-        Follower follower = new Follower(context, queries, pages, tails, followers, position);
+    private Follower follower(StreamPosition position, boolean forTransport) {
+        Follower follower = new Follower(context, queries, pages, tails, followers, position, forTransport);
         followers.add(follower);
         if (!following) {
             release(follower);
@@ -149,12 +149,24 @@ public final class Reader implements StreamReader {
         tails.committed(stream, outcome, segments);
     }
 
-    /** While this is false, followers are sent away with an error that they can resume from. */
-    public void allowFollowers(boolean allowed) {
-        following = allowed;
-        if (!allowed) {
-            followers.forEach(Reader::release);
-        }
+    public void allowFollowers() {
+        following = true;
+    }
+
+    /**
+     * Gives followers an error that they can resume from. Spared are those of these streams, and those of a transport
+     * whose stream has a producer anywhere: a transport knows best whether its clients can resume.
+     */
+    public void sendFollowersAway(Set<String> spared) {
+        followers.stream()
+                .filter(follower -> !follower.servesAnAnswer() && !spared.contains(follower.stream))
+                .forEach(Reader::release);
+    }
+
+    /** The same for every follower, and for new ones until {@link #allowFollowers()}. */
+    public void sendAllFollowersAway() {
+        following = false;
+        followers.forEach(Reader::release);
     }
 
     private static void release(Follower follower) {
@@ -162,7 +174,7 @@ public final class Reader implements StreamReader {
     }
 
     public void close() {
-        allowFollowers(false);
+        sendAllFollowersAway();
         queries.close();
     }
 

@@ -164,15 +164,8 @@ final class Tails {
             end(tail, Tail.Ending.ASK_AGAIN, toWake);
         } else if (found == null || found.id() != tail.key.id()) {
             end(tail, Feed::gone, toWake);
-        } else if (requireNonNull(change.head()).era() != tail.era) {
-            end(tail, Tail.Ending.ASK_AGAIN, toWake);
-        } else if (found.nextIndex() < asked.knownChunks()) {
-            end(
-                    tail,
-                    position -> position.reached() && position.index() > found.nextIndex()
-                            ? Feed.lost(position, found.nextIndex())
-                            : null,
-                    toWake);
+        } else if (found.era() != tail.era || found.nextIndex() < asked.knownChunks()) {
+            end(tail, Tail.Ending.ASK_AGAIN, toWake); // Chunks may be lost. Each follower must check its own.
         } else if (tail.view().nextIndex() != asked.query().nextIndex()) {
             // A commit on this node overtook the fetch.
             if (found.nextIndex() > tail.view().nextIndex() || found.state() != StreamState.OPEN) {
@@ -241,6 +234,7 @@ final class Tails {
                 info.updatedAt(),
                 info.endedAt(),
                 info.expiresAt(),
-                info.idleTtl());
+                info.idleTtl(),
+                info.era());
     }
 }

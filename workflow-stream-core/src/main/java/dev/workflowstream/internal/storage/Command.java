@@ -8,73 +8,171 @@ import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
 import java.time.Duration;
 import java.util.HexFormat;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What a write asks for besides its chunks: the database's {@code stream_write}. It is filled in before the write is
- * queued, and not changed afterwards. Null, zero and false ask for nothing.
+ * What one write asks of one stream. Each has a function of the same name in the schema, which reads the fields that
+ * {@link #toJson()} gives. A field that asks for nothing is left out.
  */
-public final class Command {
+public sealed interface Command {
 
-    public final String stream;
+    /** The token of a write that is no producer's. */
+    long NO_PRODUCER = 0;
 
-    /** How to create the stream; null if it must exist. */
-    public @Nullable StreamOptions options;
+    /** The token on a stream that is waiting to be handed over. */
+    long AWAITING_PRODUCER = -1;
 
-    public ContentKind createKind = ContentKind.BINARY;
-    public boolean createOnly;
-    public @Nullable String requiredType;
-    public @Nullable Long atIndex;
-    public long producer;
+    /** The index of a write that goes wherever the tail is. */
+    long AT_TAIL = -1;
 
-    /** Set to claim the stream for {@link #producer}. */
-    public @Nullable Duration lease;
+    String stream();
 
-    public boolean ifAbandoned;
-    public @Nullable String orderKey;
-    public Batch.@Nullable SentBy sender;
-    public @Nullable StreamState end;
-    public @Nullable String reason;
-    public boolean remove;
+    ObjectNode toJson();
 
-    /** True if it only appends, whatever the tail is, so that it can share a segment with its neighbours. */
-    public boolean plain;
+    /** How to create a stream that does not exist. */
+    record Creation(StreamOptions options, ContentKind kind) {
 
-    public Command(String stream) {
-        this.stream = stream;
+        void addTo(ObjectNode json) {
+            json.put("mediaType", options.mediaType()).put("kind", Head.bit(kind));
+            put(json, "expiresAt", options.expiresAt());
+            put(json, "idleTtl", options.idleTtl());
+            flag(json, "alone", options.aloneInRun());
+        }
     }
 
-    ObjectNode toJson() {
-        ObjectNode json = Sql.JSON.createObjectNode().put("name", stream);
-        if (options != null) {
-            json.put("create_type", options.mediaType())
-                    .put("create_kind", Head.bit(createKind))
-                    .put("create_only", createOnly)
-                    .put("alone_in_run", options.aloneInRun())
-                    .put("take_over", options.takingOver());
-            Optional.ofNullable(options.expiresAt()).ifPresent(time -> json.put("expires_at", time.toString()));
-            Optional.ofNullable(options.idleTtl()).ifPresent(ttl -> json.put("idle_ttl", Sql.interval(ttl)));
+    /** What few appends have. The plain append pays for none of it. */
+    record Extras(
+            boolean createOnly, boolean completes, @Nullable String orderKey, Batch.@Nullable SentBy sender) {
+
+        public static final Extras NONE = new Extras(false, false, null, null);
+
+        void addTo(ObjectNode json) {
+            flag(json, "createOnly", createOnly);
+            flag(json, "completes", completes);
+            put(json, "orderKey", orderKey == null ? null : HexFormat.of().formatHex(orderKey.getBytes(UTF_8)));
+            if (sender != null) {
+                json.put("sender", sender.sender()).put("epoch", sender.epoch()).put("number", sender.number());
+            }
         }
-        json.put("required_type", requiredType);
-        if (plain && producer == 0) {
+    }
+
+    /**
+     * Adds chunks, which travel beside it.
+     *
+     * @param creation null if the stream must exist
+     */
+    record Append(
+            String stream,
+            @Nullable Creation creation,
+            @Nullable String requiredType,
+            long token,
+            long at,
+            Extras extras)
+            implements Command {
+
+        /** Whether it only appends, whatever the tail is, so that it can share a segment with its neighbours. */
+        public boolean isPlain() {
+            return at == AT_TAIL && extras.equals(Extras.NONE);
+        }
+
+        /** As a producer sends it: never creating, and always at an index, so that it is safe to repeat. */
+        public Append by(long producer, long nextIndex) {
+            return new Append(stream, null, requiredType, producer, at == AT_TAIL ? nextIndex : at, extras);
+        }
+
+        @Override
+        public ObjectNode toJson() {
+            ObjectNode json = begin("append", stream, token, at);
+            put(json, "requiredType", requiredType);
+            if (creation != null) {
+                creation.addTo(json);
+            }
+            extras.addTo(json);
             return json;
         }
-        if (sender != null) {
-            json.put("sender", sender.sender())
-                    .put("sender_epoch", sender.epoch())
-                    .put("sender_number", sender.number());
+    }
+
+    /**
+     * Creates or adopts a stream for a producer. Safe to repeat.
+     *
+     * @param only null to take whichever stream has the name
+     */
+    record Claim(
+            Creation creation,
+            String stream,
+            long token,
+            Duration lease,
+            @Nullable Succession only) implements Command {
+
+        /** One stream, if it is the earlier producer's and has no chunk from {@code at} on, or if it was lost. */
+        public record Succession(long streamId, long replacing, long at) {}
+
+        public Claim of(Succession succession) {
+            return new Claim(creation, stream, token, lease, succession);
         }
-        return json.put("at_index", atIndex)
-                .put("producer", producer == 0 ? null : Long.valueOf(producer))
-                .put("lease", lease == null ? null : Sql.interval(lease))
-                .put("if_abandoned", ifAbandoned)
-                .put(
-                        "order_key",
-                        orderKey == null ? null : "\\x" + HexFormat.of().formatHex(orderKey.getBytes(UTF_8)))
-                .put("end_state", end == null ? null : end.name())
-                .put("reason", reason)
-                .put("remove", remove);
+
+        @Override
+        public ObjectNode toJson() {
+            ObjectNode json = begin("claim", stream, token, only == null ? AT_TAIL : only.at());
+            creation.addTo(json);
+            put(json, "lease", lease);
+            put(json, "grace", creation.options().handOverGrace());
+            flag(json, "takeOver", creation.options().takingOver());
+            return only == null ? json : json.put("id", only.streamId()).put("replacing", only.replacing());
+        }
+    }
+
+    /** Ends a stream, if it has every chunk before {@code at}. Safe to repeat. */
+    record End(String stream, StreamState state, @Nullable String reason, long token, long at) implements Command {
+
+        @Override
+        public ObjectNode toJson() {
+            return begin("end", stream, token, at).put("state", state.name()).put("reason", reason);
+        }
+    }
+
+    /**
+     * Takes a stream from its producer, to be handed over or else to fail. Safe to repeat.
+     *
+     * @param renewal it must still be the last one; null if the producer itself gives up
+     */
+    record Abandon(
+            String stream,
+            String reason,
+            long token,
+            @Nullable Long renewal) implements Command {
+
+        @Override
+        public ObjectNode toJson() {
+            ObjectNode json = begin("abandon", stream, token, AT_TAIL).put("reason", reason);
+            put(json, "renewal", renewal);
+            return json;
+        }
+    }
+
+    record Delete(String stream) implements Command {
+
+        @Override
+        public ObjectNode toJson() {
+            return begin("delete", stream, NO_PRODUCER, AT_TAIL);
+        }
+    }
+
+    private static ObjectNode begin(String verb, String stream, long token, long at) {
+        ObjectNode json = Sql.JSON.createObjectNode().put("verb", verb).put("stream", stream);
+        put(json, "token", token == NO_PRODUCER ? null : token);
+        put(json, "at", at == AT_TAIL ? null : at);
+        return json;
+    }
+
+    private static void put(ObjectNode json, String field, @Nullable Object value) {
+        if (value != null) {
+            json.put(field, value instanceof Duration duration ? Sql.interval(duration) : value.toString());
+        }
+    }
+
+    private static void flag(ObjectNode json, String field, boolean set) {
+        put(json, field, set ? true : null);
     }
 }

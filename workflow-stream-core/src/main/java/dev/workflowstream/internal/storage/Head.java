@@ -2,6 +2,7 @@ package dev.workflowstream.internal.storage;
 
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamState;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,15 +14,15 @@ import tools.jackson.databind.JsonNode;
 /**
  * A stream's row, as the database's {@code describe} function gives it.
  *
- * @param leased whether a producer holds a live lease
+ * @param leased whether it is open and has a producer, or waits for one
  * @param needsRenewal whether a read should renew its idle TTL
- * @param era the run of the database server that last wrote it
  * @param pastEras for each earlier era, how many chunks outlived it
  */
-public record Head(StreamInfo info, boolean leased, boolean needsRenewal, long era, Map<Long, Long> pastEras) {
+public record Head(StreamInfo info, boolean leased, boolean needsRenewal, Map<Long, Long> pastEras) {
 
     static Head parse(String description) {
         JsonNode fields = Sql.JSON.readTree(description);
+        boolean inFirstEra = fields.get(17).isNull();
         StreamInfo info = new StreamInfo(
                 fields.get(0).longValue(),
                 fields.get(1).stringValue(),
@@ -37,29 +38,36 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal, long e
                 fields.get(11).isNull() ? null : time(fields.get(11)),
                 fields.get(12).isNull()
                         ? null
-                        : Duration.ofMillis(fields.get(12).longValue()));
+                        : Duration.ofMillis(fields.get(12).longValue()),
+                inFirstEra ? StreamPosition.FIRST_ERA : fields.get(15).longValue());
         Map<Long, Long> pastEras = new HashMap<>();
         fields.get(16)
                 .properties()
                 .forEach(past -> pastEras.put(
                         Long.valueOf(past.getKey()), past.getValue().longValue()));
-        return new Head(
-                info,
-                fields.get(13).booleanValue(),
-                fields.get(14).booleanValue(),
-                fields.get(15).longValue(),
-                pastEras);
+        if (inFirstEra) {
+            pastEras.put(fields.get(15).longValue(), info.nextIndex()); // Positions of version 1 name it by its server.
+        } else {
+            pastEras.put(
+                    StreamPosition.FIRST_ERA,
+                    pastEras.getOrDefault(fields.get(17).longValue(), 0L));
+        }
+        return new Head(info, fields.get(13).booleanValue(), fields.get(14).booleanValue(), pastEras);
+    }
+
+    public long era() {
+        return info.era();
     }
 
     /** How many of the chunks that a reader could have seen in an era are still there. An era of 0 is unknown. */
     public long chunksKeptFrom(long seenEra) {
-        return seenEra == 0 || seenEra == era ? info.nextIndex() : pastEras.getOrDefault(seenEra, 0L);
+        return seenEra == 0 || seenEra == era() ? info.nextIndex() : pastEras.getOrDefault(seenEra, 0L);
     }
 
     /** Whether this head is of the same stream as an earlier one, and knows at least as much. */
     public boolean follows(Head earlier) {
         return info.id() == earlier.info.id()
-                && era == earlier.era
+                && era() == earlier.era()
                 && info.nextIndex() >= earlier.info.nextIndex()
                 && (earlier.info.state() == StreamState.OPEN || info.state() == earlier.info.state());
     }

@@ -25,10 +25,14 @@ public final class Migrations implements ResourceProvider {
     /** Where the scripts are in the jar. */
     public static final String LOCATION = "dev/workflowstream/schema";
 
-    /** Listed, because a native image cannot be scanned. The nth makes version n. */
-    private static final List<LoadableResource> SCRIPTS = List.of(new Script("V1__streams.sql"));
+    /** What {@code stream_schema_version()} returns. A script that changes tables is named for the version that it makes. */
+    static final int VERSION = 2;
 
-    static final int VERSION = SCRIPTS.size();
+    /** Listed, because a native image cannot be scanned. */
+    private static final List<LoadableResource> SCRIPTS = Stream.of(
+                    "V1__streams.sql", "V2__producers_and_retention.sql", "R__functions.sql")
+            .<LoadableResource>map(Script::new)
+            .toList();
 
     private Migrations() {}
 
@@ -43,6 +47,7 @@ public final class Migrations implements ResourceProvider {
                 .skipDefaultCallbacks(true)
                 .callbacks(new LocalSearchPath())
                 .placeholders(Map.of("schema", sql.of("{schema}")))
+                .group(true)
                 .baselineOnMigrate(true)
                 .baselineVersion(Integer.toString(installed))
                 .load()

@@ -2,64 +2,63 @@ package dev.workflowstream.internal.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.WriteResult;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The database's answer to one write.
+ * The database's answer to one command.
  *
- * @param era see {@link Head#era()}
- * @param nextIndex the stream's next index after the write
- * @param head the stream after the write, or for {@code RUN_BUSY} the open one; null if there is none, and after a
- *     plain append, which does not pay for it
- * @param displaced whether a producer lost the stream
- * @param senderEpoch the sender's stored epoch, or -1
- * @param senderNumber the sender's highest stored number, or -1
+ * @param conflict what did not fit, if the verdict is {@code CONFLICT}
+ * @param era see {@link StreamInfo#era()}
+ * @param nextIndex the index after the command's chunks; without any, or if it was refused, the stream's next index
+ * @param info the stream afterwards, or for a busy run the open one; null if there is none, and after a plain append,
+ *     which does not pay for it
+ * @param number the sender's highest number, or for a conflict the value that would have fitted; otherwise -1
+ * @param displaced the token of a producer that has lost the stream, or {@link Command#NO_PRODUCER}
  */
 public record Outcome(
         Verdict verdict,
+        @Nullable Conflict conflict,
         long streamId,
         long era,
         long nextIndex,
-        @Nullable Head head,
-        boolean displaced,
-        long senderEpoch,
-        long senderNumber) {
+        @Nullable StreamInfo info,
+        long number,
+        long displaced) {
 
-    /** Only {@code DONE} changed anything. The database's {@code refusal} function says when the others apply. */
+    /** Only {@code DONE} changed anything. */
     public enum Verdict {
         DONE,
-        BUSY,
-        MISSING,
-        EXISTS,
-        FENCED,
-        BEHIND,
+        /** What it asks for was so already. */
         REPEATED,
-        ENDED,
-        OWNED,
-        MEDIA_TYPE,
+        /** Another transaction has the stream's lock. */
+        BUSY,
+        /** The chunks have not been checked for the kind of stream that it is. */
         KIND,
-        AHEAD,
-        SENDER_EPOCH,
-        SENDER_NUMBER,
-        ORDER,
-        RUN_BUSY
+        MISSING,
+        ENDED,
+        CONFLICT
     }
 
-    public @Nullable StreamInfo info() {
-        return head == null ? null : head.info();
+    /** The outcome of a plain append. */
+    public static Outcome appended(long streamId, long era, long nextIndex) {
+        return new Outcome(Verdict.DONE, null, streamId, era, nextIndex, null, -1, Command.NO_PRODUCER);
     }
 
     public StreamInfo requireInfo() {
-        return requireNonNull(head).info();
+        return requireNonNull(info);
     }
 
-    public StreamState state() {
-        return head == null ? StreamState.OPEN : head.info().state();
+    /** The same success, for chunks that end before another index. */
+    public Outcome endingAt(long index, Verdict success) {
+        return new Outcome(success, null, streamId, era, index, info, number, displaced);
     }
 
-    Outcome as(Verdict other) {
-        return new Outcome(other, streamId, era, nextIndex, head, displaced, senderEpoch, senderNumber);
+    public WriteResult result() {
+        StreamState state = info == null ? StreamState.OPEN : info.state();
+        return new WriteResult(streamId, nextIndex - 1, state, verdict == Verdict.REPEATED, number, era);
     }
 }

@@ -16,7 +16,7 @@ final class Payload implements ByteStreamWriter {
         int[] starts = new int[more.size() + 1];
         starts[0] = length + 1;
         for (int i = 0; i < more.size(); i++) {
-            length += more.get(i).stored().length;
+            length += more.get(i).length();
             starts[i + 1] = length + 1;
         }
         segments.addAll(more);
@@ -31,7 +31,7 @@ final class Payload implements ByteStreamWriter {
     @Override
     public void writeTo(ByteStreamTarget target) throws IOException {
         for (Segment segment : segments) {
-            target.getOutputStream().write(segment.stored());
+            target.getOutputStream().write(segment.stored(), 0, segment.length());
         }
     }
 }

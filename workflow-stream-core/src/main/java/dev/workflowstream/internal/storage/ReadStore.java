@@ -66,16 +66,18 @@ public final class ReadStore {
     private final String listRun;
     private final String listAll;
     private final String renewTtl;
+    private final String wasLost;
 
     public ReadStore(Sql sql) {
-        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, ?, {keep})");
-        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?, {keep})");
-        listRun = sql.of("select {schema}.list_run(?, ?, ?, {keep})");
+        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, ?)");
+        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?)");
+        listRun = sql.of("select {schema}.list_run(?, ?, ?)");
         listAll = sql.of("""
                 select {schema}.describe(h) from {schema}.stream_head h
-                where h.id < ? and h.state <> 'DELETED' and {schema}.unexpired(h.expires_at, h.ended_at, {keep})
+                where h.id < ? and h.state <> 'DELETED' and {schema}.unexpired(h.expires_at, h.retained_until)
                 order by h.id desc limit ?""");
         renewTtl = sql.of("select {schema}.renew_ttl(?)");
+        wasLost = sql.of("select {schema}.was_lost(?)");
     }
 
     /** Empty if there is no such stream. */
@@ -153,5 +155,10 @@ public final class ReadStore {
 
     public boolean renewTtl(Connection connection, long id) throws SQLException {
         return Sql.execute(connection, renewTtl, id);
+    }
+
+    /** Whether a failover or a restore has lost the creation of a stream, which its producer may then repeat. */
+    public boolean wasLost(Connection connection, long id) throws SQLException {
+        return Sql.query(connection, wasLost, (row, n) -> row.getBoolean(1), id).get(0);
     }
 }

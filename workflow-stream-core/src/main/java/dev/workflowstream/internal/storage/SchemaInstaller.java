@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Checks the database at start-up and, if asked to, installs the schema. */
@@ -25,20 +26,29 @@ public final class SchemaInstaller {
 
     /** It reads only the catalogs, so it needs no privilege. */
     private static final String INSPECT = """
-            select quote_ident(current_user), p.oid is not null,
+            select quote_ident(current_user), p.proname,
                    coalesce(has_schema_privilege(n.oid, 'usage') and has_function_privilege(p.oid, 'execute')
+                       and has_table_privilege(v.oid, 'select')
                        and has_table_privilege(t.oid, 'select') and has_table_privilege(t.oid, 'insert')
                        and has_table_privilege(t.oid, 'update') and has_table_privilege(t.oid, 'delete'), false),
                    n.oid is null and current_user = wanted and current_setting('search_path') like '%$user%'
             from (select ?::name as wanted) w
             left join pg_namespace n on n.nspname = wanted
             left join pg_class t on t.relnamespace = n.oid and t.relname = 'stream_segment'
-            left join pg_proc p on p.pronamespace = n.oid and p.proname = 'schema_version' and p.pronargs = 0
-                and t.oid is not null""";
+            left join pg_class v on v.relnamespace = n.oid and v.relname = 'stream_head'
+            left join pg_proc p on p.pronamespace = n.oid and p.pronargs = 0 and t.oid is not null
+                and p.proname in ('stream_schema_version', 'schema_version')
+            order by p.proname desc limit 1""";
 
     private final Sql sql;
 
-    private record Found(String role, boolean installed, boolean granted, boolean wouldBecomeCurrent) {}
+    /** The function that gives the version has another name from version 2 on, so that nodes of version 1 cannot start. */
+    private record Found(String role, @Nullable String versionFunction, boolean granted, boolean wouldBecomeCurrent) {
+
+        boolean installed() {
+            return versionFunction != null;
+        }
+    }
 
     public SchemaInstaller(Sql sql) {
         this.sql = sql;
@@ -57,7 +67,7 @@ public final class SchemaInstaller {
         int version;
         try (Connection connection = dataSource.getConnection()) {
             found = inspect(connection);
-            version = found.installed() && found.granted() ? version(connection) : 0;
+            version = found.installed() && found.granted() ? version(connection, found) : 0;
             if (!connection.getAutoCommit()) {
                 connection.rollback();
             }
@@ -74,7 +84,15 @@ public final class SchemaInstaller {
                     askDba(GRANTS, found),
                     null);
         }
-        if (version >= Migrations.VERSION) {
+        if (version > Migrations.VERSION) {
+            throw new StreamSetupException(
+                    "Schema '" + sql.schema() + "' has version " + version
+                            + " of the workflow-stream tables, and this workflow-stream knows only version "
+                            + Migrations.VERSION + ".",
+                    "Upgrade workflow-stream in this app to the version that upgraded the schema.",
+                    null);
+        }
+        if (version == Migrations.VERSION) {
             return; // Flyway is slow to start, so it runs only when there is work.
         }
         if (mode == StreamSettings.SchemaMode.VALIDATE) {
@@ -82,7 +100,8 @@ public final class SchemaInstaller {
                     "Schema '" + sql.schema() + "' has " + (version == 0 ? "none" : "version " + version)
                             + " of the workflow-stream tables, and version " + Migrations.VERSION + " is needed.",
                     sql.of("Run CREATE SCHEMA IF NOT EXISTS {schema}; and then the scripts in " + Migrations.LOCATION
-                                    + " of workflow-stream-core.jar, from V" + (version + 1) + " on, with {schema}")
+                                    + " of workflow-stream-core.jar, from V" + (version + 1)
+                                    + " on and then R__functions.sql, with {schema}")
                             + " in place of ${schema}; or set workflow.stream.schema.mode=migrate.",
                     null);
         }
@@ -117,14 +136,16 @@ public final class SchemaInstaller {
         return Sql.query(
                         connection,
                         INSPECT,
-                        (row, n) ->
-                                new Found(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)),
+                        (row, n) -> new Found(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
                         sql.schema())
                 .get(0);
     }
 
-    private int version(Connection connection) throws SQLException {
-        return Sql.query(connection, sql.of("select {schema}.schema_version()"), (row, n) -> row.getInt(1))
+    private int version(Connection connection, Found found) throws SQLException {
+        return Sql.query(
+                        connection,
+                        sql.of("select {schema}." + found.versionFunction() + "()"),
+                        (row, n) -> row.getInt(1))
                 .get(0);
     }
 

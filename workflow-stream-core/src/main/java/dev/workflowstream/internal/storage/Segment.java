@@ -32,11 +32,16 @@ public final class Segment {
     private static final int MAX_LZ4_RATIO = 255;
     private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
 
+    /** Above this, an array is left with room to spare, since a copy would double it for a moment. */
+    private static final int WORTH_TRIMMING = 1 << 20;
+
     private final byte[] stored;
+    private final int length;
     private final int count;
     private final int size;
 
-    private Segment(byte[] stored, int count, int size) {
+    private Segment(byte[] stored, int length, int count, int size) {
+        this.length = length;
         this.stored = stored;
         this.count = count;
         this.size = size;
@@ -73,25 +78,32 @@ public final class Segment {
             size += chunk.length;
         }
         int bodyLength = size + 4 * (chunks.size() - 1);
-        ByteBuffer plain = ByteBuffer.allocate(HEADER + bodyLength).position(HEADER);
-        chunks.forEach(plain::put);
-        chunks.subList(0, chunks.size() - 1).forEach(chunk -> plain.putInt(chunk.length));
-
-        byte[] stored = plain.array();
-        if (bodyLength >= WORTH_COMPRESSING) {
-            byte[] packed = new byte[HEADER + compressor.maxCompressedLength(bodyLength)];
-            int length = compressor.compress(stored, HEADER, bodyLength, packed, HEADER);
-            if (length < bodyLength - bodyLength / 16) {
-                stored = Arrays.copyOf(packed, HEADER + length);
-                stored[4] = 1;
-            }
+        byte[] body = chunks.get(0);
+        if (chunks.size() > 1) {
+            ByteBuffer joined = ByteBuffer.allocate(bodyLength);
+            chunks.forEach(joined::put);
+            chunks.subList(0, chunks.size() - 1).forEach(chunk -> joined.putInt(chunk.length));
+            body = joined.array();
+        }
+        boolean tried = bodyLength >= WORTH_COMPRESSING;
+        byte[] stored = new byte[HEADER + (tried ? compressor.maxCompressedLength(bodyLength) : bodyLength)];
+        int length = tried ? compressor.compress(body, 0, bodyLength, stored, HEADER) : bodyLength;
+        if (length < bodyLength - bodyLength / 16) {
+            stored[4] = 1;
+        } else {
+            length = bodyLength;
+            System.arraycopy(body, 0, stored, HEADER, length);
         }
         ByteBuffer.wrap(stored)
                 .putInt(5, chunks.size())
                 .putInt(9, size)
-                .putInt(13, stored.length - HEADER)
-                .putInt(0, checksum(stored));
-        return new Segment(stored, chunks.size(), size);
+                .putInt(13, length)
+                .putInt(0, checksum(stored, HEADER + length));
+        return new Segment(
+                tried && bodyLength < WORTH_TRIMMING ? Arrays.copyOf(stored, HEADER + length) : stored,
+                HEADER + length,
+                chunks.size(),
+                size);
     }
 
     /** The stored form that starts at an offset among several, end to end. {@link #parse} says whether it is sound. */
@@ -108,7 +120,7 @@ public final class Segment {
     /** Checks stored bytes without decompressing them. The name and index are for the error. */
     public static Segment parse(String stream, long firstIndex, byte[] stored) {
         ByteBuffer header = ByteBuffer.wrap(stored);
-        if (stored.length < HEADER || header.getInt(0) != checksum(stored)) {
+        if (stored.length < HEADER || header.getInt(0) != checksum(stored, stored.length)) {
             throw damaged(stream, firstIndex, "its checksum is wrong");
         }
         int count = header.getInt(5);
@@ -121,7 +133,7 @@ public final class Segment {
         if (count < 1 || size < 0 || !fits || header.getInt(13) != storedLength) {
             throw damaged(stream, firstIndex, "its header does not fit its data");
         }
-        return new Segment(stored, count, size);
+        return new Segment(stored, stored.length, count, size);
     }
 
     /** Decompresses it. */
@@ -132,7 +144,7 @@ public final class Segment {
             body = new byte[size + 4 * (count - 1)];
             start = 0;
             try {
-                if (LZ4.safeDecompressor().decompress(stored, HEADER, stored.length - HEADER, body, 0) != body.length) {
+                if (LZ4.safeDecompressor().decompress(stored, HEADER, length - HEADER, body, 0) != body.length) {
                     throw damaged(stream, firstIndex, "it is shorter than its header says");
                 }
             } catch (LZ4Exception e) {
@@ -176,14 +188,28 @@ public final class Segment {
         return size + 8L * count + 96;
     }
 
-    /** The stored form, which must not be changed. */
+    /** The memory that the stored forms of all of them take. */
+    public static long length(List<Segment> segments) {
+        long bytes = 0;
+        for (Segment segment : segments) {
+            bytes += segment.stored.length;
+        }
+        return bytes;
+    }
+
+    /** The bytes in its stored form. */
+    public int length() {
+        return length;
+    }
+
+    /** An array that starts with the stored form, and must not be changed. */
     public byte[] stored() {
         return stored;
     }
 
-    private static int checksum(byte[] stored) {
+    private static int checksum(byte[] stored, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(stored, 4, stored.length - 4);
+        crc.update(stored, 4, length - 4);
         return (int) crc.getValue();
     }
 

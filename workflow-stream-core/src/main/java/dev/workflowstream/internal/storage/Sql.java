@@ -14,18 +14,16 @@ import org.postgresql.PGStatement;
 import org.springframework.jdbc.core.RowMapper;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Puts a node's schema and retention into statements, and runs them. */
+/** Puts a node's schema into statements, and runs them. */
 public final class Sql {
 
     static final JsonMapper JSON = JsonMapper.shared();
 
     private final String schema;
-    private final String keep;
 
     public Sql(StreamSettings settings) {
-        Duration retention = settings.getRetention();
+
         this.schema = settings.getSchema().getName().strip().toLowerCase(Locale.ROOT);
-        this.keep = retention == null ? "null::interval" : "interval '" + interval(retention) + "'";
     }
 
     /** The schema's name, in lower case as PostgreSQL folds it. */
@@ -33,9 +31,9 @@ public final class Sql {
         return schema;
     }
 
-    /** Fills in {@code {schema}} and {@code {keep}}. */
+    /** Fills in {@code {schema}}. */
     public String of(String template) {
-        return template.replace("{schema}", '"' + schema + '"').replace("{keep}", keep);
+        return template.replace("{schema}", '"' + schema + '"');
     }
 
     /** A duration as PostgreSQL reads an interval. */

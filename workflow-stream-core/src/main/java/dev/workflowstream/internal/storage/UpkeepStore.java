@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
-/** The statements behind leases, purging and compaction. None of them waits for a lock. */
+/** The statements behind retention, purging and compaction. */
 public final class UpkeepStore {
 
     /** A stream that this node is compacting, and the first index that is not compacted yet. */
@@ -22,34 +22,35 @@ public final class UpkeepStore {
     /** A segment that replaces those with the same chunks. */
     public record Merged(long firstIndex, Segment segment) {}
 
+    /** How far a retention has been applied, and to how many streams in that step. */
+    public record Stamped(long lastId, long streams) {}
+
     private final Sql sql;
 
     public UpkeepStore(Sql sql) {
         this.sql = sql;
     }
 
-    /** Returns the producers that have lost their stream. Given a lease, renews the others' for that long. */
-    public List<Long> checkLeases(Connection connection, long[] ids, long[] producers, @Nullable Duration lease)
+    /** Stamps a retention on the ended ones among the streams after an id. Empty if there are no more streams. */
+    public Optional<Stamped> applyRetention(Connection connection, Duration retention, long afterId, int maxStreams)
             throws SQLException {
         return Sql.query(
-                connection,
-                sql.of("select {schema}.check_leases(?, ?, nullif(?, '')::interval)"),
-                (row, n) -> row.getLong(1),
-                ids,
-                producers,
-                lease == null ? "" : Sql.interval(lease));
-    }
-
-    /** Open streams whose lease has run out. */
-    public List<String> abandoned(Connection connection, int limit) throws SQLException {
-        return Sql.query(connection, sql.of("select {schema}.abandoned(?)"), (row, n) -> row.getString(1), limit);
+                        connection,
+                        sql.of(
+                                "select * from {schema}.apply_retention(?::text::interval, ?, ?) where last_id is not null"),
+                        (row, n) -> new Stamped(row.getLong(1), row.getLong(2)),
+                        Sql.interval(retention),
+                        afterId,
+                        maxStreams)
+                .stream()
+                .findFirst();
     }
 
     /** One bounded batch. Returns whether there was anything to do. */
     public boolean purge(Connection connection, int maxStreams, long maxBytes) throws SQLException {
         return Sql.query(
                         connection,
-                        sql.of("select {schema}.purge(?, ?, {keep})"),
+                        sql.of("select {schema}.purge(?, ?)"),
                         (row, n) -> row.getBoolean(1),
                         maxStreams,
                         maxBytes)

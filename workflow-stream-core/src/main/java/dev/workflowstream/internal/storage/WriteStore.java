@@ -1,15 +1,19 @@
 package dev.workflowstream.internal.storage;
 
-import static java.util.Objects.requireNonNull;
-
-import java.nio.ByteBuffer;
+import dev.workflowstream.StreamConflictException.Conflict;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.storage.Outcome.Verdict;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The statements that write streams. Each takes at most one entry for a stream. */
 public final class WriteStore {
@@ -23,7 +27,9 @@ public final class WriteStore {
 
         /** Whether {@link WriteStore#append} can try it. */
         public boolean isSimple() {
-            return command.plain && segments.size() == 1;
+            return segments.size() == 1
+                    && command instanceof Command.Append append
+                    && append.extras().equals(Command.Extras.NONE);
         }
     }
 
@@ -31,119 +37,124 @@ public final class WriteStore {
 
     private final ReadStore reads;
     private final String append;
-    private final String write;
+    private final String run;
+    private final @Nullable String retention;
 
-    public WriteStore(Sql sql, ReadStore reads) {
-        this.reads = reads;
-        append = sql.of("select entry, stream_id, first_index, era from {schema}.append(?, ?, ?, ?, ?, ?, ?, ?)");
-        write = sql.of("""
-                select outcome, head, displaced, coalesce(sender_epoch, -1), coalesce(sender_number, -1)
-                from {schema}.write(?::text::json, ?, ?, {keep})""");
+    /** Streams that it ends are stamped with the retention, if there is one. */
+    public WriteStore(Sql sql, @Nullable Duration retention) {
+        this.reads = new ReadStore(sql);
+        this.retention = retention == null ? null : Sql.interval(retention);
+        append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        run = sql.of("select * from {schema}.run_commands(?::text::jsonb, ?, ?, ?::text::interval)");
     }
 
-    /** The quick way for simple entries. One that needs a decision has no outcome here and is left for {@link #write}. */
+    /** The quick way for simple entries. One that needs a decision has no outcome here and is left for {@link #run}. */
     public @Nullable Outcome[] append(Connection connection, List<Entry> entries) throws SQLException {
         int n = entries.size();
         String[] names = new String[n];
         int[] kinds = new int[n];
         @Nullable String[] types = new String[n];
-        long[] producers = new long[n];
+        long[] tokens = new long[n];
+        long[] indexes = new long[n];
         int[] counts = new int[n];
         int[] sizes = new int[n];
         List<Segment> segments = new ArrayList<>(n);
         for (int i = 0; i < n; i++) {
-            Entry entry = entries.get(i);
-            Segment segment = entry.segments().get(0);
-            names[i] = entry.command().stream;
-            kinds[i] = entry.kinds();
-            types[i] = entry.command().requiredType;
-            producers[i] = entry.command().producer;
+            Command.Append command = (Command.Append) entries.get(i).command();
+            Segment segment = entries.get(i).segments().get(0);
+            names[i] = command.stream();
+            kinds[i] = entries.get(i).kinds();
+            types[i] = command.requiredType();
+            tokens[i] = command.token();
+            indexes[i] = command.at();
             counts[i] = segment.count();
             sizes[i] = segment.size();
             segments.add(segment);
         }
         Payload payload = new Payload();
-        Object[] parameters = {names, kinds, types, producers, counts, sizes, payload.add(segments), payload};
+        Object[] parameters = {names, kinds, types, tokens, indexes, counts, sizes, payload.add(segments), payload};
         return Sql.<@Nullable Outcome[]>query(connection, append, parameters, rows -> {
             @Nullable Outcome[] outcomes = new Outcome[n];
             while (rows.next()) {
                 int i = rows.getInt(1) - 1;
-                outcomes[i] = new Outcome(
-                        Outcome.Verdict.DONE,
-                        rows.getLong(2),
-                        rows.getLong(4),
-                        rows.getLong(3) + counts[i],
-                        null,
-                        false,
-                        -1,
-                        -1);
+                outcomes[i] = Outcome.appended(rows.getLong(2), rows.getLong(4), rows.getLong(3) + counts[i]);
             }
             return outcomes;
         });
     }
 
     /** Any entries. One whose stream stays locked for {@code waitMillis} is {@code BUSY}. */
-    public List<Outcome> write(Connection connection, List<Entry> entries, int waitMillis) throws SQLException {
+    public Outcome[] run(Connection connection, List<Entry> entries, int waitMillis) throws SQLException {
         Payload payload = new Payload();
-        ArrayNode writes = Sql.JSON.createArrayNode();
+        ArrayNode commands = Sql.JSON.createArrayNode();
         for (Entry entry : entries) {
-            writes.add(entry.command()
-                    .toJson()
-                    .put("kinds", entry.kinds())
-                    .putPOJO(
-                            "counts",
-                            entry.segments().stream().mapToInt(Segment::count).toArray())
-                    .putPOJO(
-                            "sizes",
-                            entry.segments().stream().mapToInt(Segment::size).toArray())
-                    .putPOJO("starts", payload.add(entry.segments())));
+            ObjectNode command = entry.command().toJson().put("kinds", entry.kinds());
+            ArrayNode segments = command.putArray("segments");
+            for (Segment segment : entry.segments()) {
+                int start = payload.add(List.of(segment))[0];
+                segments.addArray()
+                        .add(segment.count())
+                        .add(segment.size())
+                        .add(start)
+                        .add(segment.length());
+            }
+            commands.add(command);
         }
         return Sql.query(
-                connection,
-                write,
-                (row, n) -> toOutcome(row),
-                Sql.JSON.writeValueAsString(writes),
-                payload,
-                waitMillis);
+                        connection,
+                        run,
+                        (row, n) -> toOutcome(row),
+                        commands.toString(),
+                        payload,
+                        waitMillis,
+                        retention)
+                .toArray(Outcome[]::new);
     }
 
     private static Outcome toOutcome(ResultSet row) throws SQLException {
-        String description = row.getString(2);
-        Head head = description == null ? null : Head.parse(description);
+        String verdict = row.getString("verdict");
+        boolean refused = !ObjectUtils.containsConstant(Verdict.values(), verdict, true);
+        String head = row.getString("head");
+        StreamInfo info = head == null ? null : Head.parse(head).info();
         return new Outcome(
-                Outcome.Verdict.valueOf(row.getString(1)),
-                head == null ? 0 : head.info().id(),
-                head == null ? 0 : head.era(),
-                head == null ? 0 : head.info().nextIndex(),
-                head,
-                row.getBoolean(3),
-                row.getLong(4),
-                row.getLong(5));
+                refused ? Verdict.CONFLICT : Verdict.valueOf(verdict),
+                refused ? Conflict.valueOf(verdict) : null,
+                info == null ? 0 : info.id(),
+                info == null ? 0 : info.era(),
+                info == null ? 0 : info.nextIndex(),
+                info,
+                row.getObject("number") == null ? -1 : row.getLong("number"),
+                row.getLong("displaced"));
     }
 
-    /** Turns {@code BEHIND} into {@code REPEATED} if the stream has these very chunks at that index. */
-    public Outcome recognise(Connection connection, Command command, List<byte[]> chunks, Outcome outcome)
-            throws SQLException {
-        if (outcome.verdict() != Outcome.Verdict.BEHIND) {
+    /** Turns a conflict over an index into a repeat, if the stream has these very chunks there. */
+    public Outcome recognise(Connection connection, Entry entry, Outcome outcome) throws SQLException {
+        if (outcome.conflict() != Conflict.INDEX
+                || !(entry.command() instanceof Command.Append command)
+                || entry.segments().isEmpty()) {
             return outcome;
         }
-        long start = requireNonNull(command.atIndex);
+        long index = command.at();
+        long end = index + Segment.count(entry.segments());
+        boolean completed = outcome.result().state() == StreamState.COMPLETED && outcome.nextIndex() == end;
+        if (end > outcome.nextIndex() || (command.extras().completes() && !completed)) {
+            return outcome;
+        }
         Page page = null;
-        for (int i = 0; i < chunks.size(); i++) {
-            if (page == null || !page.holds(start + i)) {
-                int rest = chunks.size() - i;
-                page = reads.page(connection, ReadStore.Range.forwards(command.stream, start + i, rest, COMPARED_BYTES))
-                        .orElse(null);
-            }
-            if (page == null
-                    || page.head().info().id() != outcome.streamId()
-                    || !page.holds(start + i)
-                    || !page.chunk(start + i, Sql.JSON).buffer().equals(ByteBuffer.wrap(chunks.get(i)))) {
-                return outcome;
+        for (Segment segment : entry.segments()) {
+            for (Segment.Decoded sent = segment.decode(command.stream(), index); sent.holds(index); index++) {
+                if (page == null || !page.holds(index)) {
+                    var rest = ReadStore.Range.forwards(command.stream(), index, (int) (end - index), COMPARED_BYTES);
+                    page = reads.page(connection, rest).orElse(null);
+                }
+                if (page == null
+                        || page.head().info().id() != outcome.streamId()
+                        || !page.holds(index)
+                        || !page.chunk(index, Sql.JSON).equals(sent.chunk(index, Sql.JSON))) {
+                    return outcome;
+                }
             }
         }
-        boolean endAgrees =
-                command.end == null || (command.end == outcome.state() && outcome.nextIndex() == start + chunks.size());
-        return endAgrees && !chunks.isEmpty() ? outcome.as(Outcome.Verdict.REPEATED) : outcome;
+        return outcome.endingAt(end, Verdict.REPEATED);
     }
 }

@@ -1,6 +1,8 @@
 package dev.workflowstream.internal.support;
 
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** A moment on the monotonic clock. */
 public record Deadline(long nanoTime) {
@@ -40,5 +42,13 @@ public record Deadline(long nanoTime) {
     /** Names a deadline as users know it, such as "workflow.stream.deadlines.page (30000 ms)". */
     public static String property(String name, Duration value) {
         return "workflow.stream.deadlines." + name + " (" + value.toMillis() + " ms)";
+    }
+
+    /** Waits for a condition that nothing signals, and returns whether it holds. An interrupt ends the wait. */
+    public boolean await(BooleanSupplier condition) {
+        while (!condition.getAsBoolean() && !passed() && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(Math.min(nanosLeft(), 5_000_000));
+        }
+        return condition.getAsBoolean();
     }
 }

@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.upkeep;
 
+import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.support.Job;
@@ -10,6 +11,7 @@ import java.time.Duration;
 public final class Purger {
 
     private static final int BATCH_STREAMS = 100;
+    private static final int STAMPED_STREAMS = 2000;
     private static final long BATCH_BYTES = 4 << 20;
 
     private final Context context;
@@ -24,6 +26,29 @@ public final class Purger {
 
     public void request() {
         job.request();
+    }
+
+    /** Stamps a retention on every stream that has ended, a batch at a time, and returns how many there were. */
+    public long applyRetention(Duration retention) {
+        long streams = 0;
+        try {
+            for (long afterId = 0; ; ) {
+                long from = afterId;
+                UpkeepStore.Stamped stamped = context.database()
+                        .call(
+                                context.settings().getDeadlines().getAppend(),
+                                connection -> store.applyRetention(connection, retention, from, STAMPED_STREAMS))
+                        .orElse(null);
+                if (stamped == null) {
+                    return streams;
+                }
+                streams += stamped.streams();
+                afterId = stamped.lastId();
+            }
+        } catch (SQLException e) {
+            throw new UnknownOutcomeException(
+                    "*", "a retention reached " + streams + " streams before " + e + "; apply it again", e);
+        }
     }
 
     private void run() throws SQLException {

@@ -1,6 +1,7 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.StreamException;
+import dev.workflowstream.internal.storage.Outcome;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -9,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,21 +23,23 @@ final class AsyncResult<T> extends CompletableFuture<T> {
      * What a node does around its async writes.
      *
      * @param beforeWaiting runs on a thread that is about to block for a write
-     * @param thrown gets the stream's name
+     * @param thrown gets the stream's name and the thread that made the write
      */
-    record Hooks(Executor callbacks, Consumer<Write> beforeWaiting, Consumer<String> thrown) {}
+    record Hooks(Executor callbacks, Consumer<Write> beforeWaiting, ObjLongConsumer<String> thrown) {}
 
     /** What the stages of one write share. A caller may keep them, so it lets go of the write and its chunks. */
     private static final class Origin {
 
         final Hooks hooks;
         final String stream;
+        final long caller;
         volatile @Nullable Write pending;
         boolean hasStages;
 
         Origin(Hooks hooks, Write write) {
             this.hooks = hooks;
-            this.stream = write.command.stream;
+            this.stream = write.stream();
+            this.caller = write.caller;
             this.pending = write;
         }
     }
@@ -46,11 +50,11 @@ final class AsyncResult<T> extends CompletableFuture<T> {
         this.origin = origin;
     }
 
-    static <T> CompletableFuture<T> of(Write write, Function<Written, T> view, Hooks hooks) {
+    static <T> CompletableFuture<T> of(Write write, Function<Outcome, T> view, Hooks hooks) {
         AsyncResult<T> result = new AsyncResult<>(new Origin(hooks, write));
-        var unused = write.outcome.whenComplete((written, error) -> result.settle(
+        var unused = write.outcome.whenComplete((outcome, error) -> result.settle(
                 error == null
-                        ? () -> result.complete(view.apply(written))
+                        ? () -> result.complete(view.apply(outcome))
                         : () -> result.completeExceptionally(error)));
         return result;
     }
@@ -113,7 +117,7 @@ final class AsyncResult<T> extends CompletableFuture<T> {
 
     private <E extends Exception> E thrown(E error) {
         if (error.getCause() instanceof StreamException) {
-            origin.hooks.thrown().accept(origin.stream);
+            origin.hooks.thrown().accept(origin.stream, origin.caller);
         }
         return error;
     }

@@ -1,15 +1,18 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Command.Creation;
 import dev.workflowstream.internal.support.MediaTypes;
 import dev.workflowstream.internal.support.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the API's arguments into checked commands. */
@@ -18,102 +21,93 @@ public final class Commands {
     private static final int MAX_REASON = 4096;
     private static final int MAX_KEY = 512;
     private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
-    private static final Duration LONGEST_TTL = Duration.ofDays(365_000);
+    private static final Duration LONGEST = Duration.ofDays(365_000);
+    private static final Map<ContentKind, Creation> DEFAULTS = Map.of(
+            ContentKind.TEXT, new Creation(StreamOptions.text(), ContentKind.TEXT),
+            ContentKind.JSON, new Creation(StreamOptions.json(), ContentKind.JSON),
+            ContentKind.BINARY, new Creation(StreamOptions.binary(), ContentKind.BINARY));
 
     private Commands() {}
 
-    public static Command append(String stream, Batch batch) {
-        Command command = new Command(Names.stream(stream));
-        command.createKind = batch.kind();
-        command.options = switch (batch.kind()) {
-            case TEXT -> StreamOptions.text();
-            case JSON -> StreamOptions.json();
-            case BINARY -> StreamOptions.binary();
-        };
-        command.plain = !batch.values().isEmpty();
+    public static Command.Append append(String stream, Batch batch) {
+        Names.stream(stream);
+        Creation creation = DEFAULTS.get(batch.kind());
+        String requiredType = null;
+        long at = Command.AT_TAIL;
+        boolean createOnly = false;
+        String orderKey = null;
+        Batch.SentBy sender = null;
         for (Batch.Condition condition : batch.conditions()) {
-            apply(command, condition);
-            command.plain &= condition instanceof Batch.As || condition instanceof Batch.IfExists;
-        }
-        if (batch.conditions().contains(new Batch.IfExists())) {
-            command.options = null;
-        }
-        return command;
-    }
-
-    private static void apply(Command command, Batch.Condition condition) {
-        String stream = command.stream;
-        if (condition instanceof Batch.At at) {
-            require(stream, at.index() >= 0, "an expected index is not negative");
-            command.atIndex = at.index();
-        } else if (condition instanceof Batch.ThenComplete) {
-            command.end = StreamState.COMPLETED;
-        } else if (condition instanceof Batch.As as) {
-            command.requiredType = MediaTypes.essence(stream, as.mediaType());
-            if (!command.createOnly) {
-                createWith(command, StreamOptions.of(as.mediaType()));
+            if (condition instanceof Batch.At expected) {
+                at = expected.index();
+                require(stream, at >= 0, "an expected index is not negative");
+            } else if (condition instanceof Batch.As as) {
+                requiredType = MediaTypes.essence(stream, as.mediaType());
+                creation = createOnly ? creation : creation(stream, StreamOptions.of(as.mediaType()));
+            } else if (condition instanceof Batch.Creating creating) {
+                createOnly = true;
+                creation = creation(stream, creating.options());
+            } else if (condition instanceof Batch.OrderedBy order) {
+                orderKey = key(stream, "an order key", order.key());
+            } else if (condition instanceof Batch.SentBy by) {
+                require(stream, !key(stream, "a sender", by.sender()).isEmpty(), "a sender's name is not empty");
+                require(stream, by.epoch() >= 0 && by.number() >= 0, "a sender's epoch and number are not negative");
+                sender = by;
             }
-        } else if (condition instanceof Batch.Creating creating) {
-            command.createOnly = true;
-            createWith(command, creating.options());
-        } else if (condition instanceof Batch.OrderedBy order) {
-            command.orderKey = key(stream, "an order key", order.key());
-        } else if (condition instanceof Batch.SentBy sender) {
-            require(stream, !key(stream, "a sender", sender.sender()).isEmpty(), "a sender's name is not empty");
-            require(
-                    stream,
-                    sender.epoch() >= 0 && sender.number() >= 0,
-                    "a sender's epoch and number are not negative");
-            command.sender = sender;
         }
+        boolean completes = batch.conditions().contains(new Batch.ThenComplete());
+        return new Command.Append(
+                stream,
+                batch.conditions().contains(new Batch.IfExists()) ? null : creation,
+                requiredType,
+                Command.NO_PRODUCER,
+                at,
+                new Command.Extras(createOnly, completes, orderKey, sender));
     }
 
-    /** Creates or adopts a stream for a producer. */
-    public static Command claim(String stream, StreamOptions options, long producer, Duration lease) {
-        Command command = new Command(Names.stream(stream));
-        createWith(command, options);
-        command.producer = producer;
-        command.lease = lease;
-        return command;
+    public static Command.Claim claim(String stream, StreamOptions options, long token, Duration lease) {
+        return new Command.Claim(creation(Names.stream(stream), options), stream, token, lease, null);
     }
 
-    public static Command end(String stream, StreamState state, @Nullable String reason) {
-        Command command = new Command(Names.stream(stream));
-        command.end = state;
-        if (reason != null) {
-            // A stream must be able to fail whatever the reason says, and PostgreSQL's text cannot hold everything.
-            command.reason =
-                    reason.substring(0, Math.min(reason.length(), MAX_REASON)).replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
-        }
-        return command;
+    public static Command.End end(String stream, StreamState state, @Nullable String reason) {
+        return new Command.End(Names.stream(stream), state, storable(reason), Command.NO_PRODUCER, Command.AT_TAIL);
     }
 
-    public static Command delete(String stream) {
-        Command command = new Command(Names.stream(stream));
-        command.remove = true;
-        return command;
+    /** A stream must be able to fail whatever the reason says, and PostgreSQL's text cannot hold everything. */
+    public static @Nullable String storable(@Nullable String reason) {
+        return reason == null
+                ? null
+                : reason.substring(0, Math.min(reason.length(), MAX_REASON)).replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
     }
 
-    private static void createWith(Command command, StreamOptions options) {
-        String stream = command.stream;
+    /** Returns it in whole milliseconds, if it is null or within what the database can add to a time. */
+    public static @Nullable Duration duration(String stream, String what, @Nullable Duration value) {
+        require(
+                stream,
+                value == null || !(value.isNegative() || value.compareTo(LONGEST) > 0),
+                what + " is from 0 to 1,000 years");
+        return value == null ? null : value.truncatedTo(ChronoUnit.MILLIS);
+    }
+
+    private static Creation creation(String stream, StreamOptions options) {
         Instant expiry = options.expiresAt();
-        Duration ttl = options.idleTtl();
-        require(stream, expiry == null || ttl == null, "a stream has an expiry time or an idle TTL, not both");
+        require(
+                stream,
+                expiry == null || options.idleTtl() == null,
+                "a stream has an expiry time or an idle TTL, not both");
         require(
                 stream,
                 expiry == null || !(expiry.isBefore(Instant.EPOCH) || expiry.isAfter(LATEST)),
                 "an expiry time is in the years 1970 to 9999");
-        require(
-                stream,
-                ttl == null || !(ttl.isNegative() || ttl.compareTo(LONGEST_TTL) > 0),
-                "an idle TTL is from 0 to 1,000 years");
-        command.createKind = MediaTypes.kind(stream, options.mediaType());
-        command.options = new StreamOptions(
-                options.mediaType().strip(),
-                expiry == null ? null : expiry.truncatedTo(ChronoUnit.MILLIS),
-                ttl == null ? null : ttl.truncatedTo(ChronoUnit.MILLIS),
-                options.aloneInRun(),
-                options.takingOver());
+        return new Creation(
+                new StreamOptions(
+                        options.mediaType().strip(),
+                        expiry == null ? null : expiry.truncatedTo(ChronoUnit.MILLIS),
+                        duration(stream, "an idle TTL", options.idleTtl()),
+                        options.aloneInRun(),
+                        options.takingOver(),
+                        duration(stream, "a grace period", options.handOverGrace())),
+                MediaTypes.kind(stream, options.mediaType()));
     }
 
     private static String key(String stream, String what, String key) {

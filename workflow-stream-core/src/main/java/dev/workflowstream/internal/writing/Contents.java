@@ -8,15 +8,18 @@ import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.support.StrictJson;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.databind.ObjectMapper;
 
 /** Turns a batch's values into chunks, and checks chunks against the kind of a stream. Any thread may call. */
@@ -63,17 +66,25 @@ final class Contents {
         }
         if (kind == ContentKind.TEXT && value instanceof String text) {
             checkSize(stream, "a chunk", text.length(), maxChunk, "max-chunk-size");
-            byte[] bytes = text.getBytes(UTF_8);
-            if (!new String(bytes, UTF_8).equals(text)) {
+            if (hasLoneSurrogate(text)) {
                 throw new InvalidStreamInputException(
                         stream, "text has a lone surrogate, which UTF-8 cannot hold; pipeText joins split pairs");
             }
-            return bytes;
+            return text.getBytes(UTF_8);
         }
         throw new InvalidStreamInputException(
                 stream,
                 "a " + kind + " chunk cannot be "
                         + (value == null ? "null" : value.getClass().getName()));
+    }
+
+    private static boolean hasLoneSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static void checkSize(String stream, String what, long size, long limit, String property) {
@@ -102,12 +113,14 @@ final class Contents {
 
     private static void check(String stream, List<byte[]> chunks, ContentKind kind) {
         for (int i = 0; i < chunks.size(); i++) {
-            try {
-                CharBuffer text = UTF_8.newDecoder().decode(ByteBuffer.wrap(chunks.get(i)));
-                if (kind == ContentKind.JSON && !isOneValue(text)) {
+            // Decoded piece by piece, so that a large chunk needs no copy.
+            try (Reader text = new InputStreamReader(new ByteArrayInputStream(chunks.get(i)), UTF_8.newDecoder())) {
+                if (kind != ContentKind.JSON) {
+                    text.transferTo(Writer.nullWriter());
+                } else if (!isOneValue(text)) {
                     throw new InvalidStreamInputException(stream, which(i, chunks) + " is not exactly one JSON value");
                 }
-            } catch (CharacterCodingException e) {
+            } catch (IOException | JacksonIOException e) {
                 throw new InvalidStreamInputException(
                         stream, which(i, chunks) + " is not valid UTF-8, as a " + kind + " stream needs", e);
             } catch (JacksonException e) {
@@ -123,9 +136,8 @@ final class Contents {
         }
     }
 
-    private static boolean isOneValue(CharBuffer text) {
-        try (JsonParser parser =
-                StrictJson.CHUNK.createParser(ObjectReadContext.empty(), text.array(), 0, text.limit())) {
+    private static boolean isOneValue(Reader text) {
+        try (JsonParser parser = StrictJson.CHUNK.createParser(ObjectReadContext.empty(), text)) {
             return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
         }
     }

@@ -5,10 +5,12 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.Outcome.Verdict;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.SqlStates;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.writing.WriteQueue.Turn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,13 +29,21 @@ final class GroupSender {
 
     private record Part(Turn turn, WriteStore.Entry entry) {}
 
+    private record Success(Write write, Outcome outcome) {}
+
+    @FunctionalInterface
+    private interface Statement {
+        @Nullable
+        Outcome[] run(List<WriteStore.Entry> entries) throws SQLException;
+    }
+
     private final Context context;
     private final WriteStore store;
     private final WriteQueue queue;
     private final Kinds kinds;
     private final Gathering gathering;
+    private final Outage outage;
     private final Consumer<Commit> commits;
-    private final Consumer<Turn> tryLater;
     private final Executor publisher;
     private final AtomicInteger unpublished = new AtomicInteger();
 
@@ -43,28 +53,28 @@ final class GroupSender {
             WriteQueue queue,
             Kinds kinds,
             Gathering gathering,
-            Consumer<Commit> commits,
-            Consumer<Turn> tryLater) {
+            Outage outage,
+            Consumer<Commit> commits) {
         this.context = context;
         this.store = store;
         this.queue = queue;
         this.kinds = kinds;
         this.gathering = gathering;
+        this.outage = outage;
         this.commits = commits;
-        this.tryLater = tryLater;
         this.publisher = context.threads().pool("publish", 1);
     }
 
-    /** Returns whether the connection is still good. Never throws. */
-    boolean send(Connection connection, List<Turn> group, int waitMillis) {
+    /** Returns whether the connection is still good, and never throws. {@code locked} must end the turns that it gets. */
+    boolean send(Connection connection, List<Turn> group, int waitMillis, Consumer<Turn> locked) {
         List<Part> simple = new ArrayList<>(group.size());
         List<Part> others = new ArrayList<>();
         for (Turn turn : group) {
             try {
-                WriteStore.Entry entry = turn.toEntry();
+                WriteStore.Entry entry = Write.toEntry(turn.writes());
                 (entry.isSimple() && waitMillis == 0 ? simple : others).add(new Part(turn, entry));
             } catch (RuntimeException | OutOfMemoryError e) {
-                fail(turn, notStored(turn.lane().stream, e));
+                queue.giveBack(turn, write -> new StreamException(write.stream(), "nothing was stored: " + e, e));
             }
         }
         if (!run(connection, simple, entries -> store.append(connection, entries), others::add)) {
@@ -74,14 +84,8 @@ final class GroupSender {
         return run(
                 connection,
                 others,
-                entries -> store.write(connection, entries, waitMillis).toArray(Outcome[]::new),
-                part -> tryLater.accept(part.turn()));
-    }
-
-    @FunctionalInterface
-    private interface Statement {
-        @Nullable
-        Outcome[] run(List<WriteStore.Entry> entries) throws SQLException;
+                entries -> store.run(connection, entries, waitMillis),
+                part -> locked.accept(part.turn()));
     }
 
     /** One statement, so one commit. {@code undecided} gets the parts that it left untouched, without an outcome. */
@@ -100,129 +104,117 @@ final class GroupSender {
             return recover(connection, parts, statement, undecided, e);
         }
         long took = System.nanoTime() - began;
+        outage.succeeded();
         List<Turn> succeeded = new ArrayList<>(parts.size());
-        List<Written> results = new ArrayList<>(parts.size());
+        List<Success> successes = new ArrayList<>(parts.size());
         for (int i = 0; i < parts.size(); i++) {
             Outcome outcome = outcomes[i];
-            if (outcome == null || outcome.verdict() == Outcome.Verdict.BUSY) {
+            if (outcome == null || outcome.verdict() == Verdict.BUSY) {
                 undecided.accept(parts.get(i));
-            } else if (settle(connection, parts.get(i), outcome, results)) {
+            } else if (settle(connection, parts.get(i), outcome, successes)) {
                 succeeded.add(parts.get(i).turn());
             }
         }
         // The lanes are free before any caller is, so that a caller's next write finds itself alone if it is.
         queue.finish(succeeded);
-        gathering.releasing(succeeded.stream().mapToInt(Turn::blockedCallers).sum(), took);
-        if (results.size() <= FEW_CALLERS && unpublished.get() == 0) {
-            publish(succeeded, results);
-        } else {
-            // Waking many callers takes as long as a statement, so the next group goes out meanwhile. Results keep
-            // their order.
-            unpublished.incrementAndGet();
-            publisher.execute(() -> {
-                try {
-                    publish(succeeded, results);
-                } finally {
-                    unpublished.decrementAndGet();
-                }
-            });
+        publish(successes, took);
+        return true;
+    }
+
+    /** Adds the turn's writes to the successes and returns true, or else gives the turn back. */
+    private boolean settle(Connection connection, Part part, Outcome answer, List<Success> successes) {
+        Turn turn = part.turn();
+        if (answer.verdict() == Verdict.KIND) {
+            // Checking takes time, so it is done before the queue is locked.
+            Map<Write, @Nullable StreamException> refusals = new HashMap<>();
+            turn.writes()
+                    .forEach(write -> refusals.put(
+                            write, kinds.learn(write, answer.requireInfo().kind())));
+            queue.giveBack(turn, refusals::get);
+            return false;
+        }
+        Outcome outcome;
+        try {
+            outcome = answer.conflict() == null
+                    ? answer
+                    : context.database()
+                            .within(
+                                    latestDeadline(List.of(part)),
+                                    connection,
+                                    same -> store.recognise(connection, part.entry(), answer));
+        } catch (SQLException | RuntimeException | Error e) {
+            queue.giveBack(turn, write -> new UnknownOutcomeException(write.stream(), e.toString(), e));
+            return false;
+        }
+        StreamException refusal = Refusals.of(part.entry().command(), outcome);
+        if (refusal != null) {
+            queue.giveBack(turn, write -> refusal);
+            return false;
+        }
+        if (outcome.verdict() == Verdict.DONE) {
+            commits.accept(
+                    new Commit(part.entry().command(), outcome, part.entry().segments()));
+        }
+        long index = outcome.nextIndex() - Segment.count(part.entry().segments());
+        for (Write write : turn.writes()) {
+            index += write.count;
+            successes.add(new Success(write, outcome.endingAt(index, outcome.verdict())));
         }
         return true;
     }
 
-    /** Adds the turn's results and returns true, or else gives the turn back. */
-    private boolean settle(Connection connection, Part part, Outcome answer, List<Written> results) {
-        Turn turn = part.turn();
-        int earlierResults = results.size();
-        try {
-            if (answer.verdict() == Outcome.Verdict.KIND) {
-                // Checking takes time, so it is done before the queue is locked.
-                Map<Write, @Nullable StreamException> refusals = new HashMap<>();
-                turn.writes()
-                        .forEach(write -> refusals.put(
-                                write, kinds.learn(write, answer.requireInfo().kind())));
-                queue.giveBack(turn, refusals::get);
-                return false;
-            }
-            Write first = turn.first();
-            Outcome outcome = answer.verdict() == Outcome.Verdict.BEHIND
-                    ? context.database()
-                            .within(
-                                    first.deadline.plus(WriteQueue.GRACE),
-                                    connection,
-                                    same -> store.recognise(connection, first.command, first.chunks, answer))
-                    : answer;
-            long chunksAfter = Segment.count(part.entry().segments());
-            for (Write write : turn.writes()) {
-                chunksAfter -= write.chunks.size();
-                results.add(Verdicts.resolve(write, outcome, chunksAfter));
-            }
-            if (outcome.verdict() == Outcome.Verdict.DONE) {
-                commits.accept(new Commit(first.command, outcome, part.entry().segments()));
-            }
-            return true;
-        } catch (StreamException refusal) {
-            fail(turn, refusal);
-        } catch (SQLException | RuntimeException | Error e) {
-            fail(turn, new UnknownOutcomeException(turn.lane().stream, e.toString(), e));
+    /** Waking many callers takes as long as a statement, so the next group goes out meanwhile. They keep their order. */
+    private void publish(List<Success> successes, long took) {
+        int blocked = 0;
+        for (Success success : successes) {
+            blocked += success.write().mode == Write.Mode.BLOCKING ? 1 : 0;
         }
-        results.subList(earlierResults, results.size()).clear();
-        return false;
-    }
-
-    private void publish(List<Turn> turns, List<Written> results) {
-        long now = System.nanoTime();
-        int i = 0;
-        for (Turn turn : turns) {
-            for (Write write : turn.writes()) {
-                context.measurements().append(now - write.calledAt);
-                write.outcome.complete(results.get(i++));
+        gathering.releasing(blocked, took);
+        boolean few = unpublished.getAndIncrement() == 0 && successes.size() <= FEW_CALLERS;
+        (few ? (Executor) Runnable::run : publisher).execute(() -> {
+            long now = System.nanoTime();
+            for (Success success : successes) {
+                context.measurements().append(now - success.write().calledAt);
+                success.write().outcome.complete(success.outcome());
             }
-        }
-        if (i > 0) {
-            context.measurements().group(i);
-        }
+            if (!successes.isEmpty()) {
+                context.measurements().group(successes.size());
+            }
+            unpublished.decrementAndGet();
+        });
     }
 
     private boolean recover(
             Connection connection, List<Part> parts, Statement statement, Consumer<Part> undecided, Throwable error) {
-        if (!(error instanceof SQLException rolledBack) || SqlStates.isOutcomeUnknown(rolledBack)) {
-            Database.abort(connection);
-            parts.forEach(part -> fail(
-                    part.turn(), new UnknownOutcomeException(part.turn().lane().stream, String.valueOf(error), error)));
-            return false;
-        }
-        if (SqlStates.isRaceLost(rolledBack)) {
+        if (error instanceof SQLException sql && !SqlStates.isOutcomeUnknown(sql) && SqlStates.isRaceLost(sql)) {
             parts.forEach(undecided);
-        } else if (parts.size() == 1) {
-            fail(parts.get(0).turn(), notStored(parts.get(0).turn().lane().stream, error));
-        } else {
-            // One write's error must not be the others'.
-            boolean healthy = true;
-            for (Part part : parts) {
-                if (healthy) {
-                    healthy = run(connection, List.of(part), statement, undecided);
-                } else {
-                    queue.giveBack(part.turn(), write -> null);
-                }
-            }
-            return healthy;
+            return true;
         }
-        return true;
-    }
-
-    private void fail(Turn turn, StreamException error) {
-        queue.giveBack(turn, write -> error);
-    }
-
-    private static StreamException notStored(String stream, Throwable cause) {
-        return new StreamException(stream, "nothing was stored: " + cause, cause);
+        boolean databaseFailed = !(error instanceof SQLException sql) || SqlStates.isTransient(sql);
+        if (databaseFailed) {
+            outage.failed(error);
+        }
+        if (Refusals.failed("", error) instanceof UnknownOutcomeException) {
+            Database.abort(connection);
+        }
+        boolean healthy = !databaseFailed;
+        for (Part part : parts) {
+            if (databaseFailed || parts.size() == 1) {
+                queue.giveBack(part.turn(), write -> Refusals.failed(write.stream(), error));
+            } else if (healthy) {
+                healthy = run(connection, List.of(part), statement, undecided); // One write's error is not the others'.
+            } else {
+                queue.giveBack(part.turn(), write -> null);
+            }
+        }
+        return healthy;
     }
 
     private static Deadline latestDeadline(List<Part> parts) {
-        Deadline latest = parts.get(0).turn().first().deadline;
+        Deadline latest = parts.get(0).turn().writes().get(0).deadline;
         for (Part part : parts) {
-            Deadline own = part.turn().writes().get(part.turn().writes().size() - 1).deadline;
+            List<Write> writes = part.turn().writes();
+            Deadline own = writes.get(writes.size() - 1).deadline;
             latest = latest.isBefore(own) ? own : latest;
         }
         return latest.plus(WriteQueue.GRACE);

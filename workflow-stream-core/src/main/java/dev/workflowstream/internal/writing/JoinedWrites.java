@@ -11,6 +11,7 @@ import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Futures;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,8 +43,8 @@ final class JoinedWrites {
         this.commits = commits;
     }
 
-    Written write(Write write) {
-        String stream = write.command.stream;
+    Outcome write(Write write) {
+        String stream = write.stream();
         if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
             throw new StreamException(stream, "it cannot be written in a read-only transaction", null);
         }
@@ -61,14 +62,20 @@ final class JoinedWrites {
         }
         if (outcome.verdict() == Outcome.Verdict.BUSY) {
             current.streams.remove(stream);
-            throw Verdicts.overdue(context, stream, "another transaction that writes to this stream", null);
+            context.measurements().missedDeadline("append");
+            Duration limit = context.settings().getDeadlines().getAppend();
+            throw Refusals.unavailable(
+                    stream, Refusals.overdue("another transaction that writes to this stream", limit), null);
         }
-        Written written = Verdicts.resolve(write, outcome, 0);
-        Commit commit = new Commit(write.command, outcome, null);
+        StreamException refusal = Refusals.of(write.command, outcome);
+        if (refusal != null) {
+            throw refusal;
+        }
         current.commits.put(
-                List.of(stream, write.command.end != null, write.command.remove, outcome.displaced()), commit);
+                List.of(stream, write.command.getClass(), outcome.result().state(), outcome.displaced()),
+                new Commit(write.command, outcome, null));
         context.measurements().append(System.nanoTime() - write.calledAt);
-        return written;
+        return outcome;
     }
 
     /** Whether a write that does not join would wait for a transaction of this very thread. */
@@ -80,50 +87,41 @@ final class JoinedWrites {
                                 && (each.suspended || context.transaction().isOpen()));
     }
 
-    static StreamException ownLock(String stream) {
-        return new StreamException(
-                stream,
-                "nothing was stored: the write would wait for a lock that its own caller's transaction holds; make it in that transaction, or after the commit",
-                null);
-    }
-
     private void awaitEarlierWrites(Write write, Participation current) {
-        String stream = write.command.stream;
+        String stream = write.stream();
         List<Write> earlier = queue.asyncWrites(stream);
         if (current.streams.contains(stream)) {
-            if (earlier.stream().anyMatch(other -> other.threadId == write.threadId)) {
-                throw ownLock(stream);
+            if (earlier.stream().anyMatch(other -> other.caller == write.caller)) {
+                throw Refusals.ownLock(stream);
             }
         } else if (isLockedByCaller(stream)) {
-            throw ownLock(stream);
+            throw Refusals.ownLock(stream);
         } else if (!earlier.isEmpty()) {
             Futures.await(
                     earlier.get(earlier.size() - 1).outcome.handle((written, error) -> true),
-                    () -> Verdicts.interrupted(stream));
+                    () -> Refusals.interrupted(stream, false));
         }
-        StreamException refusal = queue.refusalAfterFailure(write);
+        StreamException refusal = queue.admit(write);
         if (refusal != null) {
             throw Futures.rethrown(refusal);
         }
     }
 
     private Outcome send(Write write) {
-        List<WriteStore.Entry> entry = List.of(write.toEntry());
+        WriteStore.Entry entry = Write.toEntry(List.of(write));
         try {
             return context.transaction()
                     .call(
                             write.deadline.plus(WriteQueue.GRACE),
                             connection -> store.recognise(
                                     connection,
-                                    write.command,
-                                    write.chunks,
-                                    store.write(connection, entry, write.deadline.millisLeft())
-                                            .get(0)));
+                                    entry,
+                                    store.run(connection, List.of(entry), write.deadline.millisLeft())[0]));
         } catch (SQLException e) {
             String problem = "nothing was stored, and the caller's transaction must roll back: " + e.getMessage();
             throw SqlStates.isTransient(e)
-                    ? new StreamUnavailableException(write.command.stream, problem, e)
-                    : new StreamException(write.command.stream, problem, e);
+                    ? new StreamUnavailableException(write.stream(), problem, e)
+                    : new StreamException(write.stream(), problem, e);
         }
     }
 

@@ -15,12 +15,12 @@ final class Kinds {
     private final Map<String, ContentKind> recent = Collections.synchronizedMap(new Recent<>());
 
     void guess(Write write) {
-        ContentKind kind = write.given == ContentKind.JSON ? null : recent.get(write.command.stream);
+        ContentKind kind = write.given == ContentKind.JSON ? null : recent.get(write.stream());
         if (kind != null) {
             try {
                 write.allow(kind);
             } catch (StreamException e) {
-                recent.remove(write.command.stream); // The name may be another stream's by now.
+                recent.remove(write.stream()); // The name may be another stream's by now.
             }
         }
     }
@@ -30,7 +30,7 @@ final class Kinds {
     StreamException learn(Write write, ContentKind kind) {
         try {
             write.allow(kind);
-            recent.put(write.command.stream, kind);
+            recent.put(write.stream(), kind);
             return null;
         } catch (StreamException e) {
             return e;

@@ -1,51 +1,59 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.ContentKind;
-import dev.workflowstream.StreamConflictException;
-import dev.workflowstream.StreamException;
-import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Head;
+import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One call, from its checks to its outcome. Once it is queued, only the holder of its lane's turn changes it. */
 public final class Write {
 
+    /** Who waits for a write, which decides what its failure means for those behind it. */
+    public enum Mode {
+        /** The calling thread, until it has the outcome. */
+        BLOCKING,
+        /** The calling thread, perhaps never. A failure leaves a hole in what that thread writes. */
+        ASYNC,
+        /** A producer or the node, which deals with any failure. */
+        MANAGED
+    }
+
     /** What a queued write takes besides its chunks. */
     private static final int OVERHEAD = 320;
 
+    private static final int ANY_KIND = -1;
+
     final Command command;
-    final List<byte[]> chunks;
-    final ContentKind given;
-    final boolean async;
+    final Mode mode;
     final Deadline deadline;
+    final long count;
     final long weight;
-    final long threadId = Thread.currentThread().getId();
+    final long caller = Thread.currentThread().getId();
     final long calledAt = System.nanoTime();
-    final CompletableFuture<Written> outcome = new CompletableFuture<>();
+    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+    final ContentKind given;
+    final List<byte[]> chunks;
 
     /** The kinds of stream that the chunks have been checked for. */
-    int kinds;
-
-    /** Guarded by the queue's lock. A write that timed out has one while its turn is still out. */
-    @Nullable
-    StreamException failure;
+    private int kinds;
 
     private @Nullable List<Segment> segments;
 
-    Write(Command command, List<byte[]> chunks, ContentKind given, boolean async, Deadline deadline) {
+    Write(Command command, List<byte[]> chunks, ContentKind given, Mode mode, Deadline deadline) {
         this.command = command;
         this.chunks = chunks;
         this.given = given;
-        this.async = async;
+        this.mode = mode;
         this.deadline = deadline;
-        this.kinds = chunks.isEmpty() && (command.lease == null || given == ContentKind.BINARY) ? -1 : Head.bit(given);
+        this.kinds = chunks.isEmpty() ? ANY_KIND : Head.bit(given);
+        this.count = chunks.size();
         long bytes = OVERHEAD;
         for (byte[] chunk : chunks) {
             bytes += chunk.length + 24;
@@ -53,56 +61,60 @@ public final class Write {
         this.weight = bytes;
     }
 
-    /** Completed on a thread that must not block. */
-    public CompletableFuture<Written> outcome() {
+    /** A managed write, whose chunks have been checked and packed. */
+    public Write(Command command, List<Segment> segments, Deadline deadline) {
+        this.command = command;
+        this.chunks = List.of();
+        this.given = ContentKind.BINARY;
+        this.mode = Mode.MANAGED;
+        this.deadline = deadline;
+        this.kinds = ANY_KIND;
+        this.count = Segment.count(segments);
+        this.weight = OVERHEAD + Segment.length(segments);
+        this.segments = segments;
+    }
+
+    /** A success completes it on a thread that must not block, and a failure perhaps under the queue's lock. */
+    public CompletableFuture<Outcome> outcome() {
         return outcome;
     }
 
-    /** About the memory that it takes in the queue. */
-    public long weight() {
-        return weight;
+    public Command command() {
+        return command;
+    }
+
+    String stream() {
+        return command.stream();
     }
 
     /** Checks the chunks for a stream of this kind as well. Throws if it cannot take them. */
     void allow(ContentKind kind) {
         if ((kinds & Head.bit(kind)) == 0) {
-            if (command.lease != null) {
-                throw new StreamConflictException(
-                        command.stream,
-                        StreamConflictException.Conflict.MEDIA_TYPE,
-                        0,
-                        "wrong content type: it holds " + kind + " chunks, not " + given);
-            }
-            Contents.convert(command.stream, chunks, given, kind);
+            Contents.convert(stream(), chunks, given, kind);
             kinds |= Head.bit(kind);
         }
     }
 
-    /** Whether the two can go in one entry. */
     boolean mergesWith(Write other) {
-        return command.plain
-                && other.command.plain
+        return !chunks.isEmpty()
                 && given == other.given
                 && kinds == other.kinds
-                && command.producer == other.command.producer
-                && Objects.equals(command.requiredType, other.command.requiredType)
-                && (command.options == null) == (other.command.options == null);
+                && command instanceof Command.Append append
+                && append.isPlain()
+                && command.equals(other.command);
     }
 
-    /** Whether it would leave a hole, or hide one, if it went ahead after an earlier append had failed. */
-    boolean needsEarlierAppends() {
-        return command.atIndex == null && (!chunks.isEmpty() || command.end == StreamState.COMPLETED);
-    }
-
-    /** Whether an earlier failure no longer matters once this write is made. */
-    boolean movesOn() {
-        return command.atIndex != null || command.end != null || command.remove;
-    }
-
-    WriteStore.Entry toEntry() {
-        if (segments == null) {
-            segments = Segment.pack(chunks);
+    /** One write, or several that merge, as one entry of a statement. */
+    static WriteStore.Entry toEntry(List<Write> writes) {
+        Write first = writes.get(0);
+        if (writes.size() > 1) {
+            List<byte[]> all = new ArrayList<>(writes.size());
+            writes.forEach(write -> all.addAll(write.chunks));
+            return new WriteStore.Entry(first.command, first.kinds, Segment.pack(all));
         }
-        return new WriteStore.Entry(command, kinds, segments);
+        if (first.segments == null) {
+            first.segments = Segment.pack(first.chunks);
+        }
+        return new WriteStore.Entry(first.command, first.kinds, first.segments);
     }
 }

@@ -1,10 +1,6 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.StreamException;
-import dev.workflowstream.StreamState;
-import dev.workflowstream.StreamUnavailableException;
-import dev.workflowstream.UnknownOutcomeException;
-import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Threads;
 import java.time.Duration;
@@ -15,52 +11,83 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The writes that a node has accepted and not yet settled. Each stream has one lane, and a lane has at most one turn
- * out, so call order is stream order. A failed async append fails the writes behind it that need it. Any thread may
- * call.
+ * out, so call order is stream order. It has no thread and reads no clock but its ticker. Any thread may call.
  */
 final class WriteQueue {
 
     /** Each stream in a group takes a slot in PostgreSQL's lock table. */
     static final int MAX_STREAMS = 512;
 
-    private static final long MAX_TURN_BYTES = 1 << 20;
-    private static final long MAX_GROUP_BYTES = 4 << 20;
-
     /** Lets a statement that was sent just before the deadline answer, so that its outcome is known. */
     static final Duration GRACE = Duration.ofMillis(500);
 
-    private final Context context;
+    static final long MAX_TURN_BYTES = 1 << 20;
+    static final long MAX_GROUP_BYTES = 4 << 20;
+
+    /** Makes the error for a write whose deadline has passed. */
+    @FunctionalInterface
+    interface Overdue {
+        StreamException error(String stream, boolean sent, String waitedFor);
+    }
+
+    /**
+     * A lane's first writes, which make one entry of a statement. Whoever took it owns them until it ends the turn.
+     *
+     * @param misses how many times in a row the stream was found locked
+     */
+    record Turn(Lane lane, List<Write> writes, int misses) {}
+
+    static final class Lane {
+
+        final String stream;
+        private final Deque<Write> waiting = new ArrayDeque<>(2);
+        private List<Write> sent = List.of();
+        private long bytes;
+        private int misses;
+
+        /** Whether it is in the ready list, or resting before it returns there. */
+        private boolean scheduled;
+
+        private Lane(String stream) {
+            this.stream = stream;
+        }
+
+        private Stream<Write> writes() {
+            return Stream.concat(sent.stream(), waiting.stream());
+        }
+    }
+
     private final long limit;
+    private final LongSupplier ticker;
+    private final Overdue overdue;
     private final Map<String, Lane> lanes = new HashMap<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
     private final Holes holes = new Holes();
-    private volatile long bytes;
+    private long bytes;
     private int waiters;
     private boolean closed;
 
-    /** Why the last attempt at a connection failed. */
-    volatile @Nullable Throwable connectionFailure;
-
-    WriteQueue(Context context) {
-        this.context = context;
-        this.limit = context.settings().getMemory().getAppends().toBytes();
+    WriteQueue(long limit, LongSupplier ticker, Overdue overdue) {
+        this.limit = limit;
+        this.ticker = ticker;
+        this.overdue = overdue;
     }
 
     /** Accepts a write or fails it. Returns whether it is the only one on this node. */
     synchronized boolean add(Write write) {
-        String stream = write.command.stream;
-        StreamException refusal = closed
-                ? new StreamUnavailableException(stream, "nothing was stored: this node is shutting down", null)
-                : refusalAfterFailure(write);
+        StreamException refusal =
+                closed ? Refusals.unavailable(write.stream(), "this node is shutting down", null) : admit(write);
         if (refusal != null) {
             write.outcome.completeExceptionally(refusal);
             return false;
         }
-        Lane lane = lanes.computeIfAbsent(stream, Lane::new);
+        Lane lane = lanes.computeIfAbsent(write.stream(), Lane::new);
         lane.waiting.add(write);
         count(lane, write.weight);
         schedule(lane);
@@ -69,34 +96,38 @@ final class WriteQueue {
 
     /** Like {@link #add}, once there is room. One stream gets half of it, so one that is locked blocks no other. */
     synchronized void addWhenRoom(Write write) {
-        String stream = write.command.stream;
         try {
-            while (!closed && (isFull() || (lanes.containsKey(stream) && lanes.get(stream).bytes >= limit / 2))) {
-                if (write.deadline.passed()) {
-                    breakLane(
-                            write,
-                            Verdicts.overdue(
-                                    context, stream, "room in workflow.stream.memory.appends", connectionFailure));
+            while (!closed && !hasRoom(write.stream())) {
+                if (isPast(write.deadline)) {
+                    fail(write, overdue.error(write.stream(), false, "room in workflow.stream.memory.appends"));
                     return;
                 }
-                await(write.deadline);
+                await();
             }
+            add(write);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            breakLane(write, Verdicts.interrupted(stream));
-            return;
+            fail(write, Refusals.interrupted(write.stream(), false));
         }
-        add(write);
     }
 
-    /** The error for a write that would follow a failed async append, or null. */
-    synchronized @Nullable StreamException refusalAfterFailure(Write write) {
-        return holes.refusal(write);
+    synchronized boolean hasRoom(String stream) {
+        Lane lane = lanes.get(stream);
+        return bytes < limit && (lane == null || lane.bytes < limit / 2);
     }
 
-    /** The caller has been thrown a failure of an async write to this stream, so it knows what it is doing. */
-    synchronized void forgetFailure(String stream) {
-        holes.forget(stream, 0);
+    /** The error for a write that would follow a failed async append of its thread, or null if it may go ahead. */
+    synchronized @Nullable StreamException admit(Write write) {
+        StreamException refusal = holes.refusal(write);
+        if (refusal == null) {
+            holes.passedBy(write);
+        }
+        return refusal;
+    }
+
+    /** The failure of one of that thread's async writes has been thrown, so its owner knows what it is doing. */
+    synchronized void forgetFailure(String stream, long caller) {
+        holes.forget(stream, caller);
     }
 
     synchronized boolean hasReady() {
@@ -112,25 +143,25 @@ final class WriteQueue {
             lane.scheduled = false;
             List<Write> writes = new ArrayList<>(1);
             long turnBytes = 0;
-            while (!lane.waiting.isEmpty()
-                    && (writes.isEmpty()
-                            || (writes.get(0).mergesWith(lane.waiting.element())
-                                    && turnBytes + lane.waiting.element().weight <= MAX_TURN_BYTES))) {
-                turnBytes += lane.waiting.element().weight;
+            for (Write next; (next = lane.waiting.peek()) != null; turnBytes += next.weight) {
+                if (!writes.isEmpty()
+                        && !(writes.get(0).mergesWith(next) && turnBytes + next.weight <= MAX_TURN_BYTES)) {
+                    break;
+                }
                 writes.add(lane.waiting.remove());
             }
+            lane.sent = writes;
+            groupBytes += turnBytes;
             if (writes.isEmpty()) {
                 schedule(lane);
             } else {
-                lane.sent = writes;
-                group.add(new Turn(lane, writes));
-                groupBytes += turnBytes;
+                group.add(new Turn(lane, writes, lane.misses));
             }
         }
         return group;
     }
 
-    /** Ends turns whose writes succeeded. */
+    /** Ends turns that succeeded. Their writes are for the caller to complete. */
     synchronized void finish(List<Turn> turns) {
         for (Turn turn : turns) {
             turn.lane().sent = List.of();
@@ -143,13 +174,12 @@ final class WriteQueue {
     /** Ends a turn that did not succeed. Its writes that have an error fail, and the rest go first in the next turn. */
     synchronized void giveBack(Turn turn, Function<Write, @Nullable StreamException> errors) {
         Lane lane = turn.lane();
-
         lane.sent = List.of();
         for (int i = turn.writes().size() - 1; i >= 0; i--) {
             Write write = turn.writes().get(i);
-            StreamException error = write.failure != null ? write.failure : errors.apply(write);
+            StreamException error = write.outcome.isDone() ? null : errors.apply(write);
             if (error != null) {
-                breakLane(write, error);
+                fail(write, error);
             }
             if (write.outcome.isDone()) {
                 count(lane, -write.weight);
@@ -163,6 +193,7 @@ final class WriteQueue {
     /** Ends a turn that found its stream locked. The lane has no other until {@link #resume}. */
     synchronized void rest(Turn turn) {
         turn.lane().scheduled = true;
+        turn.lane().misses++;
         giveBack(turn, write -> null);
     }
 
@@ -173,18 +204,18 @@ final class WriteQueue {
 
     /** Fails a write unless it has been sent or settled. Returns whether it did. */
     synchronized boolean withdraw(Write write, StreamException error) {
-        Lane lane = lanes.get(write.command.stream);
-        return lane != null && fail(lane, write, error);
+        Lane lane = lanes.get(write.stream());
+        boolean waiting = lane != null && lane.waiting.contains(write);
+        if (waiting) {
+            fail(write, error);
+        }
+        return waiting;
     }
 
     /** Fails a write that cannot get its lock, as soon as it is back from trying. */
-    synchronized void withdrawSoon(Write write, StreamException error) {
-        try {
-            while (!write.outcome.isDone() && !withdraw(write, error)) {
-                await(Deadline.after(Duration.ofMillis(1)));
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    synchronized void withdrawSoon(Write write, StreamException error) throws InterruptedException {
+        while (!write.outcome.isDone() && !withdraw(write, error)) {
+            await();
         }
     }
 
@@ -192,27 +223,13 @@ final class WriteQueue {
     synchronized void expire() {
         for (Lane lane : lanes.values()) {
             for (Write write : lane.sent) {
-                if (!write.outcome.isDone() && write.deadline.plus(GRACE).passed()) {
-                    context.measurements().missedDeadline("append");
-                    breakLane(
-                            write,
-                            new UnknownOutcomeException(
-                                    lane.stream,
-                                    "the database did not answer within "
-                                            + Deadline.property(
-                                                    "append",
-                                                    context.settings()
-                                                            .getDeadlines()
-                                                            .getAppend()),
-                                    null));
+                if (!write.outcome.isDone() && isPast(write.deadline.plus(GRACE))) {
+                    fail(write, overdue.error(lane.stream, true, "the database's answer"));
                 }
             }
-            while (!lane.waiting.isEmpty() && lane.waiting.element().deadline.passed()) {
+            for (Write write; (write = lane.waiting.peek()) != null && isPast(write.deadline); ) {
                 String waitedFor = lane.misses > 0 ? "another transaction that writes to this stream" : "the database";
-                fail(
-                        lane,
-                        lane.waiting.element(),
-                        Verdicts.overdue(context, lane.stream, waitedFor, connectionFailure));
+                fail(write, overdue.error(lane.stream, false, waitedFor));
             }
         }
         // While the database is down nothing takes from the ready list, and it must not grow with every name.
@@ -224,57 +241,47 @@ final class WriteQueue {
         Lane lane = lanes.get(stream);
         return lane == null
                 ? List.of()
-                : lane.writes().filter(write -> write.async).toList();
+                : lane.writes().filter(write -> write.mode == Write.Mode.ASYNC).toList();
     }
 
-    boolean isFull() {
-        return bytes >= limit;
-    }
-
-    long bytes() {
+    synchronized long bytes() {
         return bytes;
     }
 
-    /** Refuses further writes, and waits until the accepted ones are settled, as their deadlines ensure. */
+    /** Refuses further writes, and waits until those of callers are settled, as their deadlines ensure. */
     synchronized void close() throws InterruptedException {
         closed = true;
         notifyAll();
-        while (lanes.values().stream().flatMap(Lane::writes).anyMatch(write -> !write.outcome.isDone())) {
-            await(Deadline.after(Threads.SWEEP));
+        while (lanes.values().stream()
+                .flatMap(Lane::writes)
+                .anyMatch(write -> write.mode != Write.Mode.MANAGED && !write.outcome.isDone())) {
+            await();
         }
     }
 
-    private boolean fail(Lane lane, Write write, StreamException error) {
-        if (!lane.waiting.remove(write)) {
-            return false;
+    /** Fails a write, wherever it is, and the waiting writes that its hole stops. */
+    private void fail(Write failed, StreamException error) {
+        Lane lane = lanes.get(failed.stream());
+        if (lane != null && lane.waiting.remove(failed)) {
+            count(lane, -failed.weight);
         }
-        count(lane, -write.weight);
-        breakLane(write, error);
-        return true;
-    }
-
-    /** Fails a write and, if it is an async append, what depends on it. */
-    private void breakLane(Write failed, StreamException error) {
-        failed.failure = error;
+        // The hole comes first: a caller that is thrown the error goes on to forget it.
+        boolean hole = holes.add(failed, error);
         failed.outcome.completeExceptionally(error);
-        if (!failed.async || failed.chunks.isEmpty()) {
-            return;
-        }
-        StreamException followOn = holes.leftBy(failed, error);
-        Lane lane = lanes.get(failed.command.stream);
-        for (int left = lane == null ? 0 : lane.waiting.size(); lane != null && left > 0; left--) {
-            Write write = lane.waiting.remove();
-            if (write.calledAt - failed.calledAt >= 0
-                    && (write.needsEarlierAppends() || write.command.end == StreamState.COMPLETED)
-                    && write.command.producer == failed.command.producer) {
-                write.outcome.completeExceptionally(followOn);
-                if (!write.async) {
-                    holes.forget(lane.stream, failed.command.producer); // Its caller is about to be thrown it.
+        if (hole && lane != null) {
+            lane.sent.stream()
+                    .filter(write -> write.caller == failed.caller && write.calledAt - failed.calledAt >= 0)
+                    .forEach(write -> write.outcome.completeExceptionally(error));
+            lane.waiting.removeIf(write -> {
+                StreamException refusal = write.calledAt - failed.calledAt >= 0 && write.caller == failed.caller
+                        ? holes.refusal(write)
+                        : null;
+                if (refusal != null) {
+                    count(lane, -write.weight);
+                    write.outcome.completeExceptionally(refusal);
                 }
-                count(lane, -write.weight);
-            } else {
-                lane.waiting.add(write);
-            }
+                return refusal != null;
+            });
         }
     }
 
@@ -290,7 +297,6 @@ final class WriteQueue {
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock; volatile only for readers without it.
     private void count(Lane lane, long change) {
         lane.bytes += change;
         bytes += change;
@@ -299,11 +305,15 @@ final class WriteQueue {
         }
     }
 
+    private boolean isPast(Deadline deadline) {
+        return ticker.getAsLong() - deadline.nanoTime() >= 0;
+    }
+
     @SuppressWarnings("WaitNotInLoop")
-    private void await(Deadline deadline) throws InterruptedException {
+    private void await() throws InterruptedException {
         waiters++;
         try {
-            wait(deadline.millisLeft());
+            wait(Threads.SWEEP.toMillis());
         } finally {
             waiters--;
         }

@@ -1,76 +1,99 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamException;
-import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Futures;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The one way in for every write: into the caller's transaction, or into the group commit. Any thread may call. */
+/** The one way in for every write: into the caller's transaction, or into the queue. Any thread may call. */
 public final class Writes {
 
     private final Context context;
+    private final Duration limit;
     private final Contents contents;
     private final Kinds kinds = new Kinds();
+    private final Outage outage = new Outage();
     private final WriteQueue queue;
-    private final GroupCommit group;
+    private final Committer committer;
     private final JoinedWrites joined;
     private final AsyncResult.Hooks hooks;
 
-    /** {@code commits} hears of each commit before its caller does, and must not block. */
+    /** {@code commits} hears of each commit before its caller does, and must neither block nor throw. */
     public Writes(Context context, WriteStore store, Consumer<Commit> commits) {
         this.context = context;
-        this.contents = new Contents(context.settings(), context.mapper());
-        this.queue = new WriteQueue(context);
-        this.group = new GroupCommit(context, store, queue, kinds, commits);
-        this.joined = new JoinedWrites(context, store, queue, kinds, commits);
-        this.hooks =
-                new AsyncResult.Hooks(context.threads().callbacks(), this::failIfLockedByCaller, queue::forgetFailure);
+        limit = context.settings().getDeadlines().getAppend();
+        contents = new Contents(context.settings(), context.mapper());
+        queue = new WriteQueue(context.settings().getMemory().getAppends().toBytes(), System::nanoTime, this::overdue);
+        Gathering gathering = new Gathering();
+        GroupSender sender = new GroupSender(context, store, queue, kinds, gathering, outage, commits);
+        committer = new Committer(context, queue, sender, gathering, outage);
+        joined = new JoinedWrites(context, store, queue, kinds, commits);
+        hooks = new AsyncResult.Hooks(context.threads().callbacks(), this::failIfLockedByCaller, queue::forgetFailure);
     }
 
     /** Waits for a write, which joins the caller's transaction if there is one. */
-    public Written joining(Command command, Batch batch) {
-        return context.transaction().joins(command.stream)
-                ? joined.write(prepare(command, batch, false))
-                : detached(command, batch);
-    }
-
-    /** Waits for a write that has its own commit. */
-    public Written detached(Command command, Batch batch) {
-        if (joined.isLockedByCaller(command.stream)) {
-            throw JoinedWrites.ownLock(command.stream);
+    public Outcome joining(Command command, Batch batch) {
+        if (context.transaction().joins(command.stream())) {
+            return joined.write(prepare(command, batch, Write.Mode.BLOCKING));
         }
-        Write write = prepare(command, batch, false);
-        group.commit(write);
-        return Futures.await(write.outcome, () -> interrupted(write));
+        requireUnlocked(command.stream());
+        Write write = prepare(command, batch, Write.Mode.BLOCKING);
+        committer.commit(write);
+        return Futures.await(write.outcome, () -> Refusals.interrupted(write.stream(), !withdraw(write)));
     }
 
     /** Queues a write for a caller of the API, waiting only for room. */
-    public <T> CompletableFuture<T> async(Command command, Batch batch, Function<Written, T> view) {
-        Write write = prepare(command, batch, true);
+    public <T> CompletableFuture<T> async(Command command, Batch batch, Function<Outcome, T> view) {
+        Write write = prepare(command, batch, Write.Mode.ASYNC);
         CompletableFuture<T> result = AsyncResult.of(write, view, hooks);
         queue.addWhenRoom(write);
-        group.wake();
+        committer.wake();
         return result;
     }
 
-    /** Queues a write without waiting at all. The caller must hold back while {@link #isFull()}. */
-    public Write submit(Command command, Batch batch) {
-        Write write = prepare(command, batch, true);
-        queue.add(write);
-        group.wake();
-        return write;
+    /** Queues a managed write, whose owner bounds its memory. If this thread will wait anyway, it may commit it. */
+    public void submit(Write write, boolean waiting) {
+        if (waiting) {
+            committer.commit(write);
+        } else {
+            queue.add(write);
+            committer.wake();
+        }
     }
 
-    public boolean isFull() {
-        return queue.isFull();
+    /** Fails a write unless it has been sent or settled. Returns whether it did. */
+    public boolean withdraw(Write write) {
+        return queue.withdraw(write, Refusals.unavailable(write.stream(), "its caller stopped waiting", null));
+    }
+
+    /** A batch's chunks, as copies that are checked for a stream of this kind. */
+    public List<byte[]> encode(String stream, Batch batch, ContentKind kind) {
+        List<byte[]> chunks = contents.encode(stream, batch, true);
+        Contents.convert(stream, chunks, batch.kind(), kind);
+        return chunks;
+    }
+
+    /** Throws if a write with its own commit could only wait for a transaction of this very thread. */
+    public void requireUnlocked(String stream) {
+        if (joined.isLockedByCaller(stream)) {
+            throw Refusals.ownLock(stream);
+        }
+    }
+
+    /** The error for a write that has missed {@code deadlines.append}. */
+    public StreamException overdue(String stream, boolean sent, String waitedFor) {
+        context.measurements().missedDeadline("append");
+        return Refusals.cutShort(stream, sent, Refusals.overdue(waitedFor, limit), outage.cause());
     }
 
     public long queuedBytes() {
@@ -82,29 +105,23 @@ public final class Writes {
         queue.close();
     }
 
-    private Write prepare(Command command, Batch batch, boolean async) {
-        List<byte[]> chunks = contents.encode(command.stream, batch, async);
-        Deadline deadline = Deadline.after(context.settings().getDeadlines().getAppend());
-        Write write =
-                new Write(command, chunks, command.lease == null ? batch.kind() : command.createKind, async, deadline);
-        if (command.options != null) {
-            write.allow(command.createKind);
+    private Write prepare(Command command, Batch batch, Write.Mode mode) {
+        List<byte[]> chunks = contents.encode(command.stream(), batch, mode == Write.Mode.ASYNC);
+        Write write = new Write(command, chunks, batch.kind(), mode, Deadline.after(limit));
+        if (command instanceof Command.Append append && append.creation() != null) {
+            write.allow(append.creation().kind());
         }
         kinds.guess(write);
         return write;
     }
 
     private void failIfLockedByCaller(Write write) {
-        if (joined.isLockedByCaller(write.command.stream)) {
-            queue.withdrawSoon(write, JoinedWrites.ownLock(write.command.stream));
+        try {
+            if (joined.isLockedByCaller(write.stream())) {
+                queue.withdrawSoon(write, Refusals.ownLock(write.stream()));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
-    }
-
-    private StreamException interrupted(Write write) {
-        String stream = write.command.stream;
-        StreamException notStored = Verdicts.interrupted(stream);
-        return queue.withdraw(write, notStored)
-                ? notStored
-                : new UnknownOutcomeException(stream, "the writing thread was interrupted", null);
     }
 }

@@ -26,13 +26,13 @@ public final class Answers {
     public static Head head(long id, long era, long chunks, StreamState state) {
         Instant time = Instant.EPOCH;
         StreamInfo info = new StreamInfo(
-                id, STREAM, "text/plain", ContentKind.TEXT, state, null, chunks - 1, 0, time, time, null, null, null);
-        return new Head(info, false, false, era, Map.of());
+                id, STREAM, "text/plain", ContentKind.TEXT, state, null, chunks - 1, 0, time, time, null, null, null, era);
+        return new Head(info, false, false, Map.of());
     }
 
     /** Of a plain append to the stream. */
     public static Outcome appended(long era, long nextIndex) {
-        return new Outcome(Outcome.Verdict.DONE, ID, era, nextIndex, null, false, -1, -1);
+        return Outcome.appended(ID, era, nextIndex);
     }
 
     /** One for each chunk from {@code from} up to {@code to}. */

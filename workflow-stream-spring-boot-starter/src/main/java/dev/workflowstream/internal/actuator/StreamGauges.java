@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.actuator;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.notifications.HintListener;
@@ -10,6 +12,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.function.Supplier;
+import io.micrometer.core.instrument.TimeGauge;
 import org.jspecify.annotations.Nullable;
 
 /** What a node holds at the moment. Each value is computed when it is read, so none costs a reader or writer anything. */
@@ -32,9 +35,13 @@ public final class StreamGauges implements MeterBinder {
         gauge("followers", "Open followers", reader::followers).register(registry);
         gauge("followers.lag", "Chunks that the slowest follower is behind", reader::largestLag)
                 .register(registry);
-        gauge("producers", "Open producers and pipes", node::producers).register(registry);
+        gauge("producers", "Open producers and pipes", node.producers()::count).register(registry);
         memory("pages", reader::pageBytes).register(registry);
         memory("tails", reader::tailBytes).register(registry);
+        memory("producers", node.producers()::bytesHeld).register(registry);
+        TimeGauge.builder("workflow.stream.pipes.delay", () -> node.producers().pacing().toMillis(), MILLISECONDS)
+                .description("How long a pipe gathers chunks for one commit")
+                .register(registry);
         memory("appends", node::queuedBytes).register(registry);
         gauge("listener.connected", "1 while notifications arrive, 0 while polling", () -> node.isPushed() ? 1 : 0)
                 .register(registry);

@@ -1,0 +1,104 @@
+package dev.workflowstream.internal.producing;
+
+import dev.workflowstream.internal.storage.Segment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a node's producers within {@code memory.producers}, give or take one item each. Half is for chunks that are not
+ * stored yet, and half for stored ones that are kept in case the database loses them. Any thread may call.
+ */
+final class ProducerMemory {
+
+    /** What a segment takes besides its stored form. */
+    private static final int OVERHEAD = 56;
+
+    private final long half;
+    private final AtomicLong unstored = new AtomicLong();
+    private final AtomicLong kept = new AtomicLong();
+    private final AtomicInteger keepers = new AtomicInteger();
+
+    ProducerMemory(long limit) {
+        this.half = limit / 2;
+    }
+
+    long used() {
+        return unstored.get() + kept.get();
+    }
+
+    /** Counts bytes that are not stored yet, and returns whether there is room for more. */
+    boolean addUnstored(long bytes) {
+        return unstored.addAndGet(bytes) < half;
+    }
+
+    /** Whether the chunks of ended streams should go, before those of open ones have to. */
+    boolean isNearlyFull() {
+        return kept.get() > half / 4 * 3;
+    }
+
+    /** The last segments that one producer has stored. Guarded by that producer's lock. */
+    final class Kept {
+
+        /** What the producer itself takes. */
+        private static final int BASE = 768;
+
+        private final Deque<Segment> segments = new ArrayDeque<>(4);
+        private long bytes;
+        private boolean released;
+
+        Kept() {
+            keepers.incrementAndGet();
+            count(BASE);
+        }
+
+        void add(List<Segment> stored) {
+            if (!released) {
+                segments.addAll(stored);
+                count(weight(stored));
+                trim();
+            }
+        }
+
+        /** Drops the oldest while it has more than its share. A quarter is the most that one producer gets. */
+        void trim() {
+            while (!segments.isEmpty() && (bytes > half / 4 || (kept.get() > half && bytes > half / keepers.get()))) {
+                count(-weight(List.of(segments.removeFirst())));
+            }
+        }
+
+        /** Removes the segments with so many last chunks and returns them, last first. Null if it lacks any. */
+        @Nullable
+        List<Segment> takeLast(long chunks) {
+            List<Segment> taken = new ArrayList<>();
+            while (chunks > 0 && !segments.isEmpty()) {
+                chunks -= segments.getLast().count();
+                taken.add(segments.removeLast());
+            }
+            count(-weight(taken));
+            return chunks == 0 ? taken : null;
+        }
+
+        void release() {
+            if (!released) {
+                released = true;
+                segments.clear();
+                count(-bytes);
+                keepers.decrementAndGet();
+            }
+        }
+
+        private void count(long change) {
+            bytes += change;
+            kept.addAndGet(change);
+        }
+    }
+
+    private static long weight(List<Segment> segments) {
+        return Segment.length(segments) + (long) OVERHEAD * segments.size();
+    }
+}

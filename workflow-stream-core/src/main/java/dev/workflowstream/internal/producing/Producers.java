@@ -1,0 +1,135 @@
+package dev.workflowstream.internal.producing;
+
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Context;
+import dev.workflowstream.internal.storage.LeaseStore;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.support.Names;
+import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Refusals;
+import dev.workflowstream.internal.writing.Writes;
+import java.lang.ref.Cleaner;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.util.unit.DataSize;
+import reactor.core.scheduler.Schedulers;
+
+/** Starts a node's producers, and sees them to their end when it stops. Any thread may call. */
+public final class Producers {
+
+    private static final Log log = LogFactory.getLog(Producers.class);
+    private static final long MOST_MEMORY = 64 << 20;
+
+    final Context context;
+    final Writes writes;
+    final Executor sources;
+    final Pacer pacer;
+    private final ProducerMemory memory;
+    private final Leases leases;
+    private final SecureRandom random = new SecureRandom();
+    private volatile boolean closed;
+
+    public Producers(Context context, LeaseStore store, Writes writes) {
+        this.context = context;
+        this.writes = writes;
+        sources = context.threads().unbounded("source");
+        pacer = new Pacer(context.settings().getPipes().getMaxDelay(), System::nanoTime, task -> {
+            var unused = context.threads().at(Deadline.after(Pacer.TICK), task);
+        });
+        DataSize limit = context.settings().getMemory().getProducers();
+        memory = new ProducerMemory(
+                limit == null ? Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 4) : limit.toBytes());
+        leases = new Leases(context, store, memory);
+    }
+
+    /** Waits for the claim, unless this is an event loop. */
+    public StreamProducer produce(String stream, StreamOptions options) {
+        writes.requireUnlocked(Names.stream(stream));
+        StreamProducer producer = start(claim(stream, options));
+        if (!Schedulers.isInNonBlockingThread()) {
+            producer.info();
+        }
+        return producer;
+    }
+
+    Command.Claim claim(String stream, StreamOptions options) {
+        return Commands.claim(stream, options, random.nextLong(1, Long.MAX_VALUE), Leases.term(context.settings()));
+    }
+
+    StreamProducer start(Command.Claim claim) {
+        if (closed) {
+            throw Refusals.unavailable(claim.stream(), "this node is shutting down", null);
+        }
+        Outbox outbox = new Outbox(context, writes, memory, claim);
+        leases.add(outbox);
+        outbox.flush(false);
+        AtomicBoolean lookedAfter = new AtomicBoolean();
+        Throwable origin = new Throwable("The producer was made here");
+        Runnable dropped = () -> {
+            if (!lookedAfter.get() && !outbox.ended.isDone()) {
+                log.error(
+                        "The producer of stream '" + claim.stream()
+                                + "' was dropped without being closed, so the stream fails",
+                        origin);
+                outbox.end(StreamState.FAILED, "The producer was dropped without being closed");
+            }
+        };
+        return new Producer(this, outbox, lookedAfter, producer -> Dropped.CLEANER.register(producer, dropped));
+    }
+
+    /** Some producer has lost its stream, and it may be one of ours. */
+    public void hint() {
+        leases.hint();
+    }
+
+    public int count() {
+        return leases.open().size();
+    }
+
+    /** The streams that this node produces. */
+    public Set<String> streams() {
+        return leases.open().stream().map(outbox -> outbox.claim().stream()).collect(Collectors.toSet());
+    }
+
+    public long bytesHeld() {
+        return memory.used();
+    }
+
+    public Duration pacing() {
+        return pacer.delay();
+    }
+
+    /** Has each producer give its stream up, behind the chunks that it has. */
+    public void abandonAll() {
+        leases.open().forEach(outbox -> outbox.abandon("The producer's node shut down"));
+    }
+
+    /** Takes no more producers. */
+    public void close() {
+        closed = true;
+    }
+
+    /** Gives up on the database. The streams are left to other nodes. */
+    public void stopAll() {
+        leases.open()
+                .forEach(outbox -> outbox.stop(new StreamUnavailableException(
+                        outbox.claim().stream(),
+                        "this node shut down before the database took the stream's end",
+                        null)));
+    }
+
+    /** Its thread starts with the first producer, and is shared by all nodes of the process. */
+    private static final class Dropped {
+        static final Cleaner CLEANER = Cleaner.create();
+    }
+}

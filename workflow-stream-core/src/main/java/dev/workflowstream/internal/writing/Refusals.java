@@ -1,0 +1,106 @@
+package dev.workflowstream.internal.writing;
+
+import dev.workflowstream.InvalidStreamInputException;
+import dev.workflowstream.StreamConflictException;
+import dev.workflowstream.StreamConflictException.Conflict;
+import dev.workflowstream.StreamEndedException;
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.internal.support.Deadline;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The errors that a write can get. */
+public final class Refusals {
+
+    private Refusals() {}
+
+    /** Why the database refused a command, or null if it did not. */
+    static @Nullable StreamException of(Command command, Outcome outcome) {
+        String stream = command.stream();
+        Conflict conflict = outcome.conflict();
+        if (conflict == null) {
+            return switch (outcome.verdict()) {
+                case MISSING -> new StreamNotFoundException(stream);
+                case ENDED -> new StreamEndedException(outcome.requireInfo());
+                default -> null;
+            };
+        }
+        if (conflict == Conflict.SENDER_NUMBER && outcome.number() < 0) {
+            return new InvalidStreamInputException(stream, "a sender's new epoch starts at number 0");
+        }
+        long expected = conflict == Conflict.INDEX ? outcome.nextIndex() : Math.max(0, outcome.number());
+        return new StreamConflictException(
+                stream,
+                conflict,
+                expected,
+                switch (conflict) {
+                    case OPTIONS ->
+                        "it exists with another media type or expiry; its type is "
+                                + outcome.requireInfo().mediaType();
+                    case MEDIA_TYPE ->
+                        "wrong content type: it is " + outcome.requireInfo().mediaType();
+                    case RUN_BUSY ->
+                        "its run has an open stream, '" + outcome.requireInfo().name() + "'";
+                    case PRODUCER -> ownership(command);
+                    case INDEX ->
+                        command instanceof Command.Append append && append.at() < expected
+                                ? "index " + append.at()
+                                        + " is taken, and this batch is not an exact repeat of what is there; the next index is "
+                                        + expected
+                                : "the write would leave a gap; its next index is " + expected;
+                    case ORDER -> "the order key is not after the last one";
+                    case SENDER_EPOCH -> "this sender has moved on to epoch " + expected;
+                    case SENDER_NUMBER -> "this sender's next number is " + expected;
+                });
+    }
+
+    private static String ownership(Command command) {
+        if (!(command instanceof Command.Claim claim)) {
+            return "it has a producer, which alone may append to it or complete it; others may cancel, fail or take it over";
+        }
+        return claim.only() == null
+                ? "it has a producer already; StreamOptions.takeOver() replaces that one"
+                : "this producer has lost it: it was taken over, or not renewed within workflow.stream.lease-time";
+    }
+
+    /** For a statement that failed. It is worth repeating unless the result is a plain {@link StreamException}. */
+    static StreamException failed(String stream, Throwable error) {
+        if (!(error instanceof SQLException sql) || SqlStates.isOutcomeUnknown(sql)) {
+            return new UnknownOutcomeException(stream, error.toString(), error);
+        }
+        return SqlStates.isTransient(sql)
+                ? unavailable(stream, error.toString(), error)
+                : new StreamException(stream, "nothing was stored: " + error, error);
+    }
+
+    public static StreamException unavailable(String stream, String why, @Nullable Throwable cause) {
+        return new StreamUnavailableException(stream, "nothing was stored: " + why, cause);
+    }
+
+    /** For a write whose caller cannot wait any longer, whether or not it had been sent. */
+    public static StreamException cutShort(String stream, boolean sent, String why, @Nullable Throwable cause) {
+        return sent ? new UnknownOutcomeException(stream, why, cause) : unavailable(stream, why, cause);
+    }
+
+    public static StreamException interrupted(String stream, boolean sent) {
+        return cutShort(stream, sent, "the writing thread was interrupted", null);
+    }
+
+    public static String overdue(String waitedFor, Duration limit) {
+        return "the write waited for " + waitedFor + " until " + Deadline.property("append", limit);
+    }
+
+    static StreamException ownLock(String stream) {
+        return new StreamException(
+                stream,
+                "nothing was stored: the write would wait for a lock that its own caller's transaction holds; make it in that transaction, or after the commit",
+                null);
+    }
+}

@@ -1,0 +1,774 @@
+-- Every function, and the view. To change one, edit it here and raise stream_schema_version() and Migrations.VERSION.
+--
+-- Every write to a stream happens under that name's advisory lock, so commit order is index order.
+--
+-- The functions that a node calls pin their planner settings: each statement is a few index probes at any table size,
+-- and a plan that was cached while the tables were empty must not turn into a scan when they are full.
+
+create or replace function ${schema}.stream_schema_version() returns int language sql immutable as 'select 2';
+
+create or replace view ${schema}.stream_head as
+select s.*,
+       coalesce(t.first_index + t.chunk_count, 0) as next_index,
+       coalesce(t.end_offset, 0) as size,
+       t.first_index as tail_index,
+       t.appended_at
+from ${schema}.stream s
+left join lateral (
+    select g.first_index, g.chunk_count, g.end_offset, g.appended_at
+    from ${schema}.stream_segment g where g.stream_id = s.id order by g.first_index desc limit 1) t on true;
+
+-- Changes whenever the database may have lost commits: with another server or run of it, and with a restore.
+create or replace function ${schema}.era() returns bigint language sql stable as $$
+    select (date_part('epoch', pg_postmaster_start_time()) * 1000000)::bigint
+        + pg_relation_filenode('${schema}.stream')::bigint
+$$;
+
+-- A stream's era as readers know it. The first is always 1, so that a position need not name it.
+create or replace function ${schema}.era_tag(first_era bigint, era bigint) returns bigint language sql immutable as $$
+    select case when first_era is null then 1 else era end
+$$;
+
+create or replace function ${schema}.lock_key(name text) returns bigint language sql immutable as $$
+    select hashtextextended('${schema}/' || name, 0)
+$$;
+
+create or replace function ${schema}.unexpired(expires_at timestamptz, retained_until timestamptz)
+returns boolean language sql stable as $$
+    select coalesce(least(expires_at, retained_until) > statement_timestamp(), true)
+$$;
+
+-- What media types are compared by.
+create or replace function ${schema}.essence(media_type text) returns text language sql immutable as $$
+    select lower(btrim(split_part(media_type, ';', 1)) collate "C")
+$$;
+
+-- A renewal grants a twentieth more than the TTL, so that a busy stream is not renewed by every call.
+create or replace function ${schema}.renewed(idle_ttl interval) returns timestamptz language sql stable as $$
+    select statement_timestamp() + idle_ttl * 1.05
+$$;
+
+create or replace function ${schema}.needs_renewal(expires_at timestamptz, idle_ttl interval)
+returns boolean language sql stable as $$
+    select coalesce(expires_at < statement_timestamp() + idle_ttl, false)
+$$;
+
+create or replace function ${schema}.needs_compaction(compact_at timestamptz, loose_chunks bigint)
+returns boolean language sql immutable as $$
+    select compact_at is null and loose_chunks >= 1024
+$$;
+
+create or replace function ${schema}.millis(t timestamptz) returns bigint language sql stable as $$
+    select (date_part('epoch', t) * 1000)::bigint
+$$;
+
+-- A head travels as one value, so that the segment rows beside it carry one null and not fifteen.
+create or replace function ${schema}.describe(h ${schema}.stream_head) returns text language sql stable as $$
+    select json_build_array(
+        h.id, h.name, h.media_type, h.kind, h.state, h.reason, h.next_index, h.size, ${schema}.millis(h.created_at),
+        ${schema}.millis(greatest(h.created_at, h.appended_at, h.ended_at)), ${schema}.millis(h.ended_at),
+        ${schema}.millis(h.expires_at), (date_part('epoch', h.idle_ttl) * 1000)::bigint,
+        h.state = 'OPEN' and h.producer is not null, ${schema}.needs_renewal(h.expires_at, h.idle_ttl),
+        h.era, h.past_eras, h.first_era)::text
+$$;
+
+-- Reading. Stable functions, so that each sees one snapshot.
+
+-- The segments after or before one, nearest first, up to an index and an offset.
+create or replace function ${schema}.beside(
+    id bigint, anchor bigint, backwards boolean, max_segments int, index_limit bigint, offset_limit bigint)
+returns table (first_index bigint, data bytea) language sql stable as $$
+    select p.first_index, p.data from (
+        select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
+        where not backwards and g.stream_id = id and g.first_index > anchor and g.first_index < index_limit
+        order by g.first_index limit max_segments) p
+    where p.end_offset <= offset_limit
+    union all
+    select p.first_index, p.data from (
+        select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
+        from ${schema}.stream_segment g
+        where backwards and g.stream_id = id and g.first_index < anchor
+        order by g.first_index desc limit max_segments) p
+    where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit
+$$;
+
+-- The head, with the resolved start in first_index, then the segments from the one that holds the start.
+-- Small segments travel end to end in one row, with the first index of the farthest: a row costs more than a token does.
+create or replace function ${schema}.read_page(
+    stream_name text, start bigint, backwards boolean, max_segments int, max_chunks int, max_bytes bigint,
+    guess boolean)
+returns table (first_index bigint, data bytea, head text) language plpgsql stable
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan
+set max_parallel_workers_per_gather = 0 as $$
+declare
+    h ${schema}.stream_head;
+    anchor_size int;
+    index_limit bigint;
+    offset_limit bigint;
+begin
+    select * into h from ${schema}.stream_head x where x.name = stream_name;
+    if not found or not ${schema}.unexpired(h.expires_at, h.retained_until) then
+        return;
+    end if;
+    start := case when start < 0 then greatest(0, h.next_index + start) else start end;
+    start := case when backwards then least(start, h.next_index - 1) else start end;
+    first_index := start;
+    head := ${schema}.describe(h);
+    return next;
+    if max_segments = 0 or start < 0 or start >= h.next_index then
+        return;
+    end if;
+    select g.first_index, g.data, null, g.byte_size,
+           case when backwards then g.end_offset - max_bytes else g.end_offset - g.byte_size + max_bytes end
+    into first_index, data, head, anchor_size, offset_limit from ${schema}.stream_segment g
+    where g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
+    if guess and anchor_size > max_bytes then
+        return;
+    end if;
+    return next;
+    if max_segments = 1 then
+        return;
+    end if;
+    index_limit := case when backwards then start + 1 - max_chunks else start + max_chunks end;
+    if anchor_size < 2048 then
+        return query
+        select case when backwards then min(p.first_index) else max(p.first_index) end,
+               string_agg(p.data, '' order by abs(p.first_index - start)), null
+        from ${schema}.beside(h.id, read_page.first_index, backwards, max_segments - 1, index_limit, offset_limit) p;
+    else
+        return query
+        select p.first_index, p.data, null
+        from ${schema}.beside(h.id, read_page.first_index, backwards, max_segments - 1, index_limit, offset_limit) p;
+    end if;
+end $$;
+
+-- What is new in many followed streams; an id of 0 asks whether the name exists yet. An unchanged stream has no row.
+-- A changed one has a row with its head, null if it is gone, and rows for its new segments while max_bytes lasts.
+create or replace function ${schema}.read_tails(
+    names text[], ids bigint[], eras bigint[], next_indexes bigint[], max_bytes bigint)
+returns table (entry int, first_index bigint, data bytea, head text) language plpgsql stable
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return query
+    with changed as materialized (
+        select e.entry, e.id, e.next_index, h.head, case when h.id = e.id then h.next_index end as end_index
+        from (select generate_series(1, cardinality(ids)) as entry, unnest(names) as name, unnest(ids) as id,
+                     unnest(eras) as era, unnest(next_indexes) as next_index) e
+        left join lateral (
+            select x.id, x.next_index,
+                   case when x.id <> e.id or ${schema}.era_tag(x.first_era, x.era) <> e.era
+                            or x.next_index <> e.next_index or x.state <> 'OPEN'
+                        then ${schema}.describe(x) end as head
+            from ${schema}.stream_head x
+            where x.name = e.name and ${schema}.unexpired(x.expires_at, x.retained_until) limit 1) h on true
+        where h.head is not null or (h.id is null and e.id <> 0))
+    select c.entry, null::bigint, null::bytea, c.head from changed c
+    union all
+    select n.entry, n.first_index, n.data, null from (
+        select c.entry, g.first_index, g.data,
+               sum(g.byte_size + 128) over (rows between unbounded preceding and 1 preceding) as bytes_before
+        from changed c cross join lateral (
+            select g.first_index, g.data, g.byte_size from ${schema}.stream_segment g
+            where g.stream_id = c.id and g.first_index >= c.next_index and g.first_index < c.end_index
+            order by g.first_index limit 256) g) n
+    where coalesce(n.bytes_before, 0) < max_bytes;
+end $$;
+
+create or replace function ${schema}.list_run(run_name text, before_id bigint, max_streams int)
+returns setof text language plpgsql stable
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
+begin
+    -- Ordered by both columns of the run's index, which the primary key cannot offer.
+    return query
+    select ${schema}.describe(x) from ${schema}.stream_head x
+    where x.run >= run_name and (x.run, x.id) < (run_name, before_id)
+      and ${schema}.unexpired(x.expires_at, x.retained_until)
+    order by x.run desc, x.id desc limit max_streams;
+end $$;
+
+create or replace function ${schema}.renew_ttl(stream_id bigint) returns void language plpgsql set enable_seqscan = off as $$
+begin
+    update ${schema}.stream s set expires_at = ${schema}.renewed(s.idle_ttl)
+    where s.id = (select x.id from ${schema}.stream x where x.id = stream_id and x.expires_at > statement_timestamp()
+                  for no key update skip locked);
+end $$;
+
+-- Whether a failover or a restore has lost the creation of a stream. A deleted one keeps its row until forgotten_at().
+create or replace function ${schema}.forgotten_at(id bigint) returns timestamptz language sql stable as $$
+    select to_timestamp(least(id / 1000000, 9000000000) + 3600)
+$$;
+
+create or replace function ${schema}.was_lost(stream_id bigint) returns boolean language plpgsql stable
+set enable_seqscan = off as $$
+begin
+    return ${schema}.forgotten_at(stream_id) - statement_timestamp() between interval '0' and interval '2 hours'
+        and not exists (select from ${schema}.stream s where s.id = stream_id);
+end $$;
+
+-- The plain append, for a group of streams in one statement: one segment each, where the stream's row needs no change.
+-- It decides nothing: an entry that it does not return is untouched, and goes to run_commands().
+create or replace function ${schema}.append_segments(
+    names text[], kinds int[], types text[], tokens bigint[], at_indexes bigint[], counts int[], sizes int[],
+    starts int[], payload bytea)
+returns table (entry int, stream_id bigint, first_index bigint, era bigint) language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    this_era bigint := ${schema}.era();
+begin
+    if current_setting('transaction_isolation') <> 'read committed' then
+        return;
+    end if;
+    -- The locks come first, so that the next statement's snapshot has every earlier append.
+    for i in 1 .. cardinality(names) loop
+        if not pg_try_advisory_xact_lock(${schema}.lock_key(names[i])) then
+            names[i] := null;
+        end if;
+    end loop;
+    return query
+    with admitted as (
+        select e.i, h.id, h.next_index, h.size, ${schema}.era_tag(h.first_era, h.era) as era
+        from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
+        cross join lateral (
+            select x.id, x.next_index, x.size, x.state, x.kind, x.producer, x.expires_at, x.idle_ttl, x.compact_at,
+                   x.compacted_to, x.era, x.first_era, x.media_type
+            from ${schema}.stream_head x where x.name = e.name limit 1) h
+        where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
+          and coalesce(h.producer = tokens[e.i], tokens[e.i] = 0 and h.era = this_era)
+          and (at_indexes[e.i] < 0 or at_indexes[e.i] = h.next_index)
+          and (types[e.i] is null or types[e.i] = h.media_type or types[e.i] = ${schema}.essence(h.media_type))
+          and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
+          and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to)),
+    stored as (
+        insert into ${schema}.stream_segment
+        select a.id, a.next_index, a.size + sizes[a.i], statement_timestamp(), counts[a.i], sizes[a.i],
+               substring(payload from starts[a.i] for starts[a.i + 1] - starts[a.i])
+        from admitted a)
+    select a.i, a.id, a.next_index, a.era from admitted a;
+end $$;
+
+-- The steps that commands are made of. Their caller holds the stream's lock.
+
+-- The SET clause keeps lock_timeout from leaking into the caller's transaction.
+create or replace function ${schema}.wait_for_lock(key bigint, wait_millis int) returns boolean language plpgsql
+set lock_timeout = 0 as $$
+begin
+    perform set_config('lock_timeout', wait_millis::text, true);
+    perform pg_advisory_xact_lock(key);
+    return true;
+exception when lock_not_available then
+    return false;
+end $$;
+
+create or replace function ${schema}.take_lock(name text, wait_millis int) returns boolean language sql as $$
+    select pg_try_advisory_xact_lock(${schema}.lock_key(name))
+        or (wait_millis > 0 and ${schema}.wait_for_lock(${schema}.lock_key(name), wait_millis))
+$$;
+
+-- All nulls if there is no such stream.
+create or replace function ${schema}.head_of(stream_name text, out h ${schema}.stream_head) language plpgsql as $$
+begin
+    select * into h from ${schema}.stream_head x where x.name = stream_name;
+end $$;
+
+-- Under REPEATABLE READ the snapshot may be older than the lock. This raises a serialization failure if the stream's
+-- row has changed since, or its tail has moved.
+create or replace function ${schema}.require_current(h ${schema}.stream_head) returns void language plpgsql as $$
+begin
+    perform from ${schema}.stream s where s.id = h.id for share;
+    insert into ${schema}.stream_segment values (h.id, h.next_index, 0, statement_timestamp(), 0, 0, '')
+    on conflict do nothing;
+    delete from ${schema}.stream_segment g where g.stream_id = h.id and g.first_index = h.next_index;
+end $$;
+
+-- Microseconds since 1970, which stay below 2^53. A counter would be set back by a restore, and use an id twice.
+create or replace function ${schema}.new_id() returns bigint language plpgsql as $$
+declare
+    by_clock bigint := (date_part('epoch', clock_timestamp()) * 1000000)::bigint;
+    next_id bigint := (select max(s.id) + 1 from ${schema}.stream s);
+begin
+    if next_id is null or next_id < by_clock then
+        return by_clock;
+    end if;
+    -- The clock has stepped back. The lock steps over ids that open transactions have taken.
+    while not pg_try_advisory_xact_lock(${schema}.lock_key('/' || next_id)) loop
+        next_id := next_id + 1;
+    end loop;
+    return next_id;
+end $$;
+
+-- Refuses a creation that needs its run to be idle, if it is not.
+create or replace function ${schema}.run_refusal(run_name text, wait_millis int, out o ${schema}.stream_outcome)
+language plpgsql as $$
+begin
+    -- No stream's name ends in a slash, so this lock is the run's alone.
+    if not ${schema}.take_lock(run_name || '/', wait_millis) then
+        o.verdict := 'BUSY';
+        return;
+    end if;
+    select 'RUN_BUSY', ${schema}.describe(x) into o.verdict, o.head from ${schema}.stream_head x
+    where x.run = run_name and x.state = 'OPEN' and ${schema}.unexpired(x.expires_at, null) limit 1;
+    if not found then
+        update ${schema}.stream s set alone = false where s.run = run_name and s.alone and s.state = 'OPEN'; -- expired
+    end if;
+end $$;
+
+-- Creates the stream of an append or a claim, or returns why not. One that is created again has an era of no server.
+create or replace function ${schema}.create_stream(c jsonb, wait_millis int, out o ${schema}.stream_outcome)
+language plpgsql as $$
+declare
+    run_name text := split_part(c ->> 'stream', '/', 1);
+    lost_id bigint := c ->> 'id';
+    is_alone boolean := c ? 'alone' and lost_id is null;
+    ttl interval := c ->> 'idleTtl';
+    expiry timestamptz := coalesce((c ->> 'expiresAt')::timestamptz, ${schema}.renewed(ttl));
+begin
+    if is_alone then
+        o := ${schema}.run_refusal(run_name, wait_millis);
+    end if;
+    while o.verdict is null loop
+        insert into ${schema}.stream (
+            id, name, run, media_type, kind, idle_ttl, expires_at, purge_at, alone, era, producer, lease, grace)
+        values (coalesce(lost_id, ${schema}.new_id()), c ->> 'stream', run_name, c ->> 'mediaType', (c ->> 'kind')::int,
+                ttl, expiry, expiry, is_alone, case when lost_id is null then ${schema}.era() else 0 end,
+                (c ->> 'token')::bigint, (c ->> 'lease')::interval, (c ->> 'grace')::interval)
+        on conflict do nothing;
+        exit when found; -- Otherwise another stream got the same microsecond.
+        o.verdict := case when lost_id is not null then 'MISSING' end;
+    end loop;
+end $$;
+
+-- The database may have lost chunks that readers have seen. Whoever would put other bytes at their indexes leaves a mark.
+create or replace function ${schema}.begin_era(h ${schema}.stream_head) returns void language plpgsql as $$
+begin
+    update ${schema}.stream s
+    set era = ${schema}.era(), first_era = coalesce(s.first_era, s.era),
+        past_eras = coalesce(s.past_eras, '{}') || jsonb_build_object(s.era, h.next_index)
+    where s.id = h.id and s.era <> ${schema}.era();
+end $$;
+
+-- Each segment is [chunks, uncompressed bytes, start in the payload, length there].
+create or replace function ${schema}.add_segments(id bigint, at_index bigint, size bigint, segments jsonb, payload bytea)
+returns void language plpgsql as $$
+declare
+    g jsonb;
+begin
+    for i in 0 .. jsonb_array_length(segments) - 1 loop
+        g := segments -> i;
+        size := size + (g -> 1)::int;
+        insert into ${schema}.stream_segment
+        values (id, at_index, size, statement_timestamp(), (g -> 0)::int, (g -> 1)::int,
+                substring(payload from (g -> 2)::int for (g -> 3)::int));
+        at_index := at_index + (g -> 0)::int;
+    end loop;
+end $$;
+
+-- Ends a stream, stamps the retention on it and stores its event.
+create or replace function ${schema}.finish(h ${schema}.stream_head, end_state text, why text, retention interval)
+returns void language plpgsql as $$
+declare
+    moment timestamptz := statement_timestamp();
+    retained timestamptz := moment + retention;
+    expiry timestamptz := coalesce(${schema}.renewed(h.idle_ttl), h.expires_at);
+begin
+    update ${schema}.stream s
+    set state = end_state, reason = why, ended_at = moment, expires_at = expiry, retained_until = retained,
+        purge_at = least(s.purge_at, retained),
+        compact_at = case when h.tail_index - s.compacted_to >= 8 then moment else s.compact_at end
+    where s.id = h.id;
+    insert into ${schema}.stream_event (stream_id, name, state, reason)
+    select h.id, h.name, end_state, why from ${schema}.stream_subscription u where u.singleton and u.expires_at > moment;
+end $$;
+
+-- Frees the name and leaves the rest to purge().
+create or replace function ${schema}.discard(stream_id bigint) returns void language plpgsql as $$
+begin
+    update ${schema}.stream s
+    set name = null, run = null, state = 'DELETED', reason = null, order_key = null, compact_at = null,
+        compacted_to = 0, purge_at = statement_timestamp()
+    where s.id = stream_id;
+end $$;
+
+-- The rare conditions of an append.
+
+create or replace function ${schema}.has_options(h ${schema}.stream_head, c jsonb) returns boolean language sql stable as $$
+    select ${schema}.essence(h.media_type) = ${schema}.essence(c ->> 'mediaType')
+        and h.idle_ttl is not distinct from (c ->> 'idleTtl')::interval
+        and (h.idle_ttl is not null or h.expires_at is not distinct from (c ->> 'expiresAt')::timestamptz)
+$$;
+
+-- Whether a sender's batch is the next one (no verdict), a repeat or out of turn.
+create or replace function ${schema}.check_sender(h ${schema}.stream_head, c jsonb, out o ${schema}.stream_outcome)
+language plpgsql as $$
+declare
+    its_epoch bigint := c ->> 'epoch';
+    its_number bigint := c ->> 'number';
+    p ${schema}.stream_sender;
+begin
+    select * into p from ${schema}.stream_sender x where x.stream_id = h.id and x.sender = c ->> 'sender';
+    if its_epoch = p.epoch and (its_number = p.number and p.ended or its_number <= p.number and h.state = 'OPEN') then
+        o := row('REPEATED', null, p.number, null);
+    elsif its_epoch < p.epoch then
+        o := row('SENDER_EPOCH', null, p.epoch, null);
+    elsif its_epoch = p.epoch and its_number <> p.number + 1 then
+        o := row('SENDER_NUMBER', null, p.number + 1, null);
+    elsif its_epoch is distinct from p.epoch and its_number <> 0 then
+        o := row('SENDER_NUMBER', null, case when p.epoch is null then 0 end, null); -- none for a bad new epoch
+    end if;
+end $$;
+
+-- Records what an append changes besides the chunks.
+create or replace function ${schema}.note_append(h ${schema}.stream_head, c jsonb) returns void language plpgsql as $$
+declare
+    expiry timestamptz := coalesce(${schema}.renewed(h.idle_ttl), h.expires_at);
+    due timestamptz := case when ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to)
+                            then statement_timestamp() end;
+begin
+    if c ? 'sender' then
+        insert into ${schema}.stream_sender
+        values (h.id, c ->> 'sender', (c ->> 'epoch')::bigint, (c ->> 'number')::bigint, c ? 'completes')
+        on conflict (stream_id, sender)
+        do update set epoch = excluded.epoch, number = excluded.number, ended = excluded.ended;
+    end if;
+    if c ? 'orderKey' or due is not null or ${schema}.needs_renewal(h.expires_at, h.idle_ttl) then
+        update ${schema}.stream s
+        set order_key = coalesce(decode(c ->> 'orderKey', 'hex'), s.order_key), expires_at = expiry,
+            compact_at = coalesce(due, s.compact_at)
+        where s.id = h.id;
+    end if;
+end $$;
+
+-- The commands. Each gets its stream's head and its own fields, which Command.java lists. One that returns no verdict
+-- is done, and one that returns any has changed nothing.
+
+create or replace function ${schema}.append_command(
+    h ${schema}.stream_head, c jsonb, payload bytea, wait_millis int, retention interval, out o ${schema}.stream_outcome)
+language plpgsql as $$
+declare
+    token bigint := c ->> 'token';
+    at_index bigint := c ->> 'at';
+    sender ${schema}.stream_outcome;
+begin
+    if c ? 'sender' then
+        sender := ${schema}.check_sender(h, c);
+    end if;
+    o.verdict := case
+        when h.id is null and not c ? 'mediaType' then 'MISSING'
+        when h.id is not null and c ? 'createOnly' then
+            case when ${schema}.has_options(h, c) then 'REPEATED' else 'OPTIONS' end
+        when token <> coalesce(h.producer, 0) then 'PRODUCER'
+        when at_index < h.next_index then 'INDEX'
+        when sender.verdict = 'REPEATED' then 'REPEATED'
+        when h.state <> 'OPEN' then
+            case when c ? 'completes' and c -> 'segments' = '[]' and not c ? 'sender' then 'REPEATED' else 'ENDED' end
+        when token is null and h.producer is not null then 'PRODUCER'
+        when c ->> 'requiredType' <> ${schema}.essence(h.media_type) then 'MEDIA_TYPE'
+        when h.kind & (c ->> 'kinds')::int = 0 then 'KIND'
+        when at_index > coalesce(h.next_index, 0) then 'INDEX'
+        when sender.verdict is not null then sender.verdict
+        when decode(c ->> 'orderKey', 'hex') <= h.order_key then 'ORDER'
+    end;
+    o.number := sender.number;
+    if o.verdict is null and h.id is null then
+        o := ${schema}.create_stream(c, wait_millis);
+        h := ${schema}.head_of(c ->> 'stream');
+    end if;
+    if o.verdict is not null then
+        return;
+    end if;
+    if token is null and h.era <> ${schema}.era() then
+        perform ${schema}.begin_era(h);
+    end if;
+    perform ${schema}.add_segments(h.id, h.next_index, h.size, c -> 'segments', payload);
+    h := ${schema}.head_of(h.name);
+    perform ${schema}.note_append(h, c);
+    if c ? 'completes' then
+        perform ${schema}.finish(h, 'COMPLETED', null, retention);
+    end if;
+    o.number := c ->> 'number';
+end $$;
+
+-- Gives a stream to a producer. With an id, it is for that stream alone, and takes it only from "replacing": that is a
+-- hand-over, or a claim that the database has lost.
+create or replace function ${schema}.claim_command(
+    h ${schema}.stream_head, c jsonb, wait_millis int, out o ${schema}.stream_outcome) language plpgsql as $$
+declare
+    token bigint := c ->> 'token';
+    only_id bigint := c ->> 'id';
+begin
+    if h.id is null and (only_id is null or ${schema}.was_lost(only_id)) then
+        o := ${schema}.create_stream(c, wait_millis);
+        return;
+    end if;
+    o.verdict := case
+        when h.id is null or h.id <> only_id then 'MISSING'
+        when h.state <> 'OPEN' and (only_id is null or h.producer in (token, (c ->> 'replacing')::bigint)) then 'ENDED'
+        when h.producer = token then 'REPEATED'
+        when only_id is not null then case when h.state <> 'OPEN' or h.next_index > (c ->> 'at')::bigint
+            or coalesce(h.producer, 0) <> (c ->> 'replacing')::bigint then 'PRODUCER' end
+        when h.producer is not null and not c ? 'takeOver' then 'PRODUCER'
+        when (c ->> 'kind')::int not in (4, h.kind) then 'MEDIA_TYPE'
+    end;
+    if o.verdict is null then
+        perform ${schema}.begin_era(h);
+        update ${schema}.stream s
+        set producer = token, lease = (c ->> 'lease')::interval, grace = coalesce((c ->> 'grace')::interval, s.grace)
+        where s.id = h.id;
+        o.displaced := h.producer;
+    end if;
+end $$;
+
+-- A producer states the index at which its end belongs, so a hole is never completed. Others may only cut it short.
+create or replace function ${schema}.end_command(
+    h ${schema}.stream_head, c jsonb, retention interval, out o ${schema}.stream_outcome) language plpgsql as $$
+declare
+    token bigint := c ->> 'token';
+begin
+    o.verdict := case
+        when h.id is null then 'MISSING'
+        when token <> coalesce(h.producer, 0) then 'PRODUCER'
+        when h.state <> 'OPEN' then 'REPEATED'
+        when token is null and h.producer is not null and c ->> 'state' = 'COMPLETED' then 'PRODUCER'
+        when (c ->> 'at')::bigint > h.next_index then 'INDEX'
+    end;
+    if o.verdict is null then
+        perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention);
+        o.displaced := nullif(h.producer, token);
+    end if;
+end $$;
+
+-- A producer has given up, or has not renewed since "renewal". The stream fails, unless it may wait for another: then
+-- its producer is -1 and its lease the grace period. Only deaths count against the limit, since an answer may cause them.
+create or replace function ${schema}.abandon_command(
+    h ${schema}.stream_head, c jsonb, retention interval, out o ${schema}.stream_outcome) language plpgsql as $$
+begin
+    if h.id is null then
+        o.verdict := 'MISSING';
+    elsif h.state <> 'OPEN' or h.producer is distinct from (c ->> 'token')::bigint
+        or coalesce(${schema}.millis(h.renewed_at), 0) <> (c ->> 'renewal')::bigint then
+        o.verdict := 'REPEATED';
+    elsif h.grace is null or h.producer = -1 or (c ? 'renewal' and h.hand_overs >= 3) then
+        perform ${schema}.finish(h, 'FAILED', c ->> 'reason', retention);
+        o.displaced := h.producer;
+    else
+        update ${schema}.stream s
+        set producer = -1, lease = s.grace, renewed_at = statement_timestamp(),
+            hand_overs = s.hand_overs + (c ? 'renewal')::int
+        where s.id = h.id;
+        o.displaced := h.producer;
+    end if;
+end $$;
+
+create or replace function ${schema}.delete_command(h ${schema}.stream_head, out o ${schema}.stream_outcome)
+language plpgsql as $$
+begin
+    if h.id is null then
+        o.verdict := 'REPEATED';
+    else
+        perform ${schema}.discard(h.id);
+        o.displaced := case when h.state = 'OPEN' then h.producer end;
+    end if;
+end $$;
+
+-- Runs a JSON array of commands, at most one for each stream, and returns their outcomes in order.
+create or replace function ${schema}.run_commands(commands jsonb, payload bytea, wait_millis int, retention interval)
+returns setof ${schema}.stream_outcome language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    c jsonb;
+    h ${schema}.stream_head;
+    o ${schema}.stream_outcome;
+begin
+    for i in 0 .. jsonb_array_length(commands) - 1 loop
+        c := commands -> i;
+        if not ${schema}.take_lock(c ->> 'stream', wait_millis) then
+            return next row('BUSY', null, null, null)::${schema}.stream_outcome;
+            continue;
+        end if;
+        h := ${schema}.head_of(c ->> 'stream');
+        if h.id is not null and current_setting('transaction_isolation') <> 'read committed' then
+            perform ${schema}.require_current(h);
+        end if;
+        if not ${schema}.unexpired(h.expires_at, h.retained_until) then
+            perform ${schema}.discard(h.id);
+            h := null;
+        end if;
+        case c ->> 'verb'
+            when 'append' then o := ${schema}.append_command(h, c, payload, wait_millis, retention);
+            when 'claim' then o := ${schema}.claim_command(h, c, wait_millis);
+            when 'end' then o := ${schema}.end_command(h, c, retention);
+            when 'abandon' then o := ${schema}.abandon_command(h, c, retention);
+            when 'delete' then o := ${schema}.delete_command(h);
+        end case;
+        if o.verdict is null then
+            o.verdict := 'DONE';
+            h := ${schema}.head_of(c ->> 'stream');
+        end if;
+        o.head := coalesce(o.head, case when h.id is not null then ${schema}.describe(h) end);
+        return next o;
+    end loop;
+end $$;
+
+-- Upkeep. None of it waits for a lock.
+
+-- Finds the producers that seem to have lost their stream, and if asked to, renews the leases of the others.
+create or replace function ${schema}.keep_leases(ids bigint[], tokens bigint[], renew boolean, out era bigint, out lost bigint[])
+language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    moment timestamptz := statement_timestamp();
+    held bigint[];
+begin
+    if renew then
+        held := array(
+            select x.id from unnest(ids, tokens) e (id, token) cross join lateral (
+                select s.id from ${schema}.stream s where s.id = e.id and s.producer = e.token and s.state = 'OPEN'
+                for no key update skip locked) x);
+        update ${schema}.stream s set renewed_at = moment where s.id = any (held);
+    end if;
+    era := ${schema}.era();
+    lost := array(
+        select e.token from unnest(ids, tokens) e (id, token)
+        left join lateral (select s.state, s.producer, s.expires_at from ${schema}.stream s where s.id = e.id limit 1) x
+            on true
+        where not coalesce(x.state = 'OPEN' and x.producer = e.token and ${schema}.unexpired(x.expires_at, null), false));
+end $$;
+
+-- Every lease. The empty update fails wherever a renewal would, so that such a time is held against nobody.
+create or replace function ${schema}.list_leases()
+returns table (id bigint, name text, token bigint, renewal bigint, term_millis bigint) language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+begin
+    update ${schema}.stream s set renewed_at = null where false;
+    return query
+    select s.id, s.name, s.producer, coalesce(${schema}.millis(s.renewed_at), 0),
+           (date_part('epoch', s.lease) * 1000)::bigint
+    from ${schema}.stream s where s.state = 'OPEN' and s.producer is not null order by s.id;
+end $$;
+
+-- Stamps a retention on the ended streams among the next ones. The last id is null when there are none left.
+create or replace function ${schema}.apply_retention(
+    retention interval, after_id bigint, max_streams int, out last_id bigint, out stamped bigint) language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+begin
+    select max(x.id) into last_id
+    from (select s.id from ${schema}.stream s where s.id > after_id order by s.id limit max_streams) x;
+    update ${schema}.stream s
+    set retained_until = s.ended_at + retention, purge_at = least(s.expires_at, s.ended_at + retention)
+    where s.id > after_id and s.id <= last_id and s.state not in ('OPEN', 'DELETED')
+      and ${schema}.unexpired(s.expires_at, s.retained_until);
+    get diagnostics stamped = row_count;
+end $$;
+
+-- Discards some expired streams and removes some of what is discarded. Returns whether it did anything.
+create or replace function ${schema}.purge(max_streams int, max_bytes bigint) returns boolean language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    due record;
+    s ${schema}.stream;
+    batch record;
+    worked boolean := false;
+begin
+    for due in
+        select x.id, x.name from ${schema}.stream x where x.purge_at <= statement_timestamp()
+        order by x.purge_at limit max_streams
+    loop
+        exit when max_bytes <= 0;
+        continue when due.name is not null and not pg_try_advisory_xact_lock(${schema}.lock_key(due.name));
+        select * into s from ${schema}.stream x where x.id = due.id for update skip locked;
+        continue when not found;
+        worked := true;
+        if s.name is not null then
+            if ${schema}.unexpired(s.expires_at, s.retained_until) then
+                update ${schema}.stream x set purge_at = least(x.expires_at, x.retained_until) where x.id = s.id;
+                continue;
+            end if;
+            s.compacted_to := 0;
+        end if;
+        -- Each row counts as a kilobyte more than its size, which bounds the rows as well.
+        select max(p.end_index) filter (where p.cost - p.own < max_bytes) as end_index, max(p.cost) as cost into batch
+        from (select g.first_index + g.chunk_count as end_index, g.byte_size + 1024 as own,
+                     sum(g.byte_size + 1024) over (order by g.first_index rows unbounded preceding) as cost
+              from ${schema}.stream_segment g where g.stream_id = s.id and g.first_index >= s.compacted_to
+              order by g.first_index limit max_bytes / 1024 + 1) p;
+        delete from ${schema}.stream_segment g
+        where g.stream_id = s.id and g.first_index >= s.compacted_to and g.first_index < batch.end_index;
+        max_bytes := max_bytes - coalesce(batch.cost, 0);
+        if max_bytes > 0 then
+            delete from ${schema}.stream_sender x where x.stream_id = s.id;
+            delete from ${schema}.stream x where x.id = s.id and ${schema}.forgotten_at(s.id) <= statement_timestamp();
+            continue when found;
+        end if;
+        perform ${schema}.discard(s.id);
+        update ${schema}.stream x
+        set compacted_to = coalesce(batch.end_index, s.compacted_to),
+            purge_at = case when max_bytes > 0 then ${schema}.forgotten_at(s.id) else x.purge_at end
+        where x.id = s.id;
+    end loop;
+    return worked;
+end $$;
+
+-- Takes one stream that is due for compaction, by putting it off for a minute. The new time is the claim.
+create or replace function ${schema}.claim_compaction(delay interval)
+returns table (id bigint, name text, from_index bigint, claim timestamptz) language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+begin
+    return query
+    update ${schema}.stream s set compact_at = statement_timestamp() + interval '1 minute'
+    where s.id = (select x.id from ${schema}.stream x where x.compact_at <= statement_timestamp() - delay
+                  order by x.compact_at limit 1 for no key update skip locked)
+    returning s.id, s.name, s.compacted_to, s.compact_at;
+end $$;
+
+-- The next segments, with the data of only the small ones.
+create or replace function ${schema}.read_loose(id bigint, from_index bigint, small int, max_segments int, max_bytes int)
+returns table (first_index bigint, chunk_count int, data bytea, is_tail boolean) language plpgsql stable
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+begin
+    return query
+    select p.first_index, p.chunk_count, case when p.is_small then p.data end,
+           p.first_index = (select t.first_index from ${schema}.stream_segment t where t.stream_id = id
+                            order by t.first_index desc limit 1)
+    from (select g.first_index, g.chunk_count, g.data, g.byte_size + 4 * g.chunk_count < small as is_small,
+                 sum(g.byte_size + 4 * g.chunk_count) filter (where g.byte_size + 4 * g.chunk_count < small)
+                     over (order by g.first_index rows unbounded preceding) as bytes
+          from ${schema}.stream_segment g where g.stream_id = id and g.first_index >= from_index
+          order by g.first_index limit max_segments) p
+    where coalesce(p.bytes, 0) <= max_bytes;
+end $$;
+
+-- Replaces runs of segments by their merged forms, unless the stream was deleted or compacted by someone else since.
+-- A claim that is passed is given up, unless the stream's end has asked for another round.
+create or replace function ${schema}.compact(
+    id bigint, from_index bigint, to_index bigint, claim timestamptz,
+    first_indexes bigint[], counts int[], starts int[], payload bytea)
+returns boolean language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    old record;
+begin
+    perform from ${schema}.stream s where s.id = compact.id and s.name is not null and s.compacted_to = from_index
+    for no key update skip locked;
+    if not found then
+        return false;
+    end if;
+    for i in 1 .. cardinality(counts) loop
+        with removed as (
+            delete from ${schema}.stream_segment g
+            where g.stream_id = id and g.first_index >= first_indexes[i] and g.first_index < first_indexes[i] + counts[i]
+            returning g.chunk_count, g.byte_size, g.end_offset, g.appended_at)
+        select sum(r.chunk_count) as chunks, sum(r.byte_size) as bytes, max(r.end_offset) as end_offset,
+               max(r.appended_at) as appended_at
+        into old from removed r;
+        if old.chunks is distinct from counts[i] then
+            raise 'the segments of stream % changed at index %', id, first_indexes[i];
+        end if;
+        insert into ${schema}.stream_segment
+        values (id, first_indexes[i], old.end_offset, old.appended_at, counts[i], old.bytes,
+                substring(payload from starts[i] for starts[i + 1] - starts[i]));
+    end loop;
+    update ${schema}.stream s
+    set compacted_to = to_index, compact_at = case when s.compact_at = claim then null else s.compact_at end
+    where s.id = compact.id;
+    return true;
+end $$;

@@ -1,0 +1,40 @@
+-- Tables only. The functions and the view are in R__functions.sql, which runs next, in the same transaction.
+-- Nothing here rewrites a table, and stream_segment is not touched.
+
+-- A node of version 1 that is still running fails on its next statement, because none of these comes back as it was.
+drop function ${schema}.append, ${schema}.write, ${schema}.write_one, ${schema}.refusal, ${schema}.discard,
+    ${schema}.take_lock, ${schema}.wait_for_lock, ${schema}.check_leases, ${schema}.abandoned, ${schema}.purge,
+    ${schema}.claim_compaction, ${schema}.read_loose, ${schema}.compact, ${schema}.read_page, ${schema}.read_tails,
+    ${schema}.beside, ${schema}.list_run, ${schema}.renew_ttl, ${schema}.describe, ${schema}.unexpired;
+drop type ${schema}.stream_write;
+drop view ${schema}.stream_head;
+
+-- One that starts asks this, and would accept any higher number.
+create or replace function ${schema}.schema_version() returns int language plpgsql as $$
+begin
+    raise 'this schema has been upgraded and needs a newer workflow-stream; upgrade this node';
+end $$;
+
+alter table ${schema}.stream
+    alter id drop identity,             -- see new_id()
+    drop essence,
+    add first_era      bigint,          -- null while the stream has had only one
+    add lease          interval,        -- how long it may go without a renewal
+    add grace          interval,        -- how long it waits for another producer once abandoned
+    add hand_overs     int not null default 0,
+    add alone          boolean not null default false, -- created only because its run was idle
+    add retained_until timestamptz;     -- stamped when it ends
+
+alter table ${schema}.stream rename lease_until to renewed_at; -- only whether it changes matters
+
+drop index ${schema}.stream_by_end;
+
+-- An old snapshot cannot see a rival, but it still collides with it here.
+create unique index stream_alone_in_run on ${schema}.stream (run) where alone and state = 'OPEN';
+
+create type ${schema}.stream_outcome as (
+    verdict   text,   -- DONE, REPEATED, BUSY, KIND, MISSING, ENDED, or the name of a conflict
+    head      text,   -- see describe()
+    number    bigint, -- the sender's highest number, or for a conflict the value that would have fitted
+    displaced bigint  -- the token of a producer that has lost the stream
+);
