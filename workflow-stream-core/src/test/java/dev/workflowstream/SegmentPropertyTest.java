@@ -7,6 +7,8 @@ import dev.workflowstream.internal.storage.Segment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.io.ByteArrayOutputStream;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import java.util.Random;
 import java.util.zip.CRC32C;
 import net.jqwik.api.Arbitraries;
@@ -35,12 +37,12 @@ class SegmentPropertyTest {
         Segment segment =
                 tightly ? Segment.packTightly(chunks) : Segment.pack(chunks).get(0);
 
-        assertThat(decode(segment.stored())).containsExactlyElementsOf(chunks);
+        assertThat(decode(stored(segment))).containsExactlyElementsOf(chunks);
     }
 
     @Property(seed = "2", tries = 2000)
     void damageIsAnErrorThatNamesTheStreamAndIndex(@ForAll("chunks") List<byte[]> chunks, @ForAll long seed) {
-        byte[] stored = Segment.pack(chunks).get(0).stored();
+        byte[] stored = stored(Segment.pack(chunks).get(0));
         Random random = new Random(seed);
         byte[] damaged = switch (random.nextInt(3)) {
             case 0 -> Arrays.copyOf(stored, random.nextInt(stored.length));
@@ -57,7 +59,7 @@ class SegmentPropertyTest {
     @Property(seed = "3", tries = 3000)
     void aForgedChecksumCannotCauseAHugeAllocationOrAnotherError(
             @ForAll("chunks") List<byte[]> chunks, @ForAll long seed, @ForAll @IntRange(min = 1, max = 255) int mask) {
-        byte[] stored = Segment.pack(chunks).get(0).stored();
+        byte[] stored = stored(Segment.pack(chunks).get(0));
         Random random = new Random(seed);
         byte[] forged = flip(stored, 4 + random.nextInt(random.nextBoolean() ? 13 : stored.length - 4), mask);
         CRC32C crc = new CRC32C();
@@ -84,5 +86,11 @@ class SegmentPropertyTest {
 
     private static List<byte[]> decode(byte[] stored) {
         return Segment.parse("run/s", 42, stored).decode("run/s", 42).copies();
+    }
+
+    private static byte[] stored(Segment segment) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        assertThatCode(() -> segment.writeTo(bytes)).doesNotThrowAnyException();
+        return bytes.toByteArray();
     }
 }

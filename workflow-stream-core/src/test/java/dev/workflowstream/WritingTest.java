@@ -289,6 +289,23 @@ class WritingTest {
                 .containsExactly(ByteBuffer.allocate(0), ByteBuffer.wrap(large), ByteBuffer.allocate(0));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aHugeChunkReachesALiveFollowerAsItWasWhenItWasWritten(boolean compressible) {
+        byte[] huge = new byte[5 << 20];
+        new Random(1).nextBytes(compressible ? new byte[0] : huge);
+        byte[] expected = huge.clone();
+        Node roomy = cluster.node(settings -> settings.getMemory().setTails(DataSize.ofMegabytes(64)));
+        roomy.writer().create("s", StreamOptions.binary());
+        ChunkCursor live = roomy.reader().follow("s", 0);
+
+        roomy.writer().append("s", huge);
+        huge[7]++;
+
+        assertThat(live.iterator().next().buffer()).isEqualTo(ByteBuffer.wrap(expected));
+        assertThat(reader.read("s", 0).iterator().next().buffer()).isEqualTo(ByteBuffer.wrap(expected));
+    }
+
     @Test
     void oneWritesDatabaseErrorIsNotItsGroups() {
         cluster.jdbc.execute(cluster.sql("alter table {schema}.stream add check (name <> 'poison')"));

@@ -1,15 +1,12 @@
 package dev.workflowstream.faults;
 
-import dev.workflowstream.StreamInfo;
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
-import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
@@ -24,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
 
@@ -85,14 +83,19 @@ class CutCommitTest {
 
     @ParameterizedTest
     @CsvSource({
-        "BEFORE_REQUEST, claim", "BEFORE_ITS_ANSWER, claim",
-        "BEFORE_REQUEST, " + Chunks.MARKER, "BEFORE_ITS_ANSWER, " + Chunks.MARKER,
-        "BEFORE_REQUEST, COMPLETED", "BEFORE_ITS_ANSWER, COMPLETED"
+        "BEFORE_REQUEST, claim",
+        "BEFORE_ITS_ANSWER, claim",
+        "BEFORE_REQUEST, " + Chunks.MARKER,
+        "BEFORE_ITS_ANSWER, " + Chunks.MARKER,
+        "BEFORE_REQUEST, COMPLETED",
+        "BEFORE_ITS_ANSWER, COMPLETED"
     })
     void aPipeCompletesWhicheverOfItsWritesIsCut(Cut cut, String marker) {
         CompletableFuture<Boolean> sprung = proxy.cut(cut, marker.equals("claim") ? "\"claim\"" : marker);
 
-        StreamInfo end = writer.pipeText("s", Flux.just(DOOMED, "b", "c")).toCompletableFuture().join();
+        StreamInfo end = writer.pipeText("s", Flux.just(DOOMED, "b", "c"))
+                .toCompletableFuture()
+                .join();
 
         assertThat(sprung).succeedsWithin(Waits.PATIENCE);
         assertThat(end.state()).isEqualTo(StreamState.COMPLETED);

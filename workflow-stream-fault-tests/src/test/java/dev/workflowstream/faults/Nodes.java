@@ -14,6 +14,7 @@ import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -111,6 +112,7 @@ final class Nodes implements AutoCloseable {
     PostgresStreams plain(HikariDataSource pool, Consumer<StreamSettings> changes) {
         StreamSettings settings = new StreamSettings();
         settings.getSchema().setName(schema);
+        settings.getShutdown().setDrain(Duration.ZERO);
         changes.accept(settings);
         return own(PostgresStreams.start(pool, settings, JsonMapper.shared()));
     }
@@ -126,7 +128,10 @@ final class Nodes implements AutoCloseable {
 
     private List<String> properties(String url, String... others) {
         return Stream.concat(
-                        Stream.of("spring.datasource.url=" + url, "workflow.stream.schema.name=" + schema),
+                        Stream.of(
+                                "spring.datasource.url=" + url,
+                                "workflow.stream.schema.name=" + schema,
+                                "workflow.stream.shutdown.drain=0s"),
                         Stream.of(others))
                 .toList();
     }

@@ -1,8 +1,6 @@
 package dev.workflowstream.autoconfigure;
 
 import dev.workflowstream.HandOverHandler;
-import org.springframework.context.SmartLifecycle;
-
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
@@ -25,6 +23,7 @@ import org.springframework.boot.context.properties.ConfigurationPropertiesBindHa
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.ImportRuntimeHints;
@@ -106,7 +105,9 @@ public final class WorkflowStreamAutoConfiguration {
     @ConditionalOnMissingBean(name = "workflowStreamDrainStart")
     SmartLifecycle workflowStreamDrainStart(Node node, ObjectProvider<HandOverHandler> handlers) {
         return new LifecycleStep(
-                SmartLifecycle.DEFAULT_PHASE, () -> node.serve(handlers.orderedStream().toList()), node.drain()::begin);
+                SmartLifecycle.DEFAULT_PHASE,
+                () -> node.serve(handlers.orderedStream().toList()),
+                node.drain()::begin);
     }
 
     /** After the web server's last requests, which may start pipes, and before it closes its connections. */

@@ -15,6 +15,7 @@ import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -38,8 +39,8 @@ public record Wide(Lab lab) {
             ours.writer.write("run-0/0", Batch.bytes(TINY.chunk(0)).thenComplete());
             stage.jdbc.update("""
                     with copies as (
-                        insert into workflow_stream.stream (name, run, media_type, kind, state, ended_at)
-                        select 'run-' || n / 10 || '/' || n % 10, 'run-' || n / 10, media_type, kind, state,
+                        insert into workflow_stream.stream (id, name, run, media_type, kind, state, ended_at)
+                        select id - 86400000000 + n, 'run-' || n / 10 || '/' || n % 10, 'run-' || n / 10, media_type, kind, state,
                                ended_at - interval '1 day'
                         from workflow_stream.stream, generate_series(1, ? - 1) n returning id)
                     insert into workflow_stream.stream_segment
@@ -118,7 +119,7 @@ public record Wide(Lab lab) {
                 .run();
     }
 
-    /** A node with a retention of one hour finds all of the table's streams a day old. */
+    /** A retention of one hour finds all of the table's streams a day old. */
     public void purge() throws Exception {
         Stage stage = lab.stage();
         Table table = Table.fill(stage, lab.options.scaled(100_000));
@@ -126,11 +127,11 @@ public record Wide(Lab lab) {
         List<Double> idle = new ArrayList<>();
         List<Double> during = new ArrayList<>();
         String left = "select count(*) from (select from " + Stage.STREAMS
-                + " where ended_at < now() - interval '1 hour' order by ended_at limit 1) s";
+                + " where purge_at < now() order by purge_at limit 1) s";
         for (int i = 0; i < 20; i++) {
             idle.add(appends.call());
         }
-        stage.node("workflow.stream.retention=1h");
+        table.ours.writer.applyRetention(Duration.ofHours(1));
         double millis = Timing.millis(() -> Timing.until("the purge", () -> {
             during.add(appends.call());
             return stage.number(left) == 0;

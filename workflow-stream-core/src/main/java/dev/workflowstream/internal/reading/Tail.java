@@ -86,7 +86,7 @@ final class Tail {
         }
 
         long memory() {
-            return segment.memory() + segment.stored().length + 160;
+            return segment.memory() + segment.length() + 160;
         }
 
         void evict() {

@@ -64,7 +64,7 @@ final class PageRows {
         do {
             Segment segment = Segment.parse(range.stream(), index, Segment.cut(data, from));
             segments.add(segment);
-            from += segment.stored().length;
+            from += segment.length();
             index += range.backwards() ? -segment.count() : segment.count();
         } while (from < data.length);
         return segments;

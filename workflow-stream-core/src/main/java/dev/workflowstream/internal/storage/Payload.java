@@ -31,7 +31,7 @@ final class Payload implements ByteStreamWriter {
     @Override
     public void writeTo(ByteStreamTarget target) throws IOException {
         for (Segment segment : segments) {
-            target.getOutputStream().write(segment.stored(), 0, segment.length());
+            segment.writeTo(target.getOutputStream());
         }
     }
 }

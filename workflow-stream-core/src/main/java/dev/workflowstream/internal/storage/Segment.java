@@ -1,5 +1,9 @@
 package dev.workflowstream.internal.storage;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
 import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamException;
 import java.nio.ByteBuffer;
@@ -32,22 +36,24 @@ public final class Segment {
     private static final int MAX_LZ4_RATIO = 255;
     private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
 
-    /** Above this, an array is left with room to spare, since a copy would double it for a moment. */
-    private static final int WORTH_TRIMMING = 1 << 20;
+    /** A chunk of this size is never copied whole, so that one of 16 MB can be written in a small heap. */
+    public static final int HUGE = 4 << 20;
 
+    /** The stored form; of a huge chunk that is being written, only the header. */
     private final byte[] stored;
-    private final int length;
+
+    private final @Nullable ByteBuffer hugeBody;
     private final int count;
     private final int size;
 
-    private Segment(byte[] stored, int length, int count, int size) {
-        this.length = length;
+    private Segment(byte[] stored, @Nullable ByteBuffer hugeBody, int count, int size) {
+        this.hugeBody = hugeBody;
         this.stored = stored;
         this.count = count;
         this.size = size;
     }
 
-    /** Packs chunks into as few segments as the target weight allows, favouring speed. */
+    /** Packs chunks into as few segments as the target weight allows, favouring speed. It may keep a huge chunk's array. */
     public static List<Segment> pack(List<byte[]> chunks) {
         List<Segment> segments = new ArrayList<>(1);
         int from = 0;
@@ -85,25 +91,29 @@ public final class Segment {
             chunks.subList(0, chunks.size() - 1).forEach(chunk -> joined.putInt(chunk.length));
             body = joined.array();
         }
-        boolean tried = bodyLength >= WORTH_COMPRESSING;
-        byte[] stored = new byte[HEADER + (tried ? compressor.maxCompressedLength(bodyLength) : bodyLength)];
-        int length = tried ? compressor.compress(body, 0, bodyLength, stored, HEADER) : bodyLength;
-        if (length < bodyLength - bodyLength / 16) {
-            stored[4] = 1;
-        } else {
-            length = bodyLength;
-            System.arraycopy(body, 0, stored, HEADER, length);
+        ByteBuffer packed = bodyLength < WORTH_COMPRESSING ? null : compress(body, compressor);
+        ByteBuffer rest = packed == null ? ByteBuffer.wrap(body) : packed;
+        boolean huge = bodyLength >= HUGE;
+        ByteBuffer stored = ByteBuffer.allocate(HEADER + (huge ? 0 : rest.limit()))
+                .putInt(0).put((byte) (packed == null ? 0 : 1)).putInt(chunks.size()).putInt(size).putInt(rest.limit());
+        if (!huge) {
+            stored.put(rest);
         }
-        ByteBuffer.wrap(stored)
-                .putInt(5, chunks.size())
-                .putInt(9, size)
-                .putInt(13, length)
-                .putInt(0, checksum(stored, HEADER + length));
-        return new Segment(
-                tried && bodyLength < WORTH_TRIMMING ? Arrays.copyOf(stored, HEADER + length) : stored,
-                HEADER + length,
-                chunks.size(),
-                size);
+        Segment segment = new Segment(stored.array(), huge ? rest : null, chunks.size(), size);
+        stored.putInt(0, segment.checksum());
+        return segment;
+    }
+
+    /** Null if that would save too little. */
+    private static @Nullable ByteBuffer compress(byte[] body, LZ4Compressor compressor) {
+        int most = body.length < HUGE ? body.length - body.length / 16 : body.length / 8 * 5;
+        byte[] packed = new byte[body.length < HUGE ? compressor.maxCompressedLength(body.length) : most];
+        try {
+            int length = compressor.compress(body, 0, body.length, packed, 0);
+            return length < most ? ByteBuffer.wrap(packed, 0, length) : null;
+        } catch (LZ4Exception tooLong) {
+            return null;
+        }
     }
 
     /** The stored form that starts at an offset among several, end to end. {@link #parse} says whether it is sound. */
@@ -120,7 +130,7 @@ public final class Segment {
     /** Checks stored bytes without decompressing them. The name and index are for the error. */
     public static Segment parse(String stream, long firstIndex, byte[] stored) {
         ByteBuffer header = ByteBuffer.wrap(stored);
-        if (stored.length < HEADER || header.getInt(0) != checksum(stored, stored.length)) {
+        if (stored.length < HEADER || header.getInt(0) != new Segment(stored, null, 0, 0).checksum()) {
             throw damaged(stream, firstIndex, "its checksum is wrong");
         }
         int count = header.getInt(5);
@@ -133,23 +143,24 @@ public final class Segment {
         if (count < 1 || size < 0 || !fits || header.getInt(13) != storedLength) {
             throw damaged(stream, firstIndex, "its header does not fit its data");
         }
-        return new Segment(stored, stored.length, count, size);
+        return new Segment(stored, null, count, size);
     }
 
     /** Decompresses it. */
     public Decoded decode(String stream, long firstIndex) {
-        byte[] body = stored;
-        int start = HEADER;
+        byte[] body = hugeBody == null ? stored : hugeBody.array();
+ int start = hugeBody == null ? HEADER : 0;
         if (stored[4] == 1) {
+            byte[] packed = body;
             body = new byte[size + 4 * (count - 1)];
-            start = 0;
             try {
-                if (LZ4.safeDecompressor().decompress(stored, HEADER, length - HEADER, body, 0) != body.length) {
+                if (LZ4.safeDecompressor().decompress(packed, start, length() - HEADER, body, 0) != body.length) {
                     throw damaged(stream, firstIndex, "it is shorter than its header says");
                 }
             } catch (LZ4Exception e) {
                 throw damaged(stream, firstIndex, "it cannot be decompressed");
-            }
+ }
+ start = 0;
         }
         int end = start + size;
         int[] offsets = new int[count + 1];
@@ -188,28 +199,34 @@ public final class Segment {
         return size + 8L * count + 96;
     }
 
-    /** The memory that the stored forms of all of them take. */
+    /** The bytes in the stored forms of all of them. */
     public static long length(List<Segment> segments) {
         long bytes = 0;
         for (Segment segment : segments) {
-            bytes += segment.stored.length;
+            bytes += segment.length();
         }
         return bytes;
     }
 
     /** The bytes in its stored form. */
     public int length() {
-        return length;
+        return stored.length + (hugeBody == null ? 0 : hugeBody.limit());
     }
 
-    /** An array that starts with the stored form, and must not be changed. */
-    public byte[] stored() {
-        return stored;
+    /** Writes the stored form. */
+    public void writeTo(OutputStream out) throws IOException {
+        out.write(stored);
+        if (hugeBody != null) {
+            out.write(hugeBody.array(), 0, hugeBody.limit());
+        }
     }
 
-    private static int checksum(byte[] stored, int length) {
+    private int checksum() {
         CRC32C crc = new CRC32C();
-        crc.update(stored, 4, length - 4);
+        crc.update(stored, 4, stored.length - 4);
+        if (hugeBody != null) {
+            crc.update(hugeBody.duplicate());
+        }
         return (int) crc.getValue();
     }
 

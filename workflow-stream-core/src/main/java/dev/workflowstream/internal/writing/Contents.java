@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.writing;
 
+import dev.workflowstream.internal.storage.Segment;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.Batch;
@@ -44,7 +46,7 @@ final class Contents {
             checkSize(stream, "a chunk", chunk.length, maxChunk, "max-chunk-size");
             total += Math.max(1, chunk.length);
             checkSize(stream, "a batch", total, maxBatch, "max-batch-size");
-            chunks.add(copy && batch.kind() == ContentKind.BINARY ? chunk.clone() : chunk);
+            chunks.add(batch.kind() == ContentKind.BINARY && (copy || chunk.length >= Segment.HUGE) ? chunk.clone() : chunk);
         }
         if (batch.kind() == ContentKind.JSON) {
             check(stream, chunks, ContentKind.JSON); // A raw value or a custom serializer can write anything.

@@ -9,10 +9,10 @@ import dev.workflowstream.internal.reading.Reader;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.function.Supplier;
-import io.micrometer.core.instrument.TimeGauge;
 import org.jspecify.annotations.Nullable;
 
 /** What a node holds at the moment. Each value is computed when it is read, so none costs a reader or writer anything. */
@@ -39,7 +39,10 @@ public final class StreamGauges implements MeterBinder {
         memory("pages", reader::pageBytes).register(registry);
         memory("tails", reader::tailBytes).register(registry);
         memory("producers", node.producers()::bytesHeld).register(registry);
-        TimeGauge.builder("workflow.stream.pipes.delay", () -> node.producers().pacing().toMillis(), MILLISECONDS)
+        TimeGauge.builder(
+                        "workflow.stream.pipes.delay",
+                        () -> node.producers().pacing().toMillis(),
+                        MILLISECONDS)
                 .description("How long a pipe gathers chunks for one commit")
                 .register(registry);
         memory("appends", node::queuedBytes).register(registry);

@@ -1,0 +1,66 @@
+package dev.workflowstream.internal.producing;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class BacklogTest {
+
+    private final ProducerMemory memory = new ProducerMemory(64 * 1024);
+    private final Backlog backlog = new Backlog("s", memory);
+
+    @Test
+    void whatTheDatabaseLostGoesAgainInOrderBeforeWhatIsNew() {
+        List.of("a", "b", "c").forEach(this::store);
+        backlog.add(List.of(bytes("d")));
+        backlog.seal();
+
+        assertThat(backlog.rewindTo(1)).isTrue();
+
+        assertThat(List.of(confirm(), confirm(), confirm())).containsExactly("1 b", "2 c", "3 d");
+        assertThat(backlog.first()).isNull();
+    }
+
+    @Test
+    void itKeepsOnlyItsShareAndKnowsWhatItNoLongerHas() {
+        for (int i = 0; i < 1000; i++) {
+            store("token");
+        }
+
+        assertThat(memory.used()).isLessThanOrEqualTo(8 * 1024);
+        assertThat(backlog.rewindTo(950)).isTrue();
+        assertThat(backlog.rewindTo(0)).isFalse();
+        backlog.drop();
+        assertThat(memory.used()).isZero();
+    }
+
+    @Test
+    void oneProducersUnstoredChunksLeaveNoRoomForAnothers() {
+        backlog.add(List.of(new byte[32 * 1024]));
+        Backlog other = new Backlog("t", memory);
+
+        other.add(List.of(bytes("a")));
+        assertThat(other.hasRoom()).isFalse();
+        backlog.drop();
+        other.add(List.of(bytes("b")));
+        assertThat(other.hasRoom()).isTrue();
+    }
+
+    private void store(String text) {
+        backlog.add(List.of(bytes(text)));
+        backlog.seal();
+        confirm();
+    }
+
+    private String confirm() {
+        Backlog.Step step = backlog.first();
+        long index = backlog.confirmed();
+        backlog.confirm(step, index + 1);
+        return index + " " + new String(step.segments().get(0).decode("s", index).copies().get(0), UTF_8);
+    }
+
+    private static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
+    }
+}
