@@ -1,5 +1,10 @@
 package dev.workflowstream;
 
+import static dev.workflowstream.Cluster.texts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.workflowstream.internal.node.Node;
 import java.io.IOException;
 import java.time.Duration;
@@ -9,11 +14,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.publisher.Flux;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
-import static dev.workflowstream.Cluster.texts;
 
 class HandOverTest {
 
@@ -31,8 +31,9 @@ class HandOverTest {
         };
         List<Node> others = List.of(node(handler), node(handler));
         Node leaving = node(handler);
-        CompletionStage<StreamInfo> piped =
-                leaving.writer().produce("s", HANDING_OVER).pipeText(Flux.just("a", "b").concatWith(Flux.never()));
+        CompletionStage<StreamInfo> piped = leaving.writer()
+                .produce("s", HANDING_OVER)
+                .pipeText(Flux.just("a", "b").concatWith(Flux.never()));
         ChunkCursor follower = others.get(0).reader().follow("s", 0);
         await().until(() -> others.get(0).reader().info("s").orElseThrow().nextIndex() == 2);
 
@@ -40,7 +41,10 @@ class HandOverTest {
 
         assertThat(texts(follower)).containsExactly("a", "b", "from 2");
         assertThat(resumed).hasValue(1);
-        assertThat(piped).failsWithin(Duration.ofSeconds(60)).withThrowableThat().withMessageContaining("handed over");
+        assertThat(piped)
+                .failsWithin(Duration.ofSeconds(60))
+                .withThrowableThat()
+                .withMessageContaining("handed over");
     }
 
     @Test
@@ -57,11 +61,14 @@ class HandOverTest {
             }
         });
         Node leaving = node();
-        leaving.writer().produce("s", StreamOptions.text().handingOverWithin(Duration.ofMillis(300))).pipeText(Flux.never());
+        leaving.writer()
+                .produce("s", StreamOptions.text().handingOverWithin(Duration.ofMillis(300)))
+                .pipeText(Flux.never());
 
         leaving.close();
 
-        assertThatThrownBy(() -> texts(other.reader().follow("s", 0))).hasMessageContainingAll("FAILED", "no other took");
+        assertThatThrownBy(() -> texts(other.reader().follow("s", 0)))
+                .hasMessageContainingAll("FAILED", "no other took");
     }
 
     @Test
@@ -90,7 +97,8 @@ class HandOverTest {
 
         loseProducer();
 
-        assertThatThrownBy(() -> texts(node.reader().follow("s", 0))).hasMessageContainingAll("FAILED", "index 4", "lease");
+        assertThatThrownBy(() -> texts(node.reader().follow("s", 0)))
+                .hasMessageContainingAll("FAILED", "index 4", "lease");
         assertThatThrownBy(() -> first.append("late")).isInstanceOf(StreamConflictException.class);
     }
 

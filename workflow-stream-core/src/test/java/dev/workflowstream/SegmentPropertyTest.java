@@ -1,14 +1,14 @@
 package dev.workflowstream;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.workflowstream.internal.storage.Segment;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.io.ByteArrayOutputStream;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import java.util.Random;
 import java.util.zip.CRC32C;
 import net.jqwik.api.Arbitraries;

@@ -70,7 +70,7 @@ class ActuatorTest {
                         .counter()
                         .count())
                 .isZero();
-        assertThat(registry.get("workflow.stream.memory").gauges()).hasSize(3);
+        assertThat(registry.get("workflow.stream.memory").gauges()).hasSize(4);
         assertThat(registry.getMeters())
                 .map(Meter::getId)
                 .filteredOn(id -> id.getName().startsWith("workflow.stream"))

@@ -49,6 +49,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
 import org.springframework.jdbc.core.StatementCallback;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Today's code on a database that a released version wrote, with the clients that it left behind. */
@@ -127,7 +128,10 @@ class UpgradeTest {
 
     /** Loads the dump as if it had been made so long ago, and starts an app on it. */
     private void upgrade(Duration age, Object... properties) throws IOException {
-        recording = JsonMapper.shared().readValue(resource(".json"), Recording.class);
+        recording = JsonMapper.shared()
+                .readerFor(Recording.class)
+                .without(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                .readValue(resource(".json"));
         recording
                 .streams()
                 .forEach(stream -> expected.put(
@@ -151,6 +155,7 @@ class UpgradeTest {
     private void assertDescribedAsRecorded(Stored stream) {
         assertThat(info(stream.info().name()))
                 .usingRecursiveComparison()
+                .ignoringFields("era") // It was not recorded.
                 .withEqualsForType(
                         (now, then) -> (now == null || then == null)
                                 ? Objects.equals(now, then)

@@ -1,11 +1,9 @@
 package dev.workflowstream.internal.storage;
 
-import java.io.IOException;
-import java.io.OutputStream;
-import org.jspecify.annotations.Nullable;
-
 import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamException;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +13,7 @@ import java.util.zip.CRC32C;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectMapper;
 
 /**
@@ -95,7 +94,11 @@ public final class Segment {
         ByteBuffer rest = packed == null ? ByteBuffer.wrap(body) : packed;
         boolean huge = bodyLength >= HUGE;
         ByteBuffer stored = ByteBuffer.allocate(HEADER + (huge ? 0 : rest.limit()))
-                .putInt(0).put((byte) (packed == null ? 0 : 1)).putInt(chunks.size()).putInt(size).putInt(rest.limit());
+                .putInt(0)
+                .put((byte) (packed == null ? 0 : 1))
+                .putInt(chunks.size())
+                .putInt(size)
+                .putInt(rest.limit());
         if (!huge) {
             stored.put(rest);
         }
@@ -149,7 +152,7 @@ public final class Segment {
     /** Decompresses it. */
     public Decoded decode(String stream, long firstIndex) {
         byte[] body = hugeBody == null ? stored : hugeBody.array();
- int start = hugeBody == null ? HEADER : 0;
+        int start = hugeBody == null ? HEADER : 0;
         if (stored[4] == 1) {
             byte[] packed = body;
             body = new byte[size + 4 * (count - 1)];
@@ -159,8 +162,8 @@ public final class Segment {
                 }
             } catch (LZ4Exception e) {
                 throw damaged(stream, firstIndex, "it cannot be decompressed");
- }
- start = 0;
+            }
+            start = 0;
         }
         int end = start + size;
         int[] offsets = new int[count + 1];

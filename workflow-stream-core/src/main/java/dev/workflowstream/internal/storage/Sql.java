@@ -8,7 +8,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 import org.springframework.jdbc.core.RowMapper;
@@ -23,10 +22,10 @@ public final class Sql {
 
     public Sql(StreamSettings settings) {
 
-        this.schema = settings.getSchema().getName().strip().toLowerCase(Locale.ROOT);
+        this.schema = settings.getSchema().getName().strip();
     }
 
-    /** The schema's name, in lower case as PostgreSQL folds it. */
+    /** The schema's name. */
     public String schema() {
         return schema;
     }

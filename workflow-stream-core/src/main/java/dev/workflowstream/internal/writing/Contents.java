@@ -1,7 +1,5 @@
 package dev.workflowstream.internal.writing;
 
-import dev.workflowstream.internal.storage.Segment;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.Batch;
@@ -9,6 +7,7 @@ import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamSettings;
+import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.StrictJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -46,7 +45,10 @@ final class Contents {
             checkSize(stream, "a chunk", chunk.length, maxChunk, "max-chunk-size");
             total += Math.max(1, chunk.length);
             checkSize(stream, "a batch", total, maxBatch, "max-batch-size");
-            chunks.add(batch.kind() == ContentKind.BINARY && (copy || chunk.length >= Segment.HUGE) ? chunk.clone() : chunk);
+            chunks.add(
+                    batch.kind() == ContentKind.BINARY && (copy || chunk.length >= Segment.HUGE)
+                            ? chunk.clone()
+                            : chunk);
         }
         if (batch.kind() == ContentKind.JSON) {
             check(stream, chunks, ContentKind.JSON); // A raw value or a custom serializer can write anything.

@@ -1,9 +1,10 @@
 package dev.workflowstream.internal.producing;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class BacklogTest {
 
@@ -57,7 +58,8 @@ class BacklogTest {
         Backlog.Step step = backlog.first();
         long index = backlog.confirmed();
         backlog.confirm(step, index + 1);
-        return index + " " + new String(step.segments().get(0).decode("s", index).copies().get(0), UTF_8);
+        return index + " "
+                + new String(step.segments().get(0).decode("s", index).copies().get(0), UTF_8);
     }
 
     private static byte[] bytes(String text) {

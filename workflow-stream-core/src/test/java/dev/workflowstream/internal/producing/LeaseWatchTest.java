@@ -1,11 +1,12 @@
 package dev.workflowstream.internal.producing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.workflowstream.internal.storage.LeaseStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LeaseWatchTest {
 
@@ -13,25 +14,30 @@ class LeaseWatchTest {
 
     @Test
     void aLeaseIsOverdueOnceItWasSeenUnrenewedForItsWholeTerm() {
-        assertThat(LongStream.rangeClosed(100, 115).filter(now -> isOverdue(1, null, now))).containsExactly(110L);
+        assertThat(LongStream.rangeClosed(100, 115).filter(now -> isOverdue(1, null, now)))
+                .containsExactly(110L);
     }
 
     @Test
     void aRenewalStartsTheTermAgain() {
-        assertThat(LongStream.rangeClosed(0, 20).filter(now -> isOverdue(now < 9 ? 1 : 2, null, now))).containsExactly(19L);
+        assertThat(LongStream.rangeClosed(0, 20).filter(now -> isOverdue(now < 9 ? 1 : 2, null, now)))
+                .containsExactly(19L);
     }
 
     @Test
     void theOwnersTermCountsAndNotTheWatchers() {
-        assertThat(LongStream.rangeClosed(0, 30).filter(now -> isOverdue(1, Duration.ofNanos(25), now))).containsExactly(25L);
+        assertThat(LongStream.rangeClosed(0, 30).filter(now -> isOverdue(1, Duration.ofNanos(25), now)))
+                .containsExactly(25L);
     }
 
     @Test
     void anOutageCountsForNoMoreThanAShortGap() {
-        assertThat(LongStream.of(0, 1000, 1003, 1005, 1006).filter(now -> isOverdue(1, null, now))).containsExactly(1006L);
+        assertThat(LongStream.of(0, 1000, 1003, 1005, 1006).filter(now -> isOverdue(1, null, now)))
+                .containsExactly(1006L);
     }
 
     private boolean isOverdue(long renewal, Duration term, long now) {
-        return !watch.look(List.of(new LeaseStore.Lease(7, "s", 3, renewal, term)), now).isEmpty();
+        return !watch.look(List.of(new LeaseStore.Lease(7, "s", 3, renewal, term)), now)
+                .isEmpty();
     }
 }

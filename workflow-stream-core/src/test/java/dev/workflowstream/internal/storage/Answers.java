@@ -26,7 +26,20 @@ public final class Answers {
     public static Head head(long id, long era, long chunks, StreamState state) {
         Instant time = Instant.EPOCH;
         StreamInfo info = new StreamInfo(
-                id, STREAM, "text/plain", ContentKind.TEXT, state, null, chunks - 1, 0, time, time, null, null, null, era);
+                id,
+                STREAM,
+                "text/plain",
+                ContentKind.TEXT,
+                state,
+                null,
+                chunks - 1,
+                0,
+                time,
+                time,
+                null,
+                null,
+                null,
+                era);
         return new Head(info, false, false, Map.of());
     }
 

@@ -1,17 +1,17 @@
 package dev.workflowstream.internal.writing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.workflowstream.Batch;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.internal.writing.WriteQueue.Turn;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.workflowstream.internal.writing.WriteQueue.Turn;
 
 class WriteQueueTest {
 
@@ -19,8 +19,8 @@ class WriteQueueTest {
     private static final StreamException REFUSED = new StreamException("a", "refused", null);
 
     long now;
-    final WriteQueue queue =
-            new WriteQueue(4 << 20, () -> now, (stream, sent, waitedFor) -> Refusals.cutShort(stream, sent, waitedFor, null));
+    final WriteQueue queue = new WriteQueue(
+            4 << 20, () -> now, (stream, sent, waitedFor) -> Refusals.cutShort(stream, sent, waitedFor, null));
 
     @Test
     void plainAppendsOfAStreamShareATurnAndAnythingElseKeepsItsPlace() {
@@ -56,7 +56,9 @@ class WriteQueueTest {
             append("s" + i, large, Write.Mode.ASYNC);
         }
 
-        assertThat(queue.take(1)).singleElement().satisfies(turn -> assertThat(turn.writes()).hasSize(1));
+        assertThat(queue.take(1))
+                .singleElement()
+                .satisfies(turn -> assertThat(turn.writes()).hasSize(1));
         assertThat(queue.take(99)).hasSize(7);
     }
 
@@ -80,7 +82,10 @@ class WriteQueueTest {
 
         assertThat(commit()).containsExactly(List.of(other));
         queue.resume(locked.lane());
-        assertThat(queue.take(9)).singleElement().returns(1, Turn::misses).returns(List.of(first, second), Turn::writes);
+        assertThat(queue.take(9))
+                .singleElement()
+                .returns(1, Turn::misses)
+                .returns(List.of(first, second), Turn::writes);
     }
 
     @Test
@@ -111,7 +116,8 @@ class WriteQueueTest {
         queue.take(9);
         Write waiting = append("a");
 
-        assertThat(List.of(queue.withdraw(sent, REFUSED), queue.withdraw(waiting, REFUSED))).containsExactly(false, true);
+        assertThat(List.of(queue.withdraw(sent, REFUSED), queue.withdraw(waiting, REFUSED)))
+                .containsExactly(false, true);
         assertThat(sent.outcome).isNotDone();
     }
 
