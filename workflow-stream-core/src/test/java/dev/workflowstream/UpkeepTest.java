@@ -22,6 +22,8 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.util.unit.DataSize;
 
 class UpkeepTest {
@@ -50,6 +52,34 @@ class UpkeepTest {
         assertThat(reader.info("s")).contains(ended);
         assertThat(reader.page("s", 150, 1).chunks().get(0).text()).isEqualTo("150");
         await().until(() -> cluster.count("{schema}.stream where compact_at is not null") == 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aProducerPacksAShortAnswerAsItEndsItIfItWroteAllOfIt(boolean adopted) {
+        StreamWriter patient = cluster.node(settings -> settings.getCompaction().setDelay(Duration.ofDays(1)))
+                .writer();
+        node.close();
+        StreamReader other = cluster.node(settings -> settings.getCompaction().setEnabled(false))
+                .reader();
+        if (adopted) {
+            patient.append("s", "0");
+        }
+        StreamProducer producer = patient.produce("s", StreamOptions.text());
+        numbers(producer.info().nextIndex(), 20).forEach(producer::append);
+        ChunkCursor halfWay = other.follow("s", 0);
+        List<String> seen =
+                new ArrayList<>(halfWay.stream().limit(15).map(Chunk::text).toList());
+        numbers(20, 40).forEach(producer::append);
+
+        StreamInfo ended = producer.complete();
+
+        assertThat(segments()).isEqualTo(adopted ? 40 : 1);
+        assertThat(cluster.count("{schema}.stream where compact_at is not null"))
+                .isEqualTo(adopted ? 1 : 0);
+        assertThat(ended).returns(39L, StreamInfo::lastIndex).returns(70L, StreamInfo::size);
+        seen.addAll(texts(halfWay));
+        assertThat(seen).isEqualTo(numbers(0, 40));
     }
 
     @Test

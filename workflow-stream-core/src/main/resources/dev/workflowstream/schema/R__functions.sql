@@ -364,7 +364,8 @@ begin
 end $$;
 
 -- Ends a stream, stamps the retention on it and stores its event.
-create or replace function ${schema}.finish(h ${schema}.stream_head, end_state text, why text, retention interval)
+create or replace function ${schema}.finish(
+    h ${schema}.stream_head, end_state text, why text, retention interval, packed boolean default false)
 returns void language plpgsql as $$
 declare
     moment timestamptz := statement_timestamp();
@@ -374,7 +375,8 @@ begin
     update ${schema}.stream s
     set state = end_state, reason = why, ended_at = moment, expires_at = expiry, retained_until = retained,
         purge_at = least(s.purge_at, retained),
-        compact_at = case when h.tail_index - s.compacted_to >= 8 then moment else s.compact_at end
+        compacted_to = case when packed then h.next_index else s.compacted_to end,
+        compact_at = case when packed then null when h.tail_index - s.compacted_to >= 8 then moment else s.compact_at end
     where s.id = h.id;
     insert into ${schema}.stream_event (stream_id, name, state, reason)
     select h.id, h.name, end_state, why from ${schema}.stream_subscription u where u.singleton and u.expires_at > moment;
@@ -519,10 +521,13 @@ begin
 end $$;
 
 -- A producer states the index at which its end belongs, so a hole is never completed. Others may only cut it short.
+-- Any segments that it sends hold all of the stream, and replace those that are stored.
 create or replace function ${schema}.end_command(
-    h ${schema}.stream_head, c jsonb, retention interval, out o ${schema}.stream_outcome) language plpgsql as $$
+    h ${schema}.stream_head, c jsonb, payload bytea, retention interval, out o ${schema}.stream_outcome)
+language plpgsql as $$
 declare
     token bigint := c ->> 'token';
+    repacks boolean := c -> 'segments' <> '[]' and (c ->> 'at')::bigint = h.next_index;
 begin
     o.verdict := case
         when h.id is null then 'MISSING'
@@ -532,7 +537,11 @@ begin
         when (c ->> 'at')::bigint > h.next_index then 'INDEX'
     end;
     if o.verdict is null then
-        perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention);
+        perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention, repacks);
+        if repacks then -- The row is locked now, which keeps compaction away.
+            delete from ${schema}.stream_segment g where g.stream_id = h.id;
+            perform ${schema}.add_segments(h.id, 0, 0, c -> 'segments', payload);
+        end if;
         o.displaced := nullif(h.producer, token);
     end if;
 end $$;
@@ -596,7 +605,7 @@ begin
         case c ->> 'verb'
             when 'append' then o := ${schema}.append_command(h, c, payload, wait_millis, retention);
             when 'claim' then o := ${schema}.claim_command(h, c, wait_millis);
-            when 'end' then o := ${schema}.end_command(h, c, retention);
+            when 'end' then o := ${schema}.end_command(h, c, payload, retention);
             when 'abandon' then o := ${schema}.abandon_command(h, c, retention);
             when 'delete' then o := ${schema}.delete_command(h);
         end case;

@@ -57,6 +57,7 @@ public final class Node implements AutoCloseable {
     private final Reaper reaper;
     private final Drain drain;
     private final Purger purger;
+    private final Compactor compactor;
     private final StreamWriter writer;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean pushed;
@@ -99,11 +100,12 @@ public final class Node implements AutoCloseable {
         reaper = new Reaper(context, leases, writes, handOvers);
         drain = new Drain(context, producers, handOvers, reader);
         purger = new Purger(context, upkeep);
+        compactor = new Compactor(context, upkeep);
         writer = new Writer(context, writes, producers, purger, reader);
         context.threads().every(context.settings().getPollInterval().dividedBy(FAST_POLLS), this::poll);
         context.threads().every(UPKEEP, purger::request);
         if (context.settings().getCompaction().isEnabled()) {
-            context.threads().every(UPKEEP, new Compactor(context, upkeep)::request);
+            context.threads().every(UPKEEP, compactor::request);
         }
     }
 
@@ -157,6 +159,10 @@ public final class Node implements AutoCloseable {
         return drain;
     }
 
+    public long compactionBacklog() {
+        return compactor.backlog();
+    }
+
     public long queuedBytes() {
         return writes.queuedBytes();
     }
@@ -177,7 +183,8 @@ public final class Node implements AutoCloseable {
         if (commit.segments() == null || command instanceof Command.Delete) {
             actOn(bucket);
         } else {
-            reader.committed(command.stream(), outcome, commit.segments());
+            reader.committed(
+                    command.stream(), outcome, command instanceof Command.Append ? commit.segments() : List.of());
         }
         hints.send(bucket);
         if (outcome.displaced() != Command.NO_PRODUCER) {

@@ -14,6 +14,7 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Write;
@@ -219,7 +220,7 @@ final class Outbox {
             if (command == null) {
                 return;
             }
-            write = new Write(command, step == null ? List.of() : step.segments(), attemptDeadline());
+            write = new Write(command, step == null ? packedFor(command) : step.segments(), attemptDeadline());
             current = write;
         }
         var unused = write.outcome().whenComplete((outcome, error) -> {
@@ -251,6 +252,14 @@ final class Outbox {
                         claim.token(),
                         backlog.confirmed())
                 : new Command.End(claim.stream(), wanted.state(), wanted.reason(), claim.token(), backlog.confirmed());
+    }
+
+    /** A short answer is still in memory at its end, so it is compacted then, without being read back. */
+    private List<Segment> packedFor(Command command) {
+        return command instanceof Command.End
+                        && context.settings().getCompaction().isEnabled()
+                ? backlog.kept().repacked(backlog.confirmed())
+                : List.of();
     }
 
     /** The first attempt gets a third of the time, which leaves room to leave a silent connection for another. */

@@ -18,6 +18,10 @@ final class ProducerMemory {
     /** What a segment takes besides its stored form. */
     private static final int OVERHEAD = 56;
 
+    private static final int FEWEST_TO_REPACK = 8;
+    private static final long MOST_TO_REPACK = 256 * 1024;
+    private static final long SMALL = 4096;
+
     private final long half;
     private final AtomicLong unstored = new AtomicLong();
     private final AtomicLong kept = new AtomicLong();
@@ -81,6 +85,19 @@ final class ProducerMemory {
             }
             count(-weight(taken));
             return chunks == 0 ? taken : null;
+        }
+
+        /** The chunks packed anew, if it has exactly so many, they are few enough and in enough segments; else nothing. */
+        List<Segment> repacked(long chunks) {
+            if (segments.size() < FEWEST_TO_REPACK
+                    || segments.stream().mapToLong(Segment::count).sum() != chunks
+                    || segments.stream().mapToLong(Segment::size).sum()
+                            > Math.min(MOST_TO_REPACK, segments.size() * SMALL)) {
+                return List.of();
+            }
+            List<byte[]> all = new ArrayList<>((int) chunks);
+            segments.forEach(segment -> all.addAll(segment.decode("", 0).copies()));
+            return Segment.pack(all);
         }
 
         void release() {

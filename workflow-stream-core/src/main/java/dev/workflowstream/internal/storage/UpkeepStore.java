@@ -81,6 +81,16 @@ public final class UpkeepStore {
                 .findFirst();
     }
 
+    public long compactionBacklog(Connection connection, Duration delay) throws SQLException {
+        return Sql.query(
+                        connection,
+                        sql.of(
+                                "select count(*) from {schema}.stream where compact_at <= statement_timestamp() - ?::text::interval"),
+                        (row, n) -> row.getLong(1),
+                        Sql.interval(delay))
+                .get(0);
+    }
+
     public List<Loose> loose(Connection connection, Claim claim, int small, int maxSegments, int maxBytes)
             throws SQLException {
         RowMapper<Loose> mapper = (row, n) -> {

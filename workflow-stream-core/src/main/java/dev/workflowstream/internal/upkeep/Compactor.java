@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.UpkeepStore;
+import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Job;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,11 +24,15 @@ public final class Compactor {
     private static final int STEP_SEGMENTS = 8192;
     private static final int STEP_BYTES = 1 << 20;
 
+    private static final Duration COUNT_EVERY = Duration.ofSeconds(5);
+
     private final Context context;
     private final UpkeepStore store;
     private final Job job;
     private final Duration limit;
     private UpkeepStore.@Nullable Claim unfinished;
+    private Deadline nextCount = Deadline.after(Duration.ZERO);
+    private volatile long backlog;
 
     public Compactor(Context context, UpkeepStore store) {
         this.context = context;
@@ -38,6 +43,11 @@ public final class Compactor {
 
     public void request() {
         job.request();
+    }
+
+    /** How many streams were due for compaction when this node last counted. Any thread may call. */
+    public long backlog() {
+        return backlog;
     }
 
     private void run() throws SQLException {
@@ -53,7 +63,18 @@ public final class Compactor {
                                     context.settings().getCompaction().getDelay()))
                     .orElse(null);
         }
-        if (claim != null) {
+        if (claim == null) {
+            backlog = 0;
+        } else {
+            if (nextCount.passed()) {
+                nextCount = Deadline.after(COUNT_EVERY);
+                backlog = context.database()
+                        .call(
+                                limit,
+                                connection -> store.compactionBacklog(
+                                        connection,
+                                        context.settings().getCompaction().getDelay()));
+            }
             unfinished = step(claim);
             // Resting as long as it worked leaves half of a core, at least, to the app.
             job.requestAfter(Duration.ofNanos(System.nanoTime() - began));
