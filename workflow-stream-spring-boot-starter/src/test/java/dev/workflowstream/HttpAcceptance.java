@@ -62,7 +62,11 @@ abstract class HttpAcceptance {
         @Bean
         Deliveries deliveries(StreamReader reader, StreamSettings settings) {
             return new Deliveries(
-                    reader, Duration.ofMillis(100), settings.getDeadlines().getSlowClient(), Measurements.NONE);
+                    reader,
+                    Duration.ofMillis(100),
+                    settings.getDeadlines().getSlowClient(),
+                    Duration.ZERO,
+                    Measurements.NONE);
         }
     }
 

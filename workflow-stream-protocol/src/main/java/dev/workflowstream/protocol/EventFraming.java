@@ -26,6 +26,7 @@ final class EventFraming implements Framing {
     private final Encoding counted = this::encode;
     private Mode mode = Mode.BYTES;
     private long streamId;
+    private long era;
     private long nextIndex;
     private long eventBytes;
     private boolean inEvent;
@@ -41,6 +42,7 @@ final class EventFraming implements Framing {
     public Reply open(StreamInfo info, StreamPosition position) {
         mode = Mode.of(info);
         streamId = info.id();
+        era = info.era();
         nextIndex = position.index();
         Reply reply = Reply.events();
         if (mode == Mode.BYTES) {
@@ -52,6 +54,11 @@ final class EventFraming implements Framing {
     @Override
     public Reply refuse(RuntimeException error) {
         return Reply.problem(error);
+    }
+
+    @Override
+    public void enterEra(StreamPosition position) {
+        era = position.era();
     }
 
     @Override
@@ -123,8 +130,9 @@ final class EventFraming implements Framing {
         }
         inEvent = false;
         toldUpToDate = upToDate;
-        ObjectNode control =
-                JsonMapper.shared().createObjectNode().put("streamNextOffset", new Offset(streamId, nextIndex).token());
+        ObjectNode control = JsonMapper.shared()
+                .createObjectNode()
+                .put("streamNextOffset", new Offset(streamId, nextIndex, era).token());
         if (state == StreamState.OPEN) {
             control.put("streamCursor", cursor);
         } else {

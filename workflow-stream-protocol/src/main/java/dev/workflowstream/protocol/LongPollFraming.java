@@ -4,6 +4,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,12 @@ final class LongPollFraming extends PageFraming {
     public @Nullable Reply open(StreamInfo info, StreamPosition position) {
         long chunks = info.nextIndex() - before.nextIndex();
         long bytes = info.size() - before.size();
-        if (chunks == 0 && info.state() == StreamState.OPEN && !timeIsUp) {
+        if (chunks <= 0 && info.state() == StreamState.OPEN && !timeIsUp) {
             return null;
+        }
+        if (chunks < 0) {
+            throw new StreamUnavailableException(
+                    position, "the database has lost chunks that are not stored again yet", null);
         }
         // If more than a page came at once, the answer is empty and not up to date, and the next request gets a page.
         if (chunks == 1

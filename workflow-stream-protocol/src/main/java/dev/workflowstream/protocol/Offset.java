@@ -1,28 +1,32 @@
 package dev.workflowstream.protocol;
 
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The place before a chunk. It names the stream's id, so it never leads into a later stream of the same name. */
-record Offset(long streamId, long index) {
+/** The place before a chunk. It names the stream's id, and its era unless that is the first, so it never leads into another history. */
+record Offset(long streamId, long index, long era) {
 
     private static final int DIGITS = 16;
-    private static final Pattern TOKEN = Pattern.compile("(\\d{16})_(\\d{16})");
+    private static final Pattern TOKEN = Pattern.compile("(\\d{16})_(\\d{16})(?:_([1-9]\\d{0,17}))?");
 
     static Offset tail(StreamInfo info) {
-        return new Offset(info.id(), info.nextIndex());
+        return new Offset(info.id(), info.nextIndex(), info.era());
     }
 
     static Offset parse(String token) {
         Matcher parts = TOKEN.matcher(token);
         Refusal.unless(parts.matches(), "offset must be -1, now, or an offset that this server gave.");
-        return new Offset(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)));
+        return new Offset(
+                Long.parseLong(parts.group(1)),
+                Long.parseLong(parts.group(2)),
+                parts.group(3) == null ? StreamPosition.FIRST_ERA : Long.parseLong(parts.group(3)));
     }
 
     /** Tokens sort as their offsets do. */
     String token() {
-        return padded(streamId) + "_" + padded(index);
+        return padded(streamId) + "_" + padded(index) + (era == StreamPosition.FIRST_ERA ? "" : "_" + era);
     }
 
     /** Every append and control event has a token, and {@code String.format} is slow for that. */

@@ -42,7 +42,8 @@ final class PageFeed implements ChunkFeed {
 
     @Override
     public void advance() {
-        position = StreamPosition.after(position.stream(), position.streamId(), position.index());
+        position =
+                new StreamPosition(position.stream(), position.streamId(), position.index() + 1, true, position.era());
         if (rest != null) {
             rest.advance();
         }

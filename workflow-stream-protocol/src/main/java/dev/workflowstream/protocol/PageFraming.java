@@ -54,7 +54,8 @@ class PageFraming implements Framing {
         boolean polling = query.live() == ReadQuery.Live.LONG_POLL;
         // The tag differs wherever the headers do, so that a 304 hides neither the stream's end nor later chunks.
         ETag tag = new ETag(
-                info.id() + ":" + startIndex + ":" + endIndex + (endIndex < info.nextIndex() ? "" : ":" + info.state()),
+                info.id() + "." + info.era() + ":" + startIndex + ":" + endIndex
+                        + (endIndex < info.nextIndex() ? "" : ":" + info.state()),
                 false);
         HttpStatus status = HttpStatus.OK;
         if (polling && startIndex == info.nextIndex()) {

@@ -10,6 +10,7 @@ import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
@@ -55,12 +56,21 @@ final class ReadRequests {
         boolean sse = query.live() == ReadQuery.Live.SSE;
         ChunkPage page = reader.page(stream, sse || query.fromTail() ? PAST_THE_TAIL : asked, Integer.MAX_VALUE);
         StreamInfo info = page.info();
-        StreamPosition start = new StreamPosition(stream, info.id(), query.fromTail() ? info.nextIndex() : asked, true);
+        StreamPosition start =
+                new StreamPosition(stream, info.id(), query.fromTail() ? info.nextIndex() : asked, true, info.era());
         if (offset != null && offset.streamId() != info.id()) {
             throw new StreamGoneException(start, "the offset is another stream's; this one may have replaced it");
         }
-        if (start.index() > info.nextIndex()) {
-            throw new StreamGoneException(start, "the offset is past the tail; a failover may have lost chunks");
+        if (offset != null && (offset.era() != info.era() || asked > info.nextIndex())) {
+            // A follower knows which chunks have outlived an era, and whether lost ones may come back.
+            reader.follow(new StreamPosition(stream, info.id(), asked, true, offset.era()))
+                    .close();
+            if (asked > info.nextIndex()) {
+                throw new StreamUnavailableException(
+                        start,
+                        "the offset is past the tail, while its producer may be storing lost chunks again",
+                        null);
+            }
         }
         if (sse) {
             return new Plan.Follow(start, new EventFraming(query.cursor(), sseDuration));

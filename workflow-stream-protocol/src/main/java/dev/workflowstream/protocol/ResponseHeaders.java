@@ -28,7 +28,7 @@ final class ResponseHeaders {
     static Reply read(HttpStatus status, StreamInfo info, long nextIndex) {
         Reply reply = Reply.empty(status);
         if (nextIndex < info.nextIndex()) {
-            at(reply, new Offset(info.id(), nextIndex));
+            at(reply, new Offset(info.id(), nextIndex, info.era()));
         } else {
             atTail(reply, Offset.tail(info), info.state()).headers().set("Stream-Up-To-Date", "true");
         }

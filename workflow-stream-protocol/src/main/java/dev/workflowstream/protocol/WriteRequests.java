@@ -129,7 +129,8 @@ final class WriteRequests {
     }
 
     private static Reply atTail(Reply reply, WriteResult result) {
-        return ResponseHeaders.atTail(reply, new Offset(result.streamId(), result.lastIndex() + 1), result.state());
+        return ResponseHeaders.atTail(
+                reply, new Offset(result.streamId(), result.lastIndex() + 1, result.era()), result.state());
     }
 
     private static Reply conflict(StreamConflictException e, Batch.@Nullable SentBy sender) {

@@ -54,6 +54,7 @@ public final class WorkflowStreamWebAutoConfiguration {
                 reader,
                 HEARTBEAT,
                 settings.getDeadlines().getSlowClient(),
+                settings.getShutdown().getDrain(),
                 measurements.getIfUnique(() -> Measurements.NONE));
     }
 

@@ -68,6 +68,11 @@ final class AiSdkFraming implements Framing {
     }
 
     @Override
+    public boolean isResumable() {
+        return false;
+    }
+
+    @Override
     public Reply refuse(RuntimeException error) {
         return Reply.problem(error);
     }

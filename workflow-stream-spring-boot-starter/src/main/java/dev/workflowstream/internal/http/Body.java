@@ -4,6 +4,7 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.web.spi.Encoding;
 import dev.workflowstream.web.spi.Frames;
@@ -33,6 +34,7 @@ final class Body {
     private State state = State.OPEN;
     private @Nullable Encoding encoding;
     private int offset;
+    private long era;
 
     /** The feed's page may be taken back many times while a slow client takes one large chunk. */
     private @Nullable SoftReference<Chunk> halfSent;
@@ -135,6 +137,11 @@ final class Body {
 
     private void addSlice(Chunk chunk, Frames out, int size) {
         if (encoding == null) {
+            StreamPosition position = feed.position();
+            if (position.era() != era) {
+                era = position.era();
+                framing.enterEra(position);
+            }
             encoding = framing.beginChunk(chunk.index(), out);
             halfSent = chunk.size() > LARGE_CHUNK ? new SoftReference<>(chunk) : null;
         }

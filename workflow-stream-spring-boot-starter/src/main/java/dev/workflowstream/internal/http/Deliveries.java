@@ -17,13 +17,12 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 
 /**
  * The responses that a node is delivering. It sends their heartbeats, drops clients that take nothing, and at shutdown
- * ends them all before the web server starts to wait for them. Any thread may call.
+ * ends those whose clients resume before the web server starts to wait for them. The others may last through the drain. Any thread may call.
  */
 public final class Deliveries implements SmartLifecycle, AutoCloseable {
 
@@ -34,16 +33,19 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
     private final StreamReader reader;
     private final Duration heartbeat;
     private final Duration slowClient;
+    private final Duration drain;
     private final Measurements measurements;
     private final Threads threads = new Threads();
     private final Set<Delivery> open = ConcurrentHashMap.newKeySet();
     private volatile boolean running;
     private volatile @Nullable Deadline stopBy;
 
-    public Deliveries(StreamReader reader, Duration heartbeat, Duration slowClient, Measurements measurements) {
+    public Deliveries(
+            StreamReader reader, Duration heartbeat, Duration slowClient, Duration drain, Measurements measurements) {
         this.reader = reader;
         this.heartbeat = heartbeat;
         this.slowClient = slowClient;
+        this.drain = drain;
         this.measurements = measurements;
         threads.every(
                 TICK,
@@ -114,6 +116,11 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
         return deadline != null && deadline.passed();
     }
 
+    boolean isDrainOver() {
+        Deadline deadline = stopBy;
+        return deadline != null && deadline.plus(drain).passed();
+    }
+
     void droppedSlowClient() {
         if (stopBy == null) {
             measurements.missedDeadline("slow-client");
@@ -144,10 +151,8 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
         running = false;
         stopBy = Deadline.after(SHUTDOWN_PATIENCE);
         open.forEach(this::pumpSoon);
-        Deadline deadline = Deadline.after(SHUTDOWN_PATIENCE.multipliedBy(3));
-        while (!open.isEmpty() && !deadline.passed()) {
-            LockSupport.parkNanos(Threads.SWEEP.toNanos());
-        }
+        Deadline.after(SHUTDOWN_PATIENCE.multipliedBy(3))
+                .await(() -> open.stream().allMatch(Delivery::outlastsStop));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Plan;
@@ -79,6 +80,20 @@ final class Delivery {
         return due.passed() || (current != null && current.isDue());
     }
 
+    /** Whether it goes on while the node drains. */
+    boolean outlastsStop() {
+        return !plan.isDone()
+                || (!plan.isCompletedExceptionally()
+                        && plan.join() instanceof Plan.Follow follow
+                        && !follow.framing().isResumable()
+                        && !owner.isDrainOver());
+    }
+
+    private @Nullable RuntimeException stopError(StreamPosition position) {
+        RuntimeException error = owner.stopError(position);
+        return error == null || outlastsStop() ? null : error;
+    }
+
     private boolean sendHead() {
         Plan known = plan.getNow(null);
         Reply reply = known instanceof Reply immediate ? immediate : null;
@@ -87,7 +102,7 @@ final class Delivery {
                 body = body != null
                         ? body
                         : new Body(follow.source().apply(owner.reader(), follow.position()), follow.framing());
-                reply = body.open(owner.stopError(follow.position()));
+                reply = body.open(stopError(follow.position()));
             } catch (RuntimeException e) {
                 reply = follow.framing().refuse(e);
             }
@@ -139,7 +154,7 @@ final class Delivery {
     }
 
     private Body.State fill(Body source, Frames out, boolean quiet) {
-        RuntimeException stop = owner.stopError(source.feed().position());
+        RuntimeException stop = stopError(source.feed().position());
         if (stop != null) {
             source.interrupt(stop, out);
         }
@@ -160,7 +175,7 @@ final class Delivery {
         if (!blocked) {
             blocked = true;
             due = Deadline.after(owner.slowClient());
-        } else if (due.passed() || owner.isOutOfPatience()) {
+        } else if (due.passed() || (!outlastsStop() && owner.isOutOfPatience())) {
             owner.droppedSlowClient();
             finish();
             transport.abort();

@@ -11,15 +11,16 @@ import org.jspecify.annotations.Nullable;
 /** Writes the ids of one stream's server-sent events, and reads those that come back. Nothing else knows their form. */
 final class EventIds {
 
-    /** The stream's id and the last chunk received; "ahead" marks a first position that the stream had not reached. */
-    private static final Pattern POSITION = Pattern.compile("([1-9]\\d{0,17}):(-1|\\d{1,19})(:ahead)?");
+    /** The stream's id, its era unless that is the first, and the last chunk received. "ahead" marks a first position that the stream had not reached. */
+    private static final Pattern POSITION =
+            Pattern.compile("([1-9]\\d{0,17})(?:\\.([1-9]\\d{0,17}))?:(-1|\\d{1,19})(:ahead)?");
 
-    private static final Pattern END = Pattern.compile("[1-9]\\d{0,17}:end");
+    private static final Pattern END = Pattern.compile("[1-9]\\d{0,17}(?:\\.[1-9]\\d{0,17})?:end");
 
     private final byte[] prefix;
 
-    EventIds(long streamId) {
-        prefix = ("id: " + streamId + ":").getBytes(UTF_8);
+    EventIds(long streamId, long era) {
+        prefix = ("id: " + streamId + (era <= StreamPosition.FIRST_ERA ? "" : "." + era) + ":").getBytes(UTF_8);
     }
 
     static boolean isEnd(String id) {
@@ -34,8 +35,9 @@ final class EventIds {
                     ? new StreamPosition(
                             stream,
                             Long.parseLong(parts.group(1)),
-                            Math.addExact(Long.parseLong(parts.group(2)), 1),
-                            parts.group(3) == null)
+                            Math.addExact(Long.parseLong(parts.group(3)), 1),
+                            parts.group(4) == null,
+                            parts.group(2) == null ? StreamPosition.FIRST_ERA : Long.parseLong(parts.group(2)))
                     : null;
         } catch (NumberFormatException | ArithmeticException tooLarge) {
             return null;

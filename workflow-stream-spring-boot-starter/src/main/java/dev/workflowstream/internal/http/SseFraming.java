@@ -25,7 +25,7 @@ final class SseFraming implements Framing {
     private static final byte[] DATA = "\ndata: ".getBytes(UTF_8);
     private static final byte[] END_OF_EVENT = "\n\n".getBytes(UTF_8);
     private static final byte[] QUOTE = {'"'};
-    private static final EventIds NOT_OPEN = new EventIds(0);
+    private static final EventIds NOT_OPEN = new EventIds(0, 0);
 
     private final boolean showsReason;
     private final ChosenHead head;
@@ -64,7 +64,7 @@ final class SseFraming implements Framing {
     /** The first frame has data because some clients take one without for an empty message, or ignore its id. */
     @Override
     public Reply open(StreamInfo info, StreamPosition position) {
-        ids = new EventIds(info.id());
+        ids = new EventIds(info.id(), info.era());
         kind = info.kind();
         Reply reply = head.events();
         ids.addStart(position, reply.body().add("event: start\n"))
@@ -82,6 +82,11 @@ final class SseFraming implements Framing {
         Reply reply = Reply.events();
         interrupt(error, reply.body());
         return reply;
+    }
+
+    @Override
+    public void enterEra(StreamPosition position) {
+        ids = new EventIds(position.streamId(), position.era());
     }
 
     @Override

@@ -18,6 +18,14 @@ public interface Framing {
     /** The whole response, if the stream could not be opened. */
     Reply refuse(RuntimeException error);
 
+    /** The chunks from this position on are of its {@link StreamPosition#era()}. Comes before the first chunk, too. */
+    default void enterEra(StreamPosition position) {}
+
+    /** Whether the client comes back by itself. If not, a node that is shutting down serves it while it drains. */
+    default boolean isResumable() {
+        return true;
+    }
+
     /** Starts a chunk's frame, and says how its bytes go in. */
     Encoding beginChunk(long index, Frames out);
 
