@@ -3,25 +3,14 @@ import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import { migrate } from 'drizzle-orm/node-postgres/migrator';
-import pg from 'pg';
-import { createClient } from './node_modules/@workflow/world-postgres/dist/drizzle/index.js';
-import { createStreamer } from './node_modules/@workflow/world-postgres/dist/streamer.js';
-
-const [connectionString, poolSize] = process.argv.slice(2);
-
-function startNode() {
-  const pool = new pg.Pool({ connectionString, max: Number(poolSize) });
-  const client = createClient(pool);
-  return { client, streamer: createStreamer(pool, client) };
-}
+import { startStreamer } from './world.js';
 
 function load({ file, size }) {
   const bytes = readFileSync(file);
   return Array.from({ length: bytes.length / size }, (_, i) => bytes.subarray(i * size, (i + 1) * size));
 }
 
-const { client, streamer } = startNode();
+const streamer = await startStreamer();
 let otherNode;
 
 const operations = {
@@ -54,7 +43,7 @@ const operations = {
 
   async live(request) {
     const { run, stream, gapMillis, across } = request;
-    const source = across ? (otherNode ??= startNode()).streamer : streamer;
+    const source = across ? (otherNode ??= await startStreamer()) : streamer;
     const reader = (await source.readFromStream(stream, 0)).getReader();
     const latencies = [];
     for (const chunk of load(request)) {
@@ -74,11 +63,6 @@ const operations = {
   },
 };
 
-await migrate(client, {
-  migrationsFolder: `${import.meta.dirname}/node_modules/@workflow/world-postgres/src/drizzle/migrations`,
-  migrationsTable: 'workflow_migrations',
-  migrationsSchema: 'workflow_drizzle',
-});
 console.log('{}');
 for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);

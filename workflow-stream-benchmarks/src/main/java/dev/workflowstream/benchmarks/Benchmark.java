@@ -1,16 +1,26 @@
 package dev.workflowstream.benchmarks;
 
+import static dev.workflowstream.benchmarks.harness.Section.CHAT;
+import static dev.workflowstream.benchmarks.harness.Section.FOOTPRINT;
+import static dev.workflowstream.benchmarks.harness.Section.HTTP;
+import static dev.workflowstream.benchmarks.harness.Section.READS;
+import static dev.workflowstream.benchmarks.harness.Section.SOAK;
+import static dev.workflowstream.benchmarks.harness.Section.WRITES;
+
+import dev.workflowstream.benchmarks.chat.Side;
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Report;
+import dev.workflowstream.benchmarks.harness.Section;
 import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.benchmarks.scenarios.Chat;
 import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
 import dev.workflowstream.benchmarks.scenarios.Overhead;
-import dev.workflowstream.benchmarks.scenarios.Pipes;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
+import dev.workflowstream.benchmarks.scenarios.Soak;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
 import dev.workflowstream.benchmarks.scenarios.Wide;
 import dev.workflowstream.benchmarks.scenarios.Writes;
@@ -19,68 +29,93 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.DefaultApplicationArguments;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
+import org.springframework.util.Assert;
 import org.springframework.util.function.ThrowingConsumer;
 
 /** The command behind the run script. Progress goes to standard error and the results to standard output. */
 public final class Benchmark {
 
     private static final String USAGE = """
-            Usage: workflow-stream-benchmarks/run [option...] [scenario...]
+            Usage: workflow-stream-benchmarks/run [option...] [section or scenario...]
 
-              --quick       a tenth of full size; without a scenario, only those marked *
-              --scale=0.3   another fraction of full size
-              --no-peers    workflow-stream alone, which needs neither Node nor Redis
-              --debian      a throw-away cluster of Debian's PostgreSQL in place of the embedded one
-              --url=URL     or any server, by its JDBC URL; the run makes and drops databases there
-              --no-build    run what was built last
-              --publish     put the results and the chart of a full run into docs/
-              -X..., -D...  for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
+              --quick          a tenth of full size; without a scenario, only those marked *
+              --scale=0.3      another fraction of full size
+              --no-peers       workflow-stream alone, which needs neither Node nor Redis
+              --answers=1,500  for chat: these numbers in place of the ladders, and without --sides only for ours
+              --sides=ours     for chat: some of ours, sse, released, dbos, world and redis
+              --released       the released version in place of this one
+              --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
+              --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
+              --no-build       run what was built last
+              --publish        put the results of whole sections, at full size, into docs/
+              -X..., -D...     for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
 
-            Scenarios, in the order in which they run:""";
+            Sections and their scenarios, in the order in which they run. The soak runs only if it is named.""";
 
-    private record Scenario(String name, boolean quick, String about, ThrowingConsumer<Lab> body) {}
+    /** With any of these, the results are not those that the manual describes. */
+    private static final List<String> VARIATIONS =
+            List.of("quick", "scale", "no-peers", "answers", "sides", "released");
 
-    private static final List<Scenario> SCENARIOS = List.of(
-            new Scenario("replay-loose", true, "M and XL before compaction", lab -> new Reads(lab).loose()),
-            new Scenario("replay", true, "L, M and XL", lab -> new Reads(lab).replay()),
-            new Scenario("first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
-            new Scenario("cursors", true, "Flux and backwards", lab -> new Reads(lab).cursors()),
-            new Scenario("sse", true, "replay on MVC and WebFlux", lab -> new SseReplay(lab).run()),
-            new Scenario("appends", true, "1 and 64 writers", lab -> new Writes(lab).appends()),
-            new Scenario("slow-commits", true, "1 ms added per commit", lab -> new Writes(lab).slowCommits()),
-            new Scenario("batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
-            new Scenario("write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
-            new Scenario("latency", true, "write to reader", lab -> new Live(lab).latency()),
-            new Scenario("latency-load", true, "the same at 5,000 appends/s", lab -> new Live(lab).underLoad()),
-            new Scenario("disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
-            new Scenario("sustained", false, "appends beside compaction", lab -> new Writes(lab).sustained()),
-            new Scenario("many-streams", false, "1,000 and 1,000,000", lab -> new Wide(lab).manyStreams()),
-            new Scenario("chunk-sizes", false, "1 B to 16 MB, and random", lab -> new Wide(lab).chunkSizes()),
-            new Scenario("old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
-            new Scenario("purge", false, "appends beside one", lab -> new Wide(lab).purge()),
-            new Scenario("fan-out", false, "10,000 followers of a stream", lab -> new Crowds(lab).oneStream()),
-            new Scenario(
-                    "followers",
-                    false,
-                    "10,000 on 1,000 streams",
-                    lab -> new Crowds(lab).manyStreams(Crowds.Stack.NETTY)),
-            new Scenario(
-                    "followers-tomcat",
-                    false,
-                    "the same on Tomcat",
-                    lab -> new Crowds(lab).manyStreams(Crowds.Stack.TOMCAT)),
-            new Scenario("stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
-            new Scenario("storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
-            new Scenario("pipes", false, "1,000 model answers at once", lab -> new Pipes(lab).run()),
-            new Scenario("start-up", false, "what the starter adds", lab -> new Overhead(lab).startUp()),
-            new Scenario("metrics", false, "what the meters cost", lab -> new Overhead(lab).metrics()),
-            new Scenario("protocol", false, "Durable Streams over HTTP", lab -> new Protocol(lab).run()),
-            new Scenario("heap", true, "every shape in 64 MB", lab -> new Footprint(lab).heap()));
+    private record Scenario(Section section, String name, boolean quick, String about, ThrowingConsumer<Lab> body) {}
+
+    private static List<Scenario> scenarios(List<Side> sides, List<Integer> answers) {
+        return List.of(
+                new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
+                new Scenario(READS, "replay-loose", true, "M and XL before compaction", lab -> new Reads(lab).loose()),
+                new Scenario(READS, "replay", true, "L, M and XL", lab -> new Reads(lab).replay()),
+                new Scenario(READS, "first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
+                new Scenario(READS, "cursors", true, "Flux and backwards", lab -> new Reads(lab).cursors()),
+                new Scenario(WRITES, "appends", true, "1 and 64 writers", lab -> new Writes(lab).appends()),
+                new Scenario(
+                        WRITES, "slow-commits", true, "1 ms added per commit", lab -> new Writes(lab).slowCommits()),
+                new Scenario(WRITES, "batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
+                new Scenario(WRITES, "write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
+                new Scenario(WRITES, "latency", true, "write to reader", lab -> new Live(lab).latency()),
+                new Scenario(
+                        WRITES, "latency-load", true, "the same at 5,000 appends/s", lab -> new Live(lab).underLoad()),
+                new Scenario(
+                        WRITES, "sustained", false, "appends beside compaction", lab -> new Writes(lab).sustained()),
+                new Scenario(
+                        WRITES, "chunk-sizes", false, "1 B to 16 MB, and random", lab -> new Wide(lab).chunkSizes()),
+                new Scenario(HTTP, "sse", true, "replay on MVC and WebFlux", lab -> new SseReplay(lab).run()),
+                new Scenario(
+                        HTTP, "fan-out", false, "10,000 followers of a stream", lab -> new Crowds(lab).oneStream()),
+                new Scenario(
+                        HTTP,
+                        "followers",
+                        false,
+                        "10,000 on 1,000 streams",
+                        lab -> new Crowds(lab).manyStreams(Crowds.Stack.NETTY)),
+                new Scenario(
+                        HTTP,
+                        "followers-tomcat",
+                        false,
+                        "the same on Tomcat",
+                        lab -> new Crowds(lab).manyStreams(Crowds.Stack.TOMCAT)),
+                new Scenario(HTTP, "stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
+                new Scenario(HTTP, "storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
+                new Scenario(HTTP, "protocol", false, "Durable Streams", lab -> new Protocol(lab).run()),
+                new Scenario(FOOTPRINT, "disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
+                new Scenario(FOOTPRINT, "heap", true, "every shape in 64 MB", lab -> new Footprint(lab).heap()),
+                new Scenario(
+                        FOOTPRINT, "many-streams", false, "1,000 and 1,000,000", lab -> new Wide(lab).manyStreams()),
+                new Scenario(
+                        FOOTPRINT, "old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
+                new Scenario(FOOTPRINT, "purge", false, "appends beside one", lab -> new Wide(lab).purge()),
+                new Scenario(FOOTPRINT, "start-up", false, "what the starter adds", lab -> new Overhead(lab).startUp()),
+                new Scenario(FOOTPRINT, "metrics", false, "what the meters cost", lab -> new Overhead(lab).metrics()),
+                new Scenario(
+                        SOAK, "chat-soak", false, "5,000 answers for ten minutes", lab -> new Soak(lab).level(answers)),
+                new Scenario(
+                        SOAK, "chat-overload", false, "more than the database takes", lab -> new Soak(lab).overload()));
+    }
 
     private Benchmark() {}
 
@@ -90,22 +125,47 @@ public final class Benchmark {
     }
 
     private static int run(ApplicationArguments args) throws IOException {
+        boolean quick = args.containsOption("quick");
+        boolean peers = !args.containsOption("no-peers");
+        String scale = valueOf(args, "scale");
+        String url = valueOf(args, "url");
+        List<Side> sides;
+        List<Integer> answers;
+        try {
+            sides = listOf(args, "sides", name -> Side.valueOf(name.toUpperCase(Locale.ROOT)));
+            answers = listOf(args, "answers", Integer::valueOf);
+            Assert.isTrue(answers.stream().allMatch(count -> count > 0), "Not above 0");
+            Assert.isTrue(peers || sides.stream().noneMatch(Side::peer), "A peer beside --no-peers");
+        } catch (IllegalArgumentException e) {
+            return refuse(
+                    "--sides and --answers need lists, such as --sides=ours,redis --answers=1,500: " + e.getMessage());
+        }
+        if (sides.isEmpty()) {
+            sides = Stream.of(Side.values())
+                    .filter(side -> answers.isEmpty() ? peers || !side.peer() : side == Side.OURS)
+                    .toList();
+        }
+        List<Scenario> all = scenarios(sides, answers);
         List<String> names = args.getNonOptionArgs();
         List<String> unknown = new ArrayList<>(names);
-        unknown.addAll(args.getOptionNames());
-        unknown.removeAll(List.of("quick", "scale", "no-peers", "url", "publish", "help"));
-        SCENARIOS.forEach(scenario -> unknown.removeIf(scenario.name::equals));
+        all.forEach(each -> unknown.removeAll(List.of(each.name, each.section.id())));
+        args.getOptionNames().stream()
+                .filter(option -> !VARIATIONS.contains(option) && !option.matches("url|publish|help"))
+                .forEach(unknown::add);
         if (!unknown.isEmpty() || args.containsOption("help")) {
             unknown.forEach(argument -> System.err.println("Unknown: " + argument));
             System.out.println(USAGE);
-            SCENARIOS.forEach(
-                    each -> System.out.printf("%s %-16s %s%n", each.quick ? "*" : " ", each.name, each.about));
+            all.forEach(each -> System.out.printf(
+                    "%s %-10s %-17s %s%n", each.quick ? "*" : " ", each.section.id(), each.name, each.about));
             return unknown.isEmpty() ? 0 : 2;
         }
-        boolean quick = args.containsOption("quick");
-        String scale = valueOf(args, "scale");
-        String url = valueOf(args, "url");
-        boolean whole = names.isEmpty() && !quick && scale == null && !args.containsOption("no-peers");
+        List<Scenario> chosen = all.stream()
+                .filter(each -> names.isEmpty()
+                        ? each.section != SOAK && (each.quick || !quick)
+                        : names.contains(each.name) || names.contains(each.section.id()))
+                .toList();
+        boolean whole = VARIATIONS.stream().noneMatch(args::containsOption)
+                && (names.isEmpty() || chosen.stream().allMatch(each -> names.contains(each.section.id())));
         if (scale != null && !scale.matches("(?=.*[1-9])\\d*\\.?\\d+")) {
             return refuse("--scale needs a number above 0, such as --scale=0.3");
         }
@@ -113,27 +173,28 @@ public final class Benchmark {
             return refuse("--url needs a JDBC URL, such as --url=jdbc:postgresql://127.0.0.1/postgres?user=postgres");
         }
         if (args.containsOption("publish") && !whole) {
-            return refuse("--publish needs every scenario, at full size and with the peers");
+            return refuse("--publish needs whole sections, at full size and with the peers");
         }
         Options options = new Options(
                 scale != null ? Double.parseDouble(scale) : quick ? 0.1 : 1,
                 Duration.ofMillis(quick ? 50 : 250),
                 Duration.ofMillis(quick ? 100 : 15_000),
-                !args.containsOption("no-peers"));
+                peers);
 
         Report report = new Report();
         boolean failed = false;
         try (Lab lab = new Lab(options, report, url)) {
-            String setting = lab.describe();
-            for (Scenario scenario : SCENARIOS) {
-                if (names.isEmpty() ? scenario.quick || !quick : names.contains(scenario.name)) {
-                    failed |= !run(scenario, lab, report);
-                }
+            String setting = lab.describe() + (args.containsOption("released") ? " The released version." : "");
+            for (Scenario scenario : chosen) {
+                failed |= !run(scenario, lab, report);
             }
-            String markdown = report.write(setting);
-            System.out.println(markdown);
+            System.out.println(report.write(setting));
             if (args.containsOption("publish") && !failed) {
-                report.publish(markdown);
+                report.publish(
+                        setting,
+                        chosen.containsAll(all.stream()
+                                .filter(each -> each.section != SOAK)
+                                .toList()));
             }
         } catch (CannotGetJdbcConnectionException e) {
             return refuse("PostgreSQL cannot be reached: " + e.getMostSpecificCause());
@@ -146,6 +207,13 @@ public final class Benchmark {
         return values == null ? null : String.join(" ", values);
     }
 
+    private static <T> List<T> listOf(ApplicationArguments args, String option, Function<String, T> parse) {
+        String value = valueOf(args, option);
+        return value == null
+                ? List.of()
+                : Stream.of(value.split("[, ]", -1)).map(parse).toList();
+    }
+
     private static int refuse(String why) {
         System.err.println(why);
         return 2;
@@ -154,6 +222,7 @@ public final class Benchmark {
     /** A scenario that fails becomes a row, and the others still run. */
     private static boolean run(Scenario scenario, Lab lab, Report report) {
         Timing.progress(scenario.name + ": " + scenario.about);
+        report.enter(scenario.section);
         try {
             scenario.body.accept(lab);
             return true;

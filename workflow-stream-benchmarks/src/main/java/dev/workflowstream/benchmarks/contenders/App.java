@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Configuration;
 public final class App {
 
     /** Boot's default, and what the peers get. */
-    static final int POOL_SIZE = 10;
+    public static final int POOL_SIZE = 10;
 
     private App() {}
 

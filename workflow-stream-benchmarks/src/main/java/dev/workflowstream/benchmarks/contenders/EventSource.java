@@ -37,8 +37,8 @@ public final class EventSource {
     }
 
     /** Hands over the data of each unnamed event, which must be one line. */
-    public static Mono<Void> follow(Server server, String path, Consumer<byte[]> sink) {
-        return new EventSource(sink).connect(CLIENT.port(server.port), path);
+    public static Mono<Void> follow(int port, String path, Consumer<byte[]> sink) {
+        return new EventSource(sink).connect(CLIENT.port(port), path);
     }
 
     private Mono<Void> connect(HttpClient client, String path) {

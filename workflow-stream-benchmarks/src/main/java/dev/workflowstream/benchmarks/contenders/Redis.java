@@ -33,9 +33,9 @@ public final class Redis implements Store, AutoCloseable {
     private static final byte[] FIELD = {'d'};
     private static final byte[] LAST = {'+'};
 
-    private final Child server;
+    public final Child server;
     private final Path directory = Workspace.directory("redis");
-    private final int port;
+    public final int port;
     private final Deque<Jedis> idle = new ConcurrentLinkedDeque<>();
 
     Redis() throws Exception {
@@ -49,16 +49,32 @@ public final class Redis implements Store, AutoCloseable {
         server.awaitLine("Ready to accept connections");
     }
 
+    public static Jedis connect(int port) {
+        return new Jedis(
+                "127.0.0.1",
+                port,
+                DefaultJedisClientConfig.builder()
+                        .serverDefaultProtocol()
+                        .timeoutMillis(60_000)
+                        .build());
+    }
+
+    /** The one value of an entry in a reply. */
+    public static byte[] valueOf(Object entry) {
+        return (byte[]) ((List<?>) ((List<?>) entry).get(1)).get(1);
+    }
+
+    /** The size of the append-only file. */
+    public long logBytes() {
+        try (Jedis jedis = connect(port)) {
+            return Long.parseLong(jedis.info("persistence").replaceFirst("(?s).*aof_current_size:(\\d+).*", "$1"));
+        }
+    }
+
     private void connected(Consumer<Jedis> work) {
         Jedis jedis = idle.poll();
         if (jedis == null) {
-            jedis = new Jedis(
-                    "127.0.0.1",
-                    port,
-                    DefaultJedisClientConfig.builder()
-                            .serverDefaultProtocol()
-                            .timeoutMillis(60_000)
-                            .build());
+            jedis = connect(port);
         }
         work.accept(jedis);
         idle.push(jedis);
@@ -96,8 +112,7 @@ public final class Redis implements Store, AutoCloseable {
         for (int page = 1; ; page = fullPage) {
             List<Object> entries = jedis.xrange(key, ("0-" + (next + 1)).getBytes(UTF_8), LAST, page);
             for (Object entry : entries) {
-                List<?> fields = (List<?>) ((List<?>) entry).get(1);
-                if (!sink.test((byte[]) fields.get(1))) {
+                if (!sink.test(valueOf(entry))) {
                     return;
                 }
             }

@@ -19,9 +19,15 @@ public final class WorldPostgres implements AutoCloseable {
 
     WorldPostgres(String url, PagedSql table) throws Exception {
         this.table = table;
+        node = start(NAME, url);
+    }
+
+    /** Runs one of the scripts that drive the package, and waits until it is ready. */
+    public static Child start(String script, String url) throws Exception {
         String address = url.substring("jdbc:".length());
-        node = new Child(NAME, List.of("node", "peers/world-postgres.js", address, String.valueOf(App.POOL_SIZE)));
+        Child node = new Child(script, List.of("node", "peers/" + script + ".js", address, App.POOL_SIZE + ""));
         node.next();
+        return node;
     }
 
     /** Like {@link Store#write}. */

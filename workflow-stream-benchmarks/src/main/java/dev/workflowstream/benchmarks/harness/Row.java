@@ -1,5 +1,7 @@
 package dev.workflowstream.benchmarks.harness;
 
+import java.util.List;
+
 /**
  * One line of the results.
  *
@@ -33,7 +35,10 @@ record Row(
 
     String markdown() {
         String verdict = target.isEmpty() ? "" : met ? "met" : "**missed**";
-        return "| " + String.join(" | ", work, ours, other, theirs, ratio == 0 ? "" : times(ratio), target, verdict)
-                + " |";
+        return line(List.of(work, ours, other, theirs, ratio > 0 ? times(ratio) : "", target, verdict));
+    }
+
+    static String line(List<String> cells) {
+        return "| " + String.join(" | ", cells) + " |";
     }
 }

@@ -28,11 +28,12 @@ public record Unit(String label, boolean higherIsBetter, double factor) {
         return higherIsBetter ? ours / other : other / ours;
     }
 
-    String format(double sample) {
-        return round(sample * factor) + " " + label;
+    /** Empty for what could not be measured. */
+    public String format(double sample) {
+        return Double.isNaN(sample) ? "" : round(sample * factor) + " " + label;
     }
 
-    static String round(double value) {
+    public static String round(double value) {
         if (!Double.isFinite(value)) {
             return String.valueOf(value);
         }

@@ -98,7 +98,7 @@ public record Crowds(Lab lab) {
     }
 
     private static Disposable subscribe(Server server, String stream, Arrivals arrivals, int number) {
-        return EventSource.follow(server, "/streams/" + stream, arrivals.follower(number))
+        return EventSource.follow(server.port, "/streams/" + stream, arrivals.follower(number))
                 .subscribe(null, arrivals::fail);
     }
 
@@ -140,7 +140,8 @@ public record Crowds(Lab lab) {
                 server -> Flux.range(0, clients)
                         .map(client -> Check.part(shape, start, shape.count() - start))
                         .flatMap(
-                                check -> EventSource.follow(server, path, check).doOnSuccess(end -> check.verify()),
+                                check -> EventSource.follow(server.port, path, check)
+                                        .doOnSuccess(end -> check.verify()),
                                 clients)
                         .blockLast(Timing.PATIENCE));
         lab.report.finished(work + ": until all have caught up", Unit.lower("s"), millis / 1000);
@@ -151,7 +152,7 @@ public record Crowds(Lab lab) {
         History history = lab.history();
         try (Ours writer = history.stage.node();
                 Server server = new Server(history.stage, HEAP, Server.MVC)) {
-            EventSource.follow(server, "/streams/" + history.stream(history.m), chunk -> {})
+            EventSource.follow(server.port, "/streams/" + history.stream(history.m), chunk -> {})
                     .block(Timing.PATIENCE);
             String stream = Writing.newStream();
             writer.writer.create(stream, StreamOptions.json());

@@ -33,6 +33,6 @@ public record SseReplay(Lab lab) {
     private double replay(Server server, String route, Shape shape) {
         String path = route + lab.history().stream(shape);
         return Check.all(shape)
-                .rate(check -> EventSource.follow(server, path, check).block(Timing.PATIENCE));
+                .rate(check -> EventSource.follow(server.port, path, check).block(Timing.PATIENCE));
     }
 }

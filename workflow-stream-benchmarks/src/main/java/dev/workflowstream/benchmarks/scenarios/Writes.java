@@ -61,9 +61,13 @@ public record Writes(Lab lab) {
     }
 
     /** PostgreSQL sleeps for {@code commit_delay} before each flush, holding the lock that every commit waits for. */
+    static String[] slowFlushes(int micros) {
+        return new String[] {"commit_delay = " + micros, "commit_siblings = 0"};
+    }
+
     public void slowCommits() throws Exception {
         for (Writing writing : List.of(Writing.MANY_STREAMS, Writing.ONE_STREAM)) {
-            try (Stage stage = lab.stage("commit_delay = 1000", "commit_siblings = 0")) {
+            try (Stage stage = lab.stage(slowFlushes(1_000))) {
                 Ours ours = stage.node(Ours.NO_COMPACTION);
                 String work = "1 ms added per commit, 64 writers on "
                         + (writing.streams() == 1 ? "one stream" : "64 streams");

@@ -1,0 +1,17 @@
+package dev.workflowstream.benchmarks.harness;
+
+import java.util.Locale;
+
+/** A kind of work, which has its own part of the results and of the manual. */
+public enum Section {
+    CHAT,
+    READS,
+    WRITES,
+    HTTP,
+    FOOTPRINT,
+    SOAK;
+
+    public String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
