@@ -1,5 +1,8 @@
 package dev.workflowstream.examples;
 
+import dev.workflowstream.HandOverHandler;
+import reactor.core.publisher.Flux;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -39,10 +42,8 @@ class ProducerExamplesTest {
 
     @BeforeAll
     static void start() {
-        StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(SCHEMA);
         pool = TestPostgres.pool(6);
-        streams = PostgresStreams.start(pool, settings, JsonMapper.shared());
+        streams = node();
         reader = streams.reader();
         writer = streams.writer();
     }
@@ -52,6 +53,44 @@ class ProducerExamplesTest {
         streams.close();
         new JdbcTemplate(pool).execute("drop schema " + SCHEMA + " cascade");
         pool.close();
+    }
+
+    private static PostgresStreams node() {
+        StreamSettings settings = new StreamSettings();
+        settings.getSchema().setName(SCHEMA);
+        settings.getShutdown().setDrain(Duration.ZERO);
+        return PostgresStreams.start(pool, settings, JsonMapper.shared());
+    }
+
+    private static final class Model {
+
+        Flux<String> tokens(String prompt) {
+            return Flux.just(prompt).concatWith(Flux.never());
+        }
+
+        Flux<String> continueAfter(StreamInfo stored) {
+            return Flux.just("the rest, from " + stored.nextIndex());
+        }
+    }
+
+    private static void answer(StreamWriter writer, Model model, String run, String prompt) {
+        StreamOptions options = StreamOptions.text().handingOverWithin(Duration.ofMinutes(1));
+        writer.produce(run + "/answer", options).pipeText(model.tokens(prompt));
+    }
+
+    private static HandOverHandler finishAnswers(Model model) {
+        return producer -> producer.pipeText(model.continueAfter(producer.info()));
+    }
+
+    @Test
+    void anotherNodeFinishesAnAnswerThatIsHandedOver() {
+        streams.onHandOver(finishAnswers(new Model()));
+        try (PostgresStreams leaving = node()) {
+            answer(leaving.writer(), new Model(), "handed", "the start");
+            reader.followFlux("handed/answer", 0).blockFirst();
+        }
+
+        assertThat(reader.follow("handed/answer", 0).stream().map(Chunk::text)).containsExactly("the start", "the rest, from 1");
     }
 
     private static void runSteps(String run, List<Supplier<String>> steps) {
