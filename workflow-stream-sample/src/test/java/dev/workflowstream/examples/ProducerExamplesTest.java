@@ -1,8 +1,5 @@
 package dev.workflowstream.examples;
 
-import dev.workflowstream.HandOverHandler;
-import reactor.core.publisher.Flux;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
@@ -28,6 +26,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
+import reactor.core.publisher.Flux;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The examples in docs/agents.md that need no model. */
@@ -90,7 +89,8 @@ class ProducerExamplesTest {
             reader.followFlux("handed/answer", 0).blockFirst();
         }
 
-        assertThat(reader.follow("handed/answer", 0).stream().map(Chunk::text)).containsExactly("the start", "the rest, from 1");
+        assertThat(reader.follow("handed/answer", 0).stream().map(Chunk::text))
+                .containsExactly("the start", "the rest, from 1");
     }
 
     private static void runSteps(String run, List<Supplier<String>> steps) {

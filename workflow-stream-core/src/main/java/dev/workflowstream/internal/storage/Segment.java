@@ -25,6 +25,7 @@ import tools.jackson.databind.ObjectMapper;
  * body, before the codec:       the chunks | the length of each chunk but the last
  * </pre>
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer here wraps an array from its start.
 public final class Segment {
 
     /** The most that a segment of several chunks weighs. A chunk weighs its length and four bytes. */
