@@ -227,7 +227,7 @@ final class Outbox {
             if (error == null) {
                 succeeded(write.command(), step, outcome);
             } else { // Not under the queue's lock.
-                var timer = context.threads()
+                var unusedTimer = context.threads()
                         .at(Deadline.after(Duration.ZERO), () -> failed(write.command(), (StreamException) error));
             }
         });

@@ -65,7 +65,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
         var unused = outbox.ended.whenCompleteAsync(
                 (info, error) -> {
                     dispose();
-                    var settled = error == null ? result.complete(info) : result.completeExceptionally(error);
+                    var unusedSettled = error == null ? result.complete(info) : result.completeExceptionally(error);
                 },
                 sources);
         unused = outbox.broken.thenApply(error -> {
@@ -81,7 +81,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
             Mono<StreamInfo> claimed = Mono.fromFuture(outbox.claimed, true).onErrorComplete();
             subscribeTo(items.concatMap(item -> claimed.map(info -> item), EARLY_ITEMS));
         } else {
-            var subscribing = outbox.claimed.thenRunAsync(() -> subscribeTo(items), sources);
+            var unusedStart = outbox.claimed.thenRunAsync(() -> subscribeTo(items), sources);
         }
         return result.copy();
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("FutureReturnValueIgnored") // Only an outbox completes them.
 class BacklogTest {
 
     private final ProducerMemory memory = new ProducerMemory(64 * 1024);
