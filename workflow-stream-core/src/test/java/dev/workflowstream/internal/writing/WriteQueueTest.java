@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class WriteQueueTest {
 
     private static final long SECOND = 1_000_000_000;
-    private static final StreamException REFUSED = new StreamException("a", "refused", null);
+    private final StreamException refused = new StreamException("a", "refused", null);
 
     long now;
     final WriteQueue queue = new WriteQueue(
@@ -116,7 +116,7 @@ class WriteQueueTest {
         queue.take(9);
         Write waiting = append("a");
 
-        assertThat(List.of(queue.withdraw(sent, REFUSED), queue.withdraw(waiting, REFUSED)))
+        assertThat(List.of(queue.withdraw(sent, refused), queue.withdraw(waiting, refused)))
                 .containsExactly(false, true);
         assertThat(sent.outcome).isNotDone();
     }
@@ -126,11 +126,11 @@ class WriteQueueTest {
         Write before = append("a");
         Write bad = append("a");
         Write behind = append("a");
-        queue.giveBack(queue.take(9).get(0), write -> write.equals(bad) ? REFUSED : null);
+        queue.giveBack(queue.take(9).get(0), write -> write.equals(bad) ? refused : null);
 
-        assertThat(error(behind)).hasCause(REFUSED);
-        assertThat(error(append("a"))).hasCause(REFUSED);
-        assertThat(error(append("a", Batch.text("x"), Write.Mode.BLOCKING))).hasCause(REFUSED);
+        assertThat(error(behind)).hasCause(refused);
+        assertThat(error(append("a"))).hasCause(refused);
+        assertThat(error(append("a", Batch.text("x"), Write.Mode.BLOCKING))).hasCause(refused);
         Write afterwards = append("a");
         assertThat(commit()).containsExactly(List.of(before, afterwards));
         assertThat(queue.bytes()).isZero();
@@ -139,7 +139,7 @@ class WriteQueueTest {
     @Test
     void aWriteAtAnIndexGoesPastAHoleAndClosesIt() {
         append("a");
-        queue.giveBack(queue.take(9).get(0), write -> REFUSED);
+        queue.giveBack(queue.take(9).get(0), write -> refused);
 
         Write exact = append("a", Batch.text("x").at(0), Write.Mode.ASYNC);
         Write plain = append("a");
