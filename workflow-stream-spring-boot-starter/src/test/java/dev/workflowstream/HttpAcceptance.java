@@ -288,32 +288,28 @@ abstract class HttpAcceptance {
                         "201 private, max-age=5, no-transform", "201 private, no-transform", "400 no-cache, no-store");
     }
 
+    /** The chunk fills {@code memory.pages}, so any other reader takes its page back. */
     @Test
-    void slowClientsOfLargeChunksHaveEachFetchedAboutOnce() throws Exception {
-        List<String> chunks = List.of("a".repeat(7_000_000), "b".repeat(7_000_000));
-        writer.write(name, Batch.text(chunks).thenComplete());
-        int before = app.bean(Pages.class).count.get();
-        List<InputStream> clients = new ArrayList<>();
-        for (int i = 0; i < 4; i++) {
-            clients.add(http.send(
-                            HttpRequest.newBuilder(URI.create(url(app, "/sse", "")))
-                                    .build(),
-                            HttpResponse.BodyHandlers.ofInputStream())
-                    .body());
-        }
+    void aSlowClientsLargeChunkIsFetchedOnce() throws Exception {
+        writer.write(name, Batch.text("a".repeat(16_000_000)).thenComplete());
+        writer.append(name + "/other", "b");
+        AtomicInteger pages = app.bean(Pages.class).count;
+        pages.set(0);
+        HttpRequest request =
+                HttpRequest.newBuilder(URI.create(url(app, "/sse", ""))).build();
+        InputStream client =
+                http.send(request, HttpResponse.BodyHandlers.ofInputStream()).body();
 
-        // Together their chunks are more than memory.pages, so each turn takes another client's page back.
-        for (int turn = 0; turn < 28; turn++) {
-            for (InputStream client : clients) {
-                assertThat(client.readNBytes(500_000).length).isEqualTo(500_000);
+        int otherReads = 16;
+        for (int i = 0; i < otherReads; i++) {
+            assertThat(client.readNBytes(1_000_000).length).isEqualTo(1_000_000);
+            try (ChunkCursor other = app.reader().read(name + "/other", 0)) {
+                assertThat(other.stream()).hasSize(1);
             }
         }
 
-        for (InputStream client : clients) {
-            assertThat(new String(client.readAllBytes(), UTF_8)).contains("bb\"\n\nevent: end");
-        }
-        assertThat(app.bean(Pages.class).count.get() - before)
-                .isBetween(chunks.size(), 2 * clients.size() * chunks.size());
+        assertThat(new String(client.readAllBytes(), UTF_8)).contains("aa\"\n\nevent: end");
+        assertThat(pages.get() - otherReads).isOne();
     }
 
     @Test
