@@ -15,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param state whether and how it ended
  * @param reason why it failed; null in any other state
  * @param lastIndex the last chunk's index, or -1 when there is none
- * @param size the bytes in all chunks, uncompressed
+ * @param size the bytes in all chunks, uncompressed, including those that were trimmed
  * @param createdAt on the database's clock, like the other times
  * @param updatedAt the last append or the end
  * @param endedAt null while it is open
  * @param expiresAt when its expiry time or idle TTL removes it; null if it has neither
  * @param idleTtl null if it has none
  * @param era see {@link StreamPosition#era()}
+ * @param firstIndex the first index that is not {@linkplain StreamWriter#trim trimmed}
  */
 public record StreamInfo(
         long id,
@@ -37,10 +38,11 @@ public record StreamInfo(
         @Nullable Instant endedAt,
         @Nullable Instant expiresAt,
         @Nullable Duration idleTtl,
-        long era)
+        long era,
+        long firstIndex)
         implements Serializable {
 
-    /** A stream in its first era. */
+    /** A stream in its first era, and not trimmed. */
     public StreamInfo(
             long id,
             String name,
@@ -69,10 +71,11 @@ public record StreamInfo(
                 endedAt,
                 expiresAt,
                 idleTtl,
-                StreamPosition.FIRST_ERA);
+                StreamPosition.FIRST_ERA,
+                0);
     }
 
-    /** The index that the next chunk gets, which is also the number of chunks. */
+    /** The index that the next chunk gets, which is also the number of chunks ever appended. */
     public long nextIndex() {
         return lastIndex + 1;
     }

@@ -18,6 +18,9 @@ public record StreamPosition(String stream, long streamId, long index, boolean r
     /** The era that every stream starts in, and that most never leave. */
     public static final long FIRST_ERA = 1;
 
+    /** The start index that means the first chunk that has not been {@linkplain StreamWriter#trim trimmed}. */
+    public static final long FIRST_KEPT = Long.MIN_VALUE;
+
     /** A position of unknown era. */
     public StreamPosition(String stream, long streamId, long index, boolean reached) {
         this(stream, streamId, index, reached, 0);

@@ -8,7 +8,8 @@ import reactor.core.publisher.Flux;
  * Reads streams, from any node and any index. No method loads a whole stream. Safe for use by many threads.
  *
  * <p>A negative {@code startIndex} counts from the end: -1 is the last chunk, and one that reaches past the beginning
- * means 0. Inside a Spring transaction, {@code info}, {@code list}, {@code page}, {@code read} and
+ * means the first chunk that is kept. A reader that needs a {@linkplain StreamWriter#trim trimmed} chunk gets a
+ * {@link StreamGoneException}. Inside a Spring transaction, {@code info}, {@code list}, {@code page}, {@code read} and
  * {@code readBackwards} run on the caller's connection and see its writes. Following never does.
  */
 public interface StreamReader {
@@ -51,7 +52,7 @@ public interface StreamReader {
     ChunkCursor read(String stream, long startIndex);
 
     /**
-     * Reads from {@code startIndex}, or from the last chunk if that comes first, down to 0. Holds what {@link #read}
+     * Reads from {@code startIndex}, or from the last chunk if that comes first, down to the first chunk that was kept as of this call. Holds what {@link #read}
      * holds.
      *
      * @throws StreamNotFoundException if there is no such stream

@@ -109,6 +109,18 @@ public interface StreamWriter {
     /** Ends a stream as {@code CANCELLED}, stops its producer on whichever node, and returns the end that won. */
     StreamInfo cancel(String stream);
 
+    /**
+     * Drops the chunks before an index, whether the stream is open, has a producer or has ended. Indexes do not move, and
+     * the space is freed in the background. Safe to repeat.
+     *
+     * @param beforeIndex from 0 to {@link StreamInfo#nextIndex()}, which drops every chunk so far
+     * @return the stream, whose {@link StreamInfo#firstIndex()} is {@code beforeIndex} unless more was trimmed earlier
+     * @throws InvalidStreamInputException if the index is outside that range
+     */
+    default StreamInfo trim(String stream, long beforeIndex) {
+        throw new UnsupportedOperationException();
+    }
+
     /** Deletes a stream, if there is one. The name is free at once; the chunks are purged in the background. */
     void delete(String stream);
 

@@ -140,6 +140,18 @@ abstract class HttpAcceptance {
     }
 
     @Test
+    void aTrimmedStreamStartsAtItsFirstKeptChunkUnlessAnEarlierOneIsNeeded() throws Exception {
+        long id = writer.write(name, Batch.text("a", "b", "c").thenComplete()).streamId();
+        writer.trim(name, 2);
+
+        assertThat(ids(get("/sse", "", null))).containsExactly(id + ":1", id + ":2", id + ":end");
+        assertThat(ids(get("/sse", "", id + ":1"))).containsExactly(id + ":1", id + ":2", id + ":end");
+        assertProblem(410, "was trimmed", get("/sse", "", id + ":0"));
+        assertProblem(410, "was trimmed", get("/sse", "&startIndex=0", null));
+        assertProblem(410, "was trimmed", get("/chat", "", null));
+    }
+
+    @Test
     void lastEventIdOverridesTheStartIndexAndOnlyTheEndsIdGets204() throws Exception {
         long id =
                 writer.write(name, Batch.json(List.of(0, 1, 2)).thenComplete()).streamId();

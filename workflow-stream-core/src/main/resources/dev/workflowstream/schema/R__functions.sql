@@ -69,7 +69,7 @@ create or replace function ${schema}.describe(h ${schema}.stream_head) returns t
         ${schema}.millis(greatest(h.created_at, h.appended_at, h.ended_at)), ${schema}.millis(h.ended_at),
         ${schema}.millis(h.expires_at), (date_part('epoch', h.idle_ttl) * 1000)::bigint,
         h.state = 'OPEN' and h.producer is not null, ${schema}.needs_renewal(h.expires_at, h.idle_ttl),
-        h.era, h.past_eras, h.first_era)::text
+        h.era, h.past_eras, h.first_era, h.kept_from)::text
 $$;
 
 -- Reading. Stable functions, so that each sees one snapshot.
@@ -110,12 +110,12 @@ begin
     if not found or not ${schema}.unexpired(h.expires_at, h.retained_until) then
         return;
     end if;
-    start := case when start < 0 then greatest(0, h.next_index + start) else start end;
+    start := case when start < 0 then greatest(h.kept_from, h.next_index + start) else start end;
     start := case when backwards then least(start, h.next_index - 1) else start end;
     first_index := start;
     head := ${schema}.describe(h);
     return next;
-    if max_segments = 0 or start < 0 or start >= h.next_index then
+    if max_segments = 0 or start < h.kept_from or start >= h.next_index then
         return;
     end if;
     select g.first_index, g.data, null, g.byte_size,
@@ -129,7 +129,7 @@ begin
     if max_segments = 1 then
         return;
     end if;
-    index_limit := case when backwards then start + 1 - max_chunks else start + max_chunks end;
+    index_limit := case when backwards then greatest(start + 1 - max_chunks, h.kept_from) else start + max_chunks end;
     if anchor_size < 2048 then
         return query
         select case when backwards then min(p.first_index) else max(p.first_index) end,
@@ -151,11 +151,12 @@ set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cach
 begin
     return query
     with changed as materialized (
-        select e.entry, e.id, e.next_index, h.head, case when h.id = e.id then h.next_index end as end_index
+        select e.entry, e.id, e.next_index, h.head,
+               case when h.id = e.id and h.kept_from <= e.next_index then h.next_index end as end_index
         from (select generate_series(1, cardinality(ids)) as entry, unnest(names) as name, unnest(ids) as id,
                      unnest(eras) as era, unnest(next_indexes) as next_index) e
         left join lateral (
-            select x.id, x.next_index,
+            select x.id, x.next_index, x.kept_from,
                    case when x.id <> e.id or ${schema}.era_tag(x.first_era, x.era) <> e.era
                             or x.next_index <> e.next_index or x.state <> 'OPEN'
                         then ${schema}.describe(x) end as head
@@ -521,13 +522,13 @@ begin
 end $$;
 
 -- A producer states the index at which its end belongs, so a hole is never completed. Others may only cut it short.
--- Any segments that it sends hold all of the stream, and replace those that are stored.
+-- Any segments that it sends hold all of the stream, and replace those that are stored, unless some are trimmed.
 create or replace function ${schema}.end_command(
     h ${schema}.stream_head, c jsonb, payload bytea, retention interval, out o ${schema}.stream_outcome)
 language plpgsql as $$
 declare
     token bigint := c ->> 'token';
-    repacks boolean := c -> 'segments' <> '[]' and (c ->> 'at')::bigint = h.next_index;
+    repacks boolean := c -> 'segments' <> '[]' and (c ->> 'at')::bigint = h.next_index and h.kept_from = 0;
 begin
     o.verdict := case
         when h.id is null then 'MISSING'
@@ -565,6 +566,23 @@ begin
             hand_overs = s.hand_overs + (c ? 'renewal')::int
         where s.id = h.id;
         o.displaced := h.producer;
+    end if;
+end $$;
+
+-- Hides the chunks before an index, and leaves the rest to purge().
+create or replace function ${schema}.trim_command(h ${schema}.stream_head, c jsonb, out o ${schema}.stream_outcome)
+language plpgsql as $$
+declare
+    before_index bigint := c ->> 'at';
+    moment timestamptz := statement_timestamp();
+begin
+    o.verdict := case
+        when h.id is null then 'MISSING'
+        when before_index > h.next_index then 'INDEX'
+        when before_index <= h.kept_from then 'REPEATED'
+    end;
+    if o.verdict is null then
+        update ${schema}.stream s set kept_from = before_index, purge_at = least(s.purge_at, moment) where s.id = h.id;
     end if;
 end $$;
 
@@ -607,6 +625,7 @@ begin
             when 'claim' then o := ${schema}.claim_command(h, c, wait_millis);
             when 'end' then o := ${schema}.end_command(h, c, payload, retention);
             when 'abandon' then o := ${schema}.abandon_command(h, c, retention);
+            when 'trim' then o := ${schema}.trim_command(h, c);
             when 'delete' then o := ${schema}.delete_command(h);
         end case;
         if o.verdict is null then
@@ -663,13 +682,49 @@ begin
     select max(x.id) into last_id
     from (select s.id from ${schema}.stream s where s.id > after_id order by s.id limit max_streams) x;
     update ${schema}.stream s
-    set retained_until = s.ended_at + retention, purge_at = least(s.expires_at, s.ended_at + retention)
+    set retained_until = s.ended_at + retention, purge_at = least(s.purge_at, s.ended_at + retention)
     where s.id > after_id and s.id <= last_id and s.state not in ('OPEN', 'DELETED')
       and ${schema}.unexpired(s.expires_at, s.retained_until);
     get diagnostics stamped = row_count;
 end $$;
 
--- Discards some expired streams and removes some of what is discarded. Returns whether it did anything.
+-- Removes the first segments between two indexes, while max_bytes lasts. The cost is under max_bytes only if none is left.
+-- Each row counts as a kilobyte more than its size, which bounds the rows as well.
+create or replace function ${schema}.free_segments(
+    id bigint, from_index bigint, to_index bigint, max_bytes bigint, out end_index bigint, out cost bigint)
+language plpgsql as $$
+begin
+    select coalesce(max(p.next_index) filter (where p.total - p.own < max_bytes), from_index), coalesce(max(p.total), 0)
+    into end_index, cost
+    from (select g.first_index + g.chunk_count as next_index, g.byte_size + 1024 as own,
+                 sum(g.byte_size + 1024) over (order by g.first_index rows unbounded preceding) as total
+          from ${schema}.stream_segment g
+          where g.stream_id = id and g.first_index >= from_index and g.first_index < to_index
+          order by g.first_index limit max_bytes / 1024 + 1) p;
+    delete from ${schema}.stream_segment g
+    where g.stream_id = id and g.first_index >= from_index and g.first_index < end_index;
+end $$;
+
+-- Removes some of what is trimmed from a stream whose row is locked, says when it is next due, and returns the cost.
+-- The last segment knows the next index and the size, so it loses only its data.
+create or replace function ${schema}.free_trimmed(s ${schema}.stream, max_bytes bigint) returns bigint
+language plpgsql as $$
+declare
+    edge bigint := (select g.first_index from ${schema}.stream_segment g
+                    where g.stream_id = s.id and g.first_index <= s.kept_from order by g.first_index desc limit 1);
+    batch record := ${schema}.free_segments(s.id, s.freed_to, edge, max_bytes);
+    due timestamptz := case when batch.cost < max_bytes then least(s.expires_at, s.retained_until)
+                            else statement_timestamp() end;
+begin
+    update ${schema}.stream_segment g set data = ''
+    where g.stream_id = s.id and g.first_index = edge and edge + g.chunk_count <= s.kept_from;
+    update ${schema}.stream x
+    set freed_to = batch.end_index, compacted_to = greatest(x.compacted_to, batch.end_index), purge_at = due
+    where x.id = s.id;
+    return batch.cost;
+end $$;
+
+-- Discards some expired streams and removes some of what is discarded or trimmed. Returns whether it did anything.
 create or replace function ${schema}.purge(max_streams int, max_bytes bigint) returns boolean language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
@@ -679,30 +734,24 @@ declare
     worked boolean := false;
 begin
     for due in
-        select x.id, x.name from ${schema}.stream x where x.purge_at <= statement_timestamp()
+        select x.id from ${schema}.stream x where x.purge_at <= statement_timestamp()
         order by x.purge_at limit max_streams
     loop
         exit when max_bytes <= 0;
-        continue when due.name is not null and not pg_try_advisory_xact_lock(${schema}.lock_key(due.name));
         select * into s from ${schema}.stream x where x.id = due.id for update skip locked;
         continue when not found;
-        worked := true;
         if s.name is not null then
             if ${schema}.unexpired(s.expires_at, s.retained_until) then
-                update ${schema}.stream x set purge_at = least(x.expires_at, x.retained_until) where x.id = s.id;
+                worked := true;
+                max_bytes := max_bytes - ${schema}.free_trimmed(s, max_bytes);
                 continue;
             end if;
+            continue when not pg_try_advisory_xact_lock(${schema}.lock_key(s.name));
             s.compacted_to := 0;
         end if;
-        -- Each row counts as a kilobyte more than its size, which bounds the rows as well.
-        select max(p.end_index) filter (where p.cost - p.own < max_bytes) as end_index, max(p.cost) as cost into batch
-        from (select g.first_index + g.chunk_count as end_index, g.byte_size + 1024 as own,
-                     sum(g.byte_size + 1024) over (order by g.first_index rows unbounded preceding) as cost
-              from ${schema}.stream_segment g where g.stream_id = s.id and g.first_index >= s.compacted_to
-              order by g.first_index limit max_bytes / 1024 + 1) p;
-        delete from ${schema}.stream_segment g
-        where g.stream_id = s.id and g.first_index >= s.compacted_to and g.first_index < batch.end_index;
-        max_bytes := max_bytes - coalesce(batch.cost, 0);
+        worked := true;
+        batch := ${schema}.free_segments(s.id, s.compacted_to, 9223372036854775807, max_bytes);
+        max_bytes := max_bytes - batch.cost;
         if max_bytes > 0 then
             delete from ${schema}.stream_sender x where x.stream_id = s.id;
             delete from ${schema}.stream x where x.id = s.id and ${schema}.forgotten_at(s.id) <= statement_timestamp();
@@ -710,7 +759,7 @@ begin
         end if;
         perform ${schema}.discard(s.id);
         update ${schema}.stream x
-        set compacted_to = coalesce(batch.end_index, s.compacted_to),
+        set compacted_to = batch.end_index,
             purge_at = case when max_bytes > 0 then ${schema}.forgotten_at(s.id) else x.purge_at end
         where x.id = s.id;
     end loop;
@@ -735,7 +784,7 @@ returns table (first_index bigint, chunk_count int, data bytea, is_tail boolean)
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 begin
     return query
-    select p.first_index, p.chunk_count, case when p.is_small then p.data end,
+    select p.first_index, p.chunk_count, case when p.is_small then nullif(p.data, '') end,
            p.first_index = (select t.first_index from ${schema}.stream_segment t where t.stream_id = id
                             order by t.first_index desc limit 1)
     from (select g.first_index, g.chunk_count, g.data, g.byte_size + 4 * g.chunk_count < small as is_small,

@@ -23,6 +23,8 @@ alter table ${schema}.stream
     add grace          interval,        -- how long it waits for another producer once abandoned
     add hand_overs     int not null default 0,
     add alone          boolean not null default false, -- created only because its run was idle
+    add kept_from      bigint not null default 0, -- the chunks before it are trimmed
+    add freed_to       bigint not null default 0, -- no segment starts before it
     add retained_until timestamptz;     -- stamped when it ends
 
 alter table ${schema}.stream rename lease_until to renewed_at; -- only whether it changes matters

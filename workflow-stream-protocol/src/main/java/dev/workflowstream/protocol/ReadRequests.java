@@ -52,12 +52,12 @@ final class ReadRequests {
 
     Plan read(String stream, ReadQuery query) {
         Offset offset = query.offset();
-        long asked = offset == null ? 0 : offset.index();
+        long asked = offset == null ? StreamPosition.FIRST_KEPT : offset.index();
         boolean sse = query.live() == ReadQuery.Live.SSE;
         ChunkPage page = reader.page(stream, sse || query.fromTail() ? PAST_THE_TAIL : asked, Integer.MAX_VALUE);
         StreamInfo info = page.info();
-        StreamPosition start =
-                new StreamPosition(stream, info.id(), query.fromTail() ? info.nextIndex() : asked, true, info.era());
+        long index = query.fromTail() ? info.nextIndex() : offset == null ? info.firstIndex() : asked;
+        StreamPosition start = new StreamPosition(stream, info.id(), index, true, info.era());
         if (offset != null && offset.streamId() != info.id()) {
             throw new StreamGoneException(start, "the offset is another stream's; this one may have replaced it");
         }

@@ -377,6 +377,20 @@ abstract class ProtocolAcceptance {
     }
 
     @Test
+    void aTrimmedStreamStartsAtItsFirstKeptChunkAndAnEarlierOffsetIsGone() throws Exception {
+        String early = plain.send("PUT", name, "a", TYPE, TEXT).header(NEXT);
+        plain.app().writer().write(name, Batch.text("b", "c", "d").thenComplete());
+        plain.app().writer().trim(name, 2);
+
+        assertThat(plain.get(name).text()).isEqualTo("cd");
+        assertThat(plain.get(name + "?offset=-1&live=long-poll").text()).isEqualTo("cd");
+        assertThat(String.join("", plain.dataEvents(name))).isEqualTo("cd");
+        for (String live : List.of("", "&live=long-poll", "&live=sse")) {
+            assertThat(plain.get(name + "?offset=" + early + live).status()).isEqualTo(410);
+        }
+    }
+
+    @Test
     void anOffsetPastTheTailIsGone() {
         String tail = plain.send("PUT", name, "x", TYPE, TEXT).header(NEXT);
         assertThat(plain.get(name + "?offset=" + tail.replaceAll("1$", "2")).status())

@@ -1,5 +1,7 @@
 package dev.workflowstream.web;
 
+import dev.workflowstream.StreamPosition;
+
 /**
  * A stream as server-sent events, which a browser's {@code EventSource} resumes by itself.
  *
@@ -9,9 +11,9 @@ package dev.workflowstream.web;
  */
 public record SseStream(String stream, long startIndex, boolean showsReason) implements StreamResponse {
 
-    /** Serves a stream from where the request says, or else from its first chunk. */
+    /** Serves a stream from where the request says, or else from the first chunk that is kept. */
     public static SseStream of(String stream) {
-        return new SseStream(stream, 0, false);
+        return new SseStream(stream, StreamPosition.FIRST_KEPT, false);
     }
 
     /** Starts here if the request does not say where. */

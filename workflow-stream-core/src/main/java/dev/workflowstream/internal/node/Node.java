@@ -194,7 +194,7 @@ public final class Node implements AutoCloseable {
         if (outcome.info() != null && outcome.info().state() != StreamState.OPEN) {
             hints.send(Hints.EVENTS);
         }
-        if (command instanceof Command.Delete) {
+        if (command instanceof Command.Delete || command instanceof Command.Trim) {
             purger.request();
         }
     }

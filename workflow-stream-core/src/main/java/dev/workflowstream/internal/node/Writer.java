@@ -85,6 +85,11 @@ final class Writer implements StreamWriter {
     }
 
     @Override
+    public StreamInfo trim(String stream, long beforeIndex) {
+        return run(Commands.trim(stream, beforeIndex)).requireInfo();
+    }
+
+    @Override
     public void delete(String stream) {
         run(new Command.Delete(Names.stream(stream)));
     }

@@ -118,6 +118,7 @@ abstract class Feed implements ChunkFeed {
             if (head.chunksKeptFrom(era) < knownChunks() && !awaitsRepair(head)) {
                 throw lost(position(), head.chunksKeptFrom(era));
             }
+            requireKept(position(), found);
             era = head.era();
             if (info == null) {
                 index = arrival.start();
@@ -133,6 +134,14 @@ abstract class Feed implements ChunkFeed {
 
     static StreamException gone(StreamPosition position) {
         return new StreamGoneException(position, "it was deleted or has expired");
+    }
+
+    /** A negative start asks for no chunk in particular. */
+    static void requireKept(StreamPosition position, StreamInfo found) {
+        if (position.index() >= 0 && position.index() < found.firstIndex()) {
+            throw new StreamGoneException(
+                    position, "that chunk was trimmed; the first one kept is at index " + found.firstIndex());
+        }
     }
 
     static StreamException lost(StreamPosition position, long kept) {

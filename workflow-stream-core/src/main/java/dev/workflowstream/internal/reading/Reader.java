@@ -81,6 +81,7 @@ public final class Reader implements StreamReader {
         long bytesLeft = context.settings().getPageBytes().toBytes();
         Page page = pages.get(ReadStore.Range.forwards(Names.stream(stream), startIndex, count, bytesLeft))
                 .orElseThrow(() -> new StreamNotFoundException(stream));
+        Feed.requireKept(StreamPosition.start(stream, startIndex), page.head().info());
         List<Chunk> chunks = new ArrayList<>();
         for (long index = page.start(); page.holds(index) && chunks.size() < count; index++) {
             Chunk chunk = page.chunk(index, context.mapper());

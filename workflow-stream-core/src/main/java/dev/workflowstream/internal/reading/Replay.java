@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads the chunks that a stream had at the first page, in either direction. */
 final class Replay extends Feed {
 
+    /** The first index that was kept then, or -1 until that is known. */
+    private long first = -1;
+
     Replay(
             Context context,
             Queries queries,
@@ -23,7 +26,7 @@ final class Replay extends Feed {
     @Override
     @Nullable
     Chunk find() {
-        while (info == null || (index >= 0 && index < end)) {
+        while (info == null || (index >= first && index < end)) {
             Chunk chunk = pager.held(index);
             if (chunk != null || turnPage() == null) {
                 return chunk;
@@ -31,6 +34,7 @@ final class Replay extends Feed {
             if (info == null) {
                 throw new StreamNotFoundException(stream);
             }
+            first = first < 0 ? info.firstIndex() : first;
             end = Math.min(end, info.nextIndex());
         }
         finish();

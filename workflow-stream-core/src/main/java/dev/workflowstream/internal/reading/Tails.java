@@ -235,6 +235,7 @@ final class Tails {
                 info.endedAt(),
                 info.expiresAt(),
                 info.idleTtl(),
-                info.era());
+                info.era(),
+                info.firstIndex());
     }
 }

@@ -151,6 +151,15 @@ public sealed interface Command {
         }
     }
 
+    /** Drops the chunks before an index. Safe to repeat. */
+    record Trim(String stream, long before) implements Command {
+
+        @Override
+        public ObjectNode toJson() {
+            return begin("trim", stream, NO_PRODUCER, before);
+        }
+    }
+
     record Delete(String stream) implements Command {
 
         @Override

@@ -39,7 +39,8 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal, Map<Lo
                 fields.get(12).isNull()
                         ? null
                         : Duration.ofMillis(fields.get(12).longValue()),
-                inFirstEra ? StreamPosition.FIRST_ERA : fields.get(15).longValue());
+                inFirstEra ? StreamPosition.FIRST_ERA : fields.get(15).longValue(),
+                fields.get(18).longValue());
         Map<Long, Long> pastEras = new HashMap<>();
         fields.get(16)
                 .properties()

@@ -13,6 +13,7 @@ public final class Page {
     private final Head head;
     private final long start;
     private final long firstIndex;
+    private final long firstKept;
     private final long endIndex;
     private final Segment.Decoded[] segments;
     private long size;
@@ -23,6 +24,7 @@ public final class Page {
         this.head = head;
         this.start = start;
         this.firstIndex = firstIndex;
+        this.firstKept = Math.max(firstIndex, head.info().firstIndex());
         this.segments = new Segment.Decoded[stored.size()];
         long index = firstIndex;
         for (int i = 0; i < segments.length; i++) {
@@ -66,8 +68,9 @@ public final class Page {
         return memory;
     }
 
+    /** Its first segment may begin with trimmed chunks, which do not count. */
     public boolean holds(long index) {
-        return index >= firstIndex && index < endIndex;
+        return index >= firstKept && index < endIndex;
     }
 
     /** The chunk at an index that it holds. */

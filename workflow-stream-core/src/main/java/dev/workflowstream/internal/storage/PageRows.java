@@ -46,7 +46,7 @@ final class PageRows {
         if (segments.isEmpty()
                 && range.maxSegments() > 0
                 && !range.guess()
-                && start >= 0
+                && start >= head.info().firstIndex()
                 && start < head.info().nextIndex()) {
             throw Segment.damaged(range.stream(), start, "it is missing");
         }

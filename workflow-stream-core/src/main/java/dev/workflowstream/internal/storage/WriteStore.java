@@ -140,6 +140,11 @@ public final class WriteStore {
         if (end > outcome.nextIndex() || (command.extras().completes() && !completed)) {
             return outcome;
         }
+        if (command.token() != Command.NO_PRODUCER
+                && end == outcome.nextIndex()
+                && index < outcome.requireInfo().firstIndex()) {
+            return outcome.endingAt(end, Verdict.REPEATED); // Trimmed, but only this producer can have written them.
+        }
         Page page = null;
         for (Segment segment : entry.segments()) {
             for (Segment.Decoded sent = segment.decode(command.stream(), index); sent.holds(index); index++) {

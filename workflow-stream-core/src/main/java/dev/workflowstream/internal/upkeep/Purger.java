@@ -7,7 +7,7 @@ import dev.workflowstream.internal.support.Job;
 import java.sql.SQLException;
 import java.time.Duration;
 
-/** Removes the rows of deleted and expired streams in bounded batches. Any number of nodes may run one. */
+/** Removes the rows of deleted, expired and trimmed streams in bounded batches. Any number of nodes may run one. */
 public final class Purger {
 
     private static final int BATCH_STREAMS = 100;

@@ -73,6 +73,11 @@ public final class Commands {
         return new Command.End(Names.stream(stream), state, storable(reason), Command.NO_PRODUCER, Command.AT_TAIL);
     }
 
+    public static Command.Trim trim(String stream, long beforeIndex) {
+        require(Names.stream(stream), beforeIndex >= 0, "the index of a trim is not negative");
+        return new Command.Trim(stream, beforeIndex);
+    }
+
     /** A stream must be able to fail whatever the reason says, and PostgreSQL's text cannot hold everything. */
     public static @Nullable String storable(@Nullable String reason) {
         return reason == null

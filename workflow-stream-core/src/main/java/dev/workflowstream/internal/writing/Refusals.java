@@ -35,6 +35,12 @@ public final class Refusals {
         if (conflict == Conflict.SENDER_NUMBER && outcome.number() < 0) {
             return new InvalidStreamInputException(stream, "a sender's new epoch starts at number 0");
         }
+        if (command instanceof Command.Trim trim) {
+            return new InvalidStreamInputException(
+                    stream,
+                    "a trim before index " + trim.before() + " is past the tail; its next index is "
+                            + outcome.nextIndex());
+        }
         long expected = conflict == Conflict.INDEX ? outcome.nextIndex() : Math.max(0, outcome.number());
         return new StreamConflictException(
                 stream,
@@ -49,16 +55,21 @@ public final class Refusals {
                     case RUN_BUSY ->
                         "its run has an open stream, '" + outcome.requireInfo().name() + "'";
                     case PRODUCER -> ownership(command);
-                    case INDEX ->
-                        command instanceof Command.Append append && append.at() < expected
-                                ? "index " + append.at()
-                                        + " is taken, and this batch is not an exact repeat of what is there; the next index is "
-                                        + expected
-                                : "the write would leave a gap; its next index is " + expected;
+                    case INDEX -> misplaced(command, outcome) + "; its next index is " + expected;
                     case ORDER -> "the order key is not after the last one";
                     case SENDER_EPOCH -> "this sender has moved on to epoch " + expected;
                     case SENDER_NUMBER -> "this sender's next number is " + expected;
                 });
+    }
+
+    private static String misplaced(Command command, Outcome outcome) {
+        if (!(command instanceof Command.Append append) || append.at() >= outcome.nextIndex()) {
+            return "the write would leave a gap";
+        }
+        return "index " + append.at()
+                + (append.at() < outcome.requireInfo().firstIndex()
+                        ? " was written and has been trimmed, so this batch cannot be compared with it"
+                        : " is taken, and this batch is not an exact repeat of what is there");
     }
 
     private static String ownership(Command command) {

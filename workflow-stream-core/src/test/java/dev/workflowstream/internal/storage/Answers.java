@@ -39,7 +39,8 @@ public final class Answers {
                 null,
                 null,
                 null,
-                era);
+                era,
+                0);
         return new Head(info, false, false, Map.of());
     }
 
