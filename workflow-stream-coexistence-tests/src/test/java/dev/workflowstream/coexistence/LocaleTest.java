@@ -1,9 +1,12 @@
 package dev.workflowstream.coexistence;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamWriter;
 import dev.workflowstream.postgres.PostgresStreams;
 import java.util.Locale;
 import org.junit.jupiter.api.Tag;
@@ -29,6 +32,25 @@ class LocaleTest {
             assertThat(app.awaitPush().texts("I")).containsExactly("i");
         } finally {
             Locale.setDefault(before);
+        }
+    }
+
+    @Test
+    void aDatabaseInTurkishMatchesMediaTypesInAnyCase() {
+        try (Site site = new Site("template template0 encoding 'UTF8' locale_provider icu icu_locale 'tr-TR'");
+                PostgresStreams streams = PostgresStreams.start(site.superuser)) {
+            assertThat(site.dba.queryForObject("select lower('GIF')", String.class))
+                    .isEqualTo("gıf");
+            StreamWriter writer = streams.writer();
+            long id = writer.create("gif", StreamOptions.of("IMAGE/GIF")).id();
+
+            assertThat(writer.create("gif", StreamOptions.of("image/gif")).id()).isEqualTo(id);
+            Batch batch = Batch.bytes(new byte[1]);
+            writer.write("gif", batch.as("image/gif"));
+            assertThatThrownBy(() -> writer.write("gif", batch.as("IMAGE/TIFF")))
+                    .isInstanceOf(StreamConflictException.class);
+            assertThat(writer.write("gif", batch.as("Image/GIF").thenComplete()).lastIndex())
+                    .isEqualTo(1);
         }
     }
 }

@@ -23,6 +23,7 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.coexistence.UpgradeRecorder.Mark;
 import dev.workflowstream.coexistence.UpgradeRecorder.Recording;
 import dev.workflowstream.coexistence.UpgradeRecorder.Stored;
+import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
 import java.net.URI;
@@ -48,7 +49,9 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.StatementCallback;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -126,8 +129,63 @@ class UpgradeTest {
         assertWholeAndResumable();
     }
 
-    /** Loads the dump as if it had been made so long ago, and starts an app on it. */
+    /**
+     * The statements of 0.1.0 that read, write, reap or purge streams, with a retention of one second. Its compaction,
+     * TTL renewals and events still run, on functions and tables that mean what they did.
+     */
+    @Test
+    void aNodeOfVersionOneCannotStartAndOneThatIsRunningFailsAndChangesNothing() throws Exception {
+        load(Duration.ZERO);
+        List<String> statements = Stream.of(
+                        "select workflow_stream.schema_version()",
+                        "select * from workflow_stream.append('{run/loose}', '{7}', '{null}', '{0}', '{1}', '{1}', '{1,2}', 'x')",
+                        "select * from workflow_stream.write('[]'::json, '', 0, {keep})",
+                        "select workflow_stream.check_leases('{1}', '{1}', interval '1 s')",
+                        "select workflow_stream.abandoned(100)",
+                        "select workflow_stream.purge(100, 1000000, {keep})",
+                        "select * from workflow_stream.read_page('run/loose', 0, false, 1, 1, 1000, false, {keep})",
+                        "select * from workflow_stream.read_tails('{run/loose}', '{0}', '{0}', '{0}', 1000, {keep})",
+                        "select workflow_stream.list_run('run', 1000, 10, {keep})",
+                        "select workflow_stream.describe(h) from workflow_stream.stream_head h"
+                                + " where workflow_stream.unexpired(h.expires_at, h.ended_at, {keep})")
+                .map(statement -> statement.replace("{keep}", "interval '1 s'"))
+                .toList();
+        JdbcTemplate oldNode = new JdbcTemplate(new SingleConnectionDataSource(site.superuser.getConnection(), true));
+        oldNode.execute("begin; " + String.join("; ", statements) + "; rollback");
+
+        PostgresStreams.start(site.superuser).close();
+
+        List<String> before = everyRow();
+        assertThatThrownBy(() -> oldNode.execute(statements.get(0))).hasStackTraceContaining("upgrade this node");
+        assertThat(statements.subList(1, statements.size()))
+                .allSatisfy(statement -> assertThatThrownBy(() -> oldNode.execute(statement))
+                        .rootCause()
+                        .hasMessageMatching("(?s).*function workflow_stream\\.\\w+\\(.*\\) does not exist.*"));
+        assertThat(everyRow()).isNotEmpty().isEqualTo(before);
+    }
+
+    private List<String> everyRow() {
+        return site.tablesIn("workflow_stream").stream()
+                .flatMap(table -> site
+                        .dba
+                        .queryForList("select t::text from workflow_stream." + table + " t order by 1", String.class)
+                        .stream())
+                .toList();
+    }
+
+    /** Starts an app on the dump. Its migration must rewrite neither of the large tables. */
     private void upgrade(Duration age, Object... properties) throws IOException {
+        load(age);
+        String files = """
+                select pg_relation_filenode('workflow_stream.stream') as stream,
+                       pg_relation_filenode('workflow_stream.stream_segment') as segment""";
+        Map<String, Object> before = site.dba.queryForMap(files);
+        app = site.start(UpgradeRecorder.serving(properties));
+        assertThat(site.dba.queryForMap(files)).isEqualTo(before);
+    }
+
+    /** Loads the dump as if it had been made so long ago. */
+    private void load(Duration age) throws IOException {
         recording = JsonMapper.shared()
                 .readerFor(Recording.class)
                 .without(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -149,7 +207,6 @@ class UpgradeTest {
                         from information_schema.columns join information_schema.tables using (table_schema, table_name)
                         where table_schema = 'workflow_stream' and table_type = 'BASE TABLE' and udt_name = 'timestamptz'
                         """, String.class, shift.toSeconds()).forEach(site.dba::execute);
-        app = site.start(UpgradeRecorder.serving(properties));
     }
 
     private void assertDescribedAsRecorded(Stored stream) {
