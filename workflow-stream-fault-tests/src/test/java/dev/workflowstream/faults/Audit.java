@@ -28,15 +28,16 @@ final class Audit implements AutoCloseable {
     }
 
     List<Long> stored(History history) {
-        return streams.reader().read(history.stream, 0).stream()
-                .map(chunk -> Chunks.number(chunk.text()))
-                .toList();
+        return info(history).isEmpty()
+                ? List.of()
+                : streams.reader().read(history.stream, 0).stream()
+                        .map(chunk -> Chunks.number(chunk.text()))
+                        .toList();
     }
 
     List<String> violations(History history) {
-        return info(history)
-                .map(info -> Checker.violations(history, stored(history), info.state()))
-                .orElse(List.of("lost: the whole of stream " + history.stream));
+        return Checker.violations(
+                history, stored(history), info(history).map(StreamInfo::state).orElse(null));
     }
 
     @Override

@@ -2,7 +2,9 @@ package dev.workflowstream.faults;
 
 import static java.time.ZoneOffset.UTC;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.workflowstream.faults.AnswerRoutes.Kind;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.FaultProxy.Cut;
 import java.io.IOException;
@@ -19,11 +21,13 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Three app processes under load, and the faults that hit them. The seed fixes the order of the faults and the shape of
@@ -31,94 +35,120 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class Chaos implements AutoCloseable {
 
-    static final Duration LEASE = Duration.ofSeconds(6);
     static final String SCHEMA = "chaos";
 
     private static final int NODES = 3;
     private static final int SHARED_STREAMS = 3;
     private static final int ENDLESS = 100_000;
+    private static final int PAUSE_MILLIS = 10;
 
     enum Fault {
         KILL_NODE,
+        DEPLOY,
         CRASH_POSTGRES,
+        RESTART_POSTGRES,
+        FAILOVER,
         TERMINATE_BACKENDS,
         CUT_WRITE,
         CUT_COMMIT
     }
 
     /** Shuffled again and again, so that even a short run has every kind. */
-    private static final List<Fault> DECK = List.of(
-            Fault.KILL_NODE,
-            Fault.CRASH_POSTGRES,
-            Fault.TERMINATE_BACKENDS,
-            Fault.TERMINATE_BACKENDS,
-            Fault.CUT_WRITE,
-            Fault.CUT_WRITE,
-            Fault.CUT_WRITE,
-            Fault.CUT_COMMIT);
+    private static final List<Fault> DECK = Stream.concat(
+                    Stream.of(Fault.values()), Stream.of(Fault.TERMINATE_BACKENDS, Fault.CUT_WRITE, Fault.CUT_WRITE))
+            .toList();
 
     record Kill(History history, Instant time) {}
 
-    record Outage(Instant from, Instant to) {}
+    record Outage(Instant from, Instant to, boolean lossy) {}
 
-    final Server server = Server.started();
-    final Clients clients = new Clients(() -> anyNode().url());
+    private record Produced(History history, Program node, List<Clients.Reader> readers, Future<?> request) {}
+
+    private record Head(long nextIndex, boolean ended, long era) {}
+
+    /** What a failover may have taken from an answer, which its node had to repair if it lived. */
+    private record Damage(Produced answer, History.Failover failover) {}
+
+    volatile Server server = Server.started();
     final Queue<History> histories = new ConcurrentLinkedQueue<>();
     final Map<Fault, Integer> faults = new EnumMap<>(Fault.class);
     final List<Kill> kills = new ArrayList<>();
     final List<Outage> outages = new ArrayList<>();
 
+    /** The answers of which a promoted replica lacked chunks. */
+    final List<History> damagedAnswers = new ArrayList<>();
+
     private final FaultProxy proxy = new FaultProxy(server.port());
-    private final List<Program> nodes = new CopyOnWriteArrayList<>();
+    private final Fleet fleet = new Fleet(proxy.port(), SCHEMA);
+    final Clients clients = new Clients(() -> fleet.any().url());
+    private final Map<History, Workload> workloads = new ConcurrentHashMap<>();
+    private final Queue<Produced> answers = new ConcurrentLinkedQueue<>();
+    private final List<Damage> damage = new ArrayList<>();
     private final List<Future<?>> tasks = new CopyOnWriteArrayList<>();
     private final AtomicInteger names = new AtomicInteger();
     private final Random random;
-    private Future<?> restart = CompletableFuture.completedFuture(null);
+    private Future<?> afterKill = CompletableFuture.completedFuture(null);
+    private Future<?> afterDeploy = CompletableFuture.completedFuture(null);
     private volatile boolean calm;
 
     Chaos(long seed) throws IOException {
         random = new Random(seed);
     }
 
-    /** Goes on until both numbers are reached, with a fair share of kills. Then every stream and reader finishes. */
+    /** Goes on until both numbers are reached, with a fair share of each fault. Then every stream and reader finishes. */
     void run(int leastFaults, long leastChunks) throws Exception {
         new Audit(server.port(), SCHEMA).close();
-        for (Future<?> started : clients.threads.invokeAll(Collections.nCopies(NODES, this::startNode))) {
+        for (Future<?> started : clients.threads.invokeAll(Collections.nCopies(NODES, fleet::startNode))) {
             started.get();
         }
         for (int i = 0; i < SHARED_STREAMS; i++) {
             SplittableRandom own = new SplittableRandom(random.nextLong());
             repeat(() -> {
-                History history = newHistory("shared");
+                History history = new History("shared-" + names.incrementAndGet());
+                Workload workload = new Workload(clients, history);
                 histories.add(history);
-                new Workload(clients, history).run(own.split());
+                workloads.put(history, workload);
+                workload.run(own.split());
                 return null;
             });
         }
-        repeat(() -> finish(produce(anyNode(), "pipe", 150)));
-        repeat(() -> finish(produce(anyNode(), "produce", 100)));
+        repeat(() -> finish(produce(fleet.any(), Kind.PIPE, 150)));
+        repeat(() -> finish(produce(fleet.any(), Kind.RELAY, 150)));
+        repeat(() -> finish(produce(fleet.any(), Kind.BLOCKING, 100)));
 
         List<Fault> deck = new ArrayList<>();
         while (faultCount() < leastFaults
                 || acknowledged() < leastChunks
-                || faults.getOrDefault(Fault.KILL_NODE, 0) < leastFaults / 16) {
+                || Stream.of(Fault.values())
+                        .anyMatch(kind -> faults.getOrDefault(kind, 0) < Math.max(1, leastFaults / 16))) {
             if (deck.isEmpty()) {
-                System.out.printf("%tT %d faults, %d chunks%n", LocalTime.now(UTC), faultCount(), acknowledged());
                 deck.addAll(DECK);
                 Collections.shuffle(deck, random);
             }
             awaitProgress();
             Thread.sleep(random.nextInt(600));
             Fault fault = deck.remove(0);
+            System.out.printf(
+                    "%tT.%<tL %s after %d faults and %d chunks%n",
+                    LocalTime.now(UTC), fault, faultCount(), acknowledged());
             if (inject(fault)) {
                 faults.merge(fault, 1, Integer::sum);
             }
         }
         calm = true;
-        restart.get();
         for (Future<?> task : tasks) {
             task.get(3 * Waits.PATIENCE.toSeconds(), SECONDS);
         }
+        // An end that the last failover lost is still to be made again.
+        Waits.patiently()
+                .alias("every stream has ended")
+                .until(() -> heads(server).values().stream().allMatch(Head::ended));
+        damage.stream()
+                .filter(this::hadNobodyToRepairIt)
+                .forEach(each -> each.answer().history().add(each.failover()));
+        assertThat(fleet.serving())
+                .hasSize(NODES)
+                .allMatch(node -> node.process().isAlive());
     }
 
     int faultCount() {
@@ -146,7 +176,10 @@ final class Chaos implements AutoCloseable {
     private boolean inject(Fault fault) throws Exception {
         return switch (fault) {
             case KILL_NODE -> killNode();
-            case CRASH_POSTGRES -> crashPostgres();
+            case DEPLOY -> deploy();
+            case CRASH_POSTGRES -> restartPostgres(server::crash);
+            case RESTART_POSTGRES -> restartPostgres(server::stop);
+            case FAILOVER -> failOver();
             case TERMINATE_BACKENDS -> server.sql().queryForObject("""
                         select count(pg_terminate_backend(pid)) > 0 from pg_stat_activity
                         where backend_type = 'client backend' and pid <> pg_backend_pid() and pid % ? = 0""", Boolean.class, random.nextInt(1, 4));
@@ -163,75 +196,187 @@ final class Chaos implements AutoCloseable {
         return proxy.cut(cut, marker).completeOnTimeout(false, 2, SECONDS).join();
     }
 
-    private boolean crashPostgres() throws Exception {
+    private boolean restartPostgres(AutoCloseable stop) throws Exception {
         Instant from = Instant.now();
-        server.crash();
+        stop.close();
         server.start();
-        awaitProgress();
-        outages.add(new Outage(from, Instant.now()));
-        return true;
+        return recovered(from, false);
     }
 
-    /** The victim is first given a pipe and a blocking producer that never finish. One node is down at a time. */
+    private boolean recovered(Instant from, boolean lossy) throws Exception {
+        awaitProgress();
+        return outages.add(new Outage(from, Instant.now(), lossy));
+    }
+
+    /** Copies the server, lets the copy stream from it and then fall behind, crashes the server and promotes the copy. */
+    private boolean failOver() throws Exception {
+        Instant from = Instant.now();
+        try (FaultProxy replication = new FaultProxy(server.port());
+                Server primary = server) {
+            Server replica = primary.replicate(replication.port());
+            Map<String, Head> had;
+            long era;
+            try {
+                recovered(from, false);
+                replica.awaitReplayOf(primary);
+                replication.swallow();
+                awaitProgress();
+                Thread.sleep(random.nextInt(200, 1000));
+                had = heads(primary);
+                era = primary.sql().queryForObject("select " + SCHEMA + ".era()", long.class);
+                from = Instant.now();
+                primary.crash();
+                replica.promote();
+            } finally {
+                server = replica;
+            }
+            noteLosses(had, heads(replica), era);
+            proxy.routeTo(replica.port());
+        }
+        return recovered(from, true);
+    }
+
+    /** No node reaches a database meanwhile, so whatever a client hears of later is either kept or began earlier. */
+    private void noteLosses(Map<String, Head> had, Map<String, Head> kept, long era) {
+        Instant now = Instant.now();
+        Head none = new Head(0, false, 0);
+        workloads.forEach((history, workload) -> {
+            Head head = kept.getOrDefault(history.stream, none);
+            if (!head.ended()) {
+                boolean lostEnd = workload.isEnding();
+                history.add(new History.Failover(now, head.nextIndex(), lostEnd, head.era() != era));
+                if (lostEnd) {
+                    tasks.add(clients.threads.submit(workload::endAgain));
+                }
+            }
+        });
+        for (Produced answer : answers) {
+            Head head = kept.getOrDefault(answer.history().stream, none);
+            Head before = had.getOrDefault(answer.history().stream, none);
+            if (!head.ended()) {
+                boolean changedHands = answer.history().source.kind() == Kind.RELAY && fleet.isOffDuty(answer.node());
+                boolean lostIdentity = head.equals(none) || (changedHands && head.era() != era);
+                damage.add(new Damage(answer, new History.Failover(now, head.nextIndex(), true, lostIdentity)));
+                if (head.nextIndex() < before.nextIndex()) {
+                    damagedAnswers.add(answer.history());
+                }
+            }
+        }
+    }
+
+    /** Whether its node left shortly before the failover or right after. Once it is handed over, that may be any node. */
+    private boolean hadNobodyToRepairIt(Damage damage) {
+        Program first = damage.answer().node();
+        Instant from = damage.failover().time().minus(Fleet.LEASE.multipliedBy(3));
+        Instant to = damage.failover().time().plus(Fleet.LEASE);
+        boolean handedOver = damage.answer().history().source.kind() == Kind.RELAY
+                && fleet.anyExited(first::equals, Instant.MIN, to);
+        return fleet.anyExited(node -> handedOver || node.equals(first), from, to);
+    }
+
     private boolean killNode() throws Exception {
         int choice = random.nextInt(NODES);
-        if (!restart.isDone()) {
+        if (!afterKill.isDone()) {
             return false;
         }
-        restart.get();
-        Program victim = nodes.get(choice);
-        List<Produced> doomed = List.of(produce(victim, "pipe", ENDLESS), produce(victim, "produce", ENDLESS));
-        Waits.until(() -> doomed.stream().allMatch(each -> each.readers().get(0).delivered() > 0 || isOver(each)));
-        nodes.remove(victim);
-        victim.kill();
-        Instant time = Instant.now();
-        for (Produced each : doomed) {
-            kills.add(new Kill(each.history(), time));
-            tasks.add(clients.threads.submit(() -> finish(each)));
-        }
-        restart = clients.threads.submit(this::startNode);
-        return true;
+        List<Program> nodes = fleet.serving();
+        Program victim = nodes.get(choice % nodes.size());
+        List<History> doomed = burden(victim);
+        Instant time = fleet.kill(victim);
+        doomed.stream()
+                .filter(each -> each.source.kind() != Kind.RELAY)
+                .forEach(each -> kills.add(new Kill(each, time)));
+        afterKill = clients.threads.submit(fleet::startNode);
+        return tasks.add(afterKill);
     }
 
-    private record Produced(History history, List<Clients.Reader> readers, Future<?> request) {}
+    /** One step of a rolling deploy: the oldest node drains while its successor starts. */
+    private boolean deploy() {
+        if (!afterDeploy.isDone()) {
+            return false;
+        }
+        Program oldest = fleet.serving().get(0);
+        burden(oldest);
+        finishLater(awaitRunning(List.of(produce(oldest, Kind.PIPE, 100), produce(oldest, Kind.BLOCKING, 50))));
+        fleet.terminate(oldest);
+        tasks.add(clients.threads.submit(() -> fleet.awaitTermination(oldest)));
+        afterDeploy = clients.threads.submit(fleet::startNode);
+        return tasks.add(afterDeploy);
+    }
 
-    private Produced produce(Program node, String route, int count) {
-        History history = newHistory(route);
-        Future<?> request = clients.threads.submit(() -> {
-            clients.produce(node.url(), route, history, count);
-            return null;
-        });
-        return new Produced(
+    /** Gives a node that is about to go some answers that it cannot finish. */
+    private List<History> burden(Program node) {
+        List<Produced> doomed = awaitRunning(List.of(
+                produce(node, Kind.PIPE, ENDLESS),
+                produce(node, Kind.BLOCKING, ENDLESS),
+                produce(node, Kind.RELAY, 2000)));
+        finishLater(doomed);
+        return doomed.stream().map(Produced::history).toList();
+    }
+
+    private static List<Produced> awaitRunning(List<Produced> answers) {
+        Waits.until(
+                () -> answers.stream().allMatch(each -> each.readers().get(0).delivered() > 0));
+        return answers;
+    }
+
+    private void finishLater(List<Produced> answers) {
+        answers.forEach(each -> tasks.add(clients.threads.submit(() -> finish(each))));
+    }
+
+    private Produced produce(Program node, Kind kind, int count) {
+        History history = clients.newAnswer(kind, count);
+        CompletableFuture<Boolean> listed = new CompletableFuture<>();
+        Produced answer = new Produced(
                 history,
+                node,
                 Clients.FORMS.stream()
                         .map(form -> clients.follow(history, form, 0))
                         .toList(),
-                request);
+                clients.threads.submit(() -> {
+                    listed.get();
+                    return clients.produce(node.url(), history, PAUSE_MILLIS);
+                }));
+        listed.complete(answers.add(answer));
+        return answer;
     }
 
-    private boolean isOver(Produced produced) {
-        return produced.request().isDone() && !exists(produced.history(), "and state = 'OPEN'");
-    }
-
-    /** A producer that a fault hit before it had created its stream leaves nothing to read. */
-    private Void finish(Produced produced) throws Exception {
-        produced.request().get();
-        if (produced.history().knownChunks.get() == 0 && !exists(produced.history(), "")) {
-            produced.readers().forEach(Clients.Reader::abandon);
-            return null;
-        }
-        histories.add(produced.history());
-        for (Clients.Reader reader : produced.readers()) {
-            reader.finish();
+    /** A node that leaves may take with it an answer that it had not yet created, or whose creation was lost. */
+    private Void finish(Produced answer) throws Exception {
+        History history = answer.history();
+        answer.request().get();
+        assertThat(history.claimed || fleet.isLeaving(answer.node()))
+                .as("%s was started", history.stream)
+                .isTrue();
+        Waits.patiently()
+                .alias(history.stream + " has ended")
+                .pollInterval(Duration.ofMillis(100))
+                .ignoreExceptions()
+                .until(() -> answer.readers().stream().allMatch(Clients.Reader::hasStopped)
+                        || (fleet.hasExited(answer.node()) && !exists(history)));
+        history.orphaned = fleet.isOffDuty(answer.node());
+        histories.add(history);
+        for (Clients.Reader reader : answer.readers()) {
+            reader.finishIfItFoundTheStream();
         }
         return null;
     }
 
-    private boolean exists(History history, String condition) {
-        String query = "select count(*) > 0 from " + SCHEMA + ".stream where name = ? " + condition;
-        return Waits.patiently()
-                .ignoreExceptions()
-                .until(() -> server.sql().queryForObject(query, Boolean.class, history.stream), answer -> true);
+    private boolean exists(History history) {
+        return server.sql()
+                .queryForObject(
+                        "select count(*) > 0 from " + SCHEMA + ".stream where name = ?", Boolean.class, history.stream);
+    }
+
+    private static Map<String, Head> heads(Server server) {
+        return server
+                .sql()
+                .query(
+                        "select name, next_index, state <> 'OPEN', era from " + SCHEMA + ".stream_head",
+                        (row, n) -> Map.entry(
+                                row.getString(1), new Head(row.getLong(2), row.getBoolean(3), row.getLong(4))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private void repeat(Callable<?> work) {
@@ -243,31 +388,10 @@ final class Chaos implements AutoCloseable {
         }));
     }
 
-    private History newHistory(String kind) {
-        return new History(kind + "-" + names.incrementAndGet());
-    }
-
-    private Program anyNode() {
-        List<Program> alive = List.copyOf(nodes);
-        return alive.get(ThreadLocalRandom.current().nextInt(alive.size()));
-    }
-
-    /** Small pages and caches, so that readers keep moving between pages and the live tail. */
-    private boolean startNode() throws IOException {
-        return nodes.add(Program.app(List.of(
-                "spring.datasource.url=" + Server.url(proxy.port()),
-                "workflow.stream.schema.name=" + SCHEMA,
-                "workflow.stream.schema.mode=none",
-                "workflow.stream.lease-time=" + LEASE,
-                "workflow.stream.compaction.delay=0",
-                "workflow.stream.page-size=500",
-                "workflow.stream.memory.tails=64KB")));
-    }
-
     @Override
     public void close() throws IOException {
         clients.close();
-        nodes.forEach(Program::kill);
+        fleet.close();
         proxy.close();
         server.close();
     }

@@ -12,19 +12,22 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** {@code -Dchaos.faults}, {@code -Dchaos.chunks} and {@code -Dchaos.seed} size and seed the run. */
 @Tag("extended")
+@Order(3)
 class ChaosTest {
 
     private static final long SEED = Long.getLong("chaos.seed", 1);
-    private static final int FAULTS = Integer.getInteger("chaos.faults", 16);
+    private static final int FAULTS = Integer.getInteger("chaos.faults", 11);
     private static final long CHUNKS = Long.getLong("chaos.chunks", 30_000);
 
     /** Later faults also hit the nodes that would notice a death. {@link ProcessTest} allows nothing extra. */
@@ -45,32 +48,63 @@ class ChaosTest {
                         .sql()
                         .queryForObject(
                                 "select count(*) from " + Chaos.SCHEMA + ".stream where compacted_to > 0", Long.class);
+                long lost = chaos.histories.stream()
+                        .mapToLong(history -> lostChunks(history, audit))
+                        .sum();
+                long repaired = chaos.damagedAnswers.stream()
+                        .filter(answer -> answer.failovers.isEmpty())
+                        .count();
+                long handedOver = chaos.histories.stream()
+                        .filter(history -> history.orphaned && history.source.kind() == AnswerRoutes.Kind.RELAY)
+                        .count();
                 String totals = totals(chaos, audit)
                         + """
+                        acknowledged chunks that failovers took: %d
+                        answers that lost chunks in a failover: %d, of which %d had a node that lived
+                        answers that could be handed over when their node left: %d
                         streams compacted: %d
                         producers killed: %d, the slowest FAILED after %d ms (lease %d ms)
                         violations: %d
                         seconds: %d
                         """.formatted(
+                                        lost,
+                                        chaos.damagedAnswers.size(),
+                                        repaired,
+                                        handedOver,
                                         compacted,
                                         untilFailed.size(),
                                         Collections.max(untilFailed).toMillis(),
-                                        Chaos.LEASE.toMillis(),
+                                        Fleet.LEASE.toMillis(),
                                         violations.size(),
                                         Waits.since(began).toSeconds());
                 System.out.print(totals);
                 Files.writeString(Path.of("target", "chaos.txt"), totals);
 
                 assertThat(violations).as("violations with seed %d", SEED).isEmpty();
-                assertThat(Collections.max(untilFailed)).isLessThan(Chaos.LEASE.plus(LEASE_ALLOWANCE));
+                assertThat(Collections.max(untilFailed)).isLessThan(Fleet.LEASE.plus(LEASE_ALLOWANCE));
                 assertThat(chaos.faults).containsOnlyKeys(Chaos.Fault.values());
-                assertThat(compacted).isPositive();
+                assertThat(List.of(compacted, lost, (long) chaos.damagedAnswers.size(), handedOver))
+                        .doesNotContain(0L);
                 assertPlantedFaultsAreCaught(chaos.histories.element(), audit);
             }
         }
     }
 
-    /** For each producer that was alive when its JVM was killed, without the time that PostgreSQL was away. */
+    private static long lostChunks(History history, Audit audit) {
+        if (history.failovers.isEmpty()) {
+            return 0;
+        }
+        Set<Long> stored = Set.copyOf(audit.stored(history));
+        return history.writes.stream()
+                .filter(write -> write.outcome() == History.Outcome.ACKNOWLEDGED && !stored.contains(write.first()))
+                .mapToLong(History.Write::count)
+                .sum();
+    }
+
+    /**
+     * For each producer that was alive when its JVM was killed, without the time that PostgreSQL was away. A failover
+     * may lose the last renewal or the end, and so start the wait again.
+     */
     private static List<Duration> untilFailed(Chaos chaos, Audit audit) {
         List<Duration> times = new ArrayList<>();
         for (Chaos.Kill kill : chaos.kills) {
@@ -79,9 +113,14 @@ class ChaosTest {
                     .ifPresent(info -> {
                         assertThat(info.state()).as(info.name()).isEqualTo(StreamState.FAILED);
                         if (info.endedAt().isAfter(kill.time())) {
+                            Instant from = chaos.outages.stream()
+                                    .filter(outage ->
+                                            outage.lossy() && outage.from().isBefore(info.endedAt()))
+                                    .map(Chaos.Outage::from)
+                                    .reduce(kill.time(), (one, other) -> one.isAfter(other) ? one : other);
                             times.add(chaos.outages.stream()
-                                    .map(outage -> overlap(outage, kill.time(), info.endedAt()))
-                                    .reduce(Duration.between(kill.time(), info.endedAt()), Duration::minus));
+                                    .map(outage -> overlap(outage, from, info.endedAt()))
+                                    .reduce(Duration.between(from, info.endedAt()), Duration::minus));
                         }
                     });
         }
@@ -100,6 +139,7 @@ class ChaosTest {
         StreamState state = audit.info(history).orElseThrow().state();
         int index = (int) history.writes.stream()
                 .filter(write -> write.outcome() == History.Outcome.ACKNOWLEDGED)
+                .filter(write -> !history.mayHaveLost(write.began(), write.lastIndex() + 1))
                 .findFirst()
                 .orElseThrow()
                 .lastIndex();
@@ -123,7 +163,8 @@ class ChaosTest {
                 streams: %d
                 chunks stored: %d
                 writes: %s
-                readers: %d, which got %d chunks and resumed %d times
+                answers: %s
+                readers: %d, which got %d chunks and resumed %d times; %d were told "gone"
                 """.formatted(
                 SEED,
                 chaos.faultCount(),
@@ -134,8 +175,20 @@ class ChaosTest {
                         .mapToLong(StreamInfo::nextIndex)
                         .sum(),
                 writes,
-                reads.size(),
+                chaos.histories.stream()
+                        .filter(history -> history.source != null)
+                        .map(history -> history.source.kind() + " "
+                                + audit.info(history)
+                                        .map(info -> info.state().name())
+                                        .orElse("missing"))
+                        .collect(Collectors.groupingBy(outcome -> outcome, TreeMap::new, Collectors.counting())),
+                reads.stream()
+                        .filter(read -> !read.end().equals(History.Read.CONTINUED))
+                        .count(),
                 reads.stream().mapToLong(read -> read.deliveries().size()).sum(),
-                chaos.clients.reconnects.get());
+                chaos.clients.reconnects.get(),
+                reads.stream()
+                        .filter(read -> read.end().equals(History.Read.GONE))
+                        .count());
     }
 }

@@ -10,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Writers and readers outside the nodes, so that what they were told survives any node. Any thread may call. */
 final class Clients implements AutoCloseable {
@@ -43,13 +45,13 @@ final class Clients implements AutoCloseable {
             return new Reply(Answer.valueOf(words[0]), Long.parseLong(words[1]));
         }
 
-        History.Write of(long first, int count) {
+        History.Write of(Instant began, long first, int count) {
             History.Outcome outcome = switch (answer) {
                 case STORED -> History.Outcome.ACKNOWLEDGED;
                 case UNKNOWN -> History.Outcome.UNKNOWN;
                 case CONFLICT, ENDED, REFUSED -> History.Outcome.REFUSED;
             };
-            return new History.Write(first, count, outcome, index);
+            return new History.Write(began, first, count, outcome, index);
         }
     }
 
@@ -76,21 +78,29 @@ final class Clients implements AutoCloseable {
         return replies.size() == expected ? replies : Collections.nCopies(expected, Reply.NONE);
     }
 
-    /** Has a node produce a stream, by {@code pipe} or {@code produce}. Only the latter waits for its producer. */
-    void produce(String node, String route, History history, int count) throws InterruptedException {
-        long first = newChunks(count);
-        history.source = new History.Source(first, count);
-        post(
-                node + path(route, history, first, count),
-                line -> history.add(Reply.parse(line).of(first + history.writes.size(), 1)));
+    /** An answer of chunks that nobody has used. */
+    History newAnswer(AnswerRoutes.Kind kind, int count) {
+        return new History(new History.Source(kind, newChunks(count), count));
     }
 
-    /** Asks until some node has ended the stream. */
-    void end(History history, StreamState state) throws InterruptedException {
-        while (history.acknowledgedEnd == null) {
-            post(anyNode.get() + "/end/" + history.stream + "/" + state, line -> history.acknowledgedEnd = line);
-            Thread.sleep(20);
-        }
+    /** Has a node produce an answer. Only a blocking producer is waited for. */
+    Void produce(String node, History history, int pauseMillis) throws InterruptedException {
+        Instant began = Instant.now();
+        post(node + "/answer/" + history.stream + "?pauseMillis=" + pauseMillis, line -> {
+            if (history.claimed) {
+                history.add(Reply.parse(line).of(began, history.source.first() + history.writes.size(), 1));
+            }
+            history.claimed = true;
+        });
+        return null;
+    }
+
+    /** Asks once, and returns whether the stream has ended. */
+    boolean end(History history, StreamState state) throws InterruptedException {
+        List<String> told = new ArrayList<>();
+        post(anyNode.get() + "/end/" + history.stream + "/" + state, told::add);
+        told.forEach(line -> history.acknowledgedEnd = line);
+        return !told.isEmpty();
     }
 
     /** Starts a reader that resumes on any node until it is told of an end. */
@@ -102,11 +112,14 @@ final class Clients implements AutoCloseable {
 
         private final History history;
         private final String form;
-        private final long startIndex;
-        private final long knownChunks;
         private final List<History.Delivery> deliveries = Collections.synchronizedList(new ArrayList<>());
         private final Future<String> end;
+        private volatile Instant began = Instant.now();
+        private volatile long startIndex;
+        private volatile long knownChunks;
         private volatile String lastId;
+        private long nextIndex;
+        private boolean lastIdIsOfAChunk;
 
         private Reader(History history, String form, long startIndex) {
             this.history = history;
@@ -120,26 +133,40 @@ final class Clients implements AutoCloseable {
             return deliveries.size();
         }
 
-        void abandon() {
-            end.cancel(true);
+        boolean hasStopped() {
+            return end.isDone();
+        }
+
+        /** For a stream that will never exist: one that has not found it would ask for ever. */
+        void finishIfItFoundTheStream() throws InterruptedException, ExecutionException {
+            if (lastId == null && !end.isDone()) {
+                end.cancel(true);
+            } else {
+                finish();
+            }
         }
 
         /** Adds it to the history, whether or not it stops in time. */
         void finish() throws InterruptedException, ExecutionException {
-            String how;
             try {
-                how = end.get(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                note(end.get(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS));
             } catch (TimeoutException e) {
-                abandon();
-                how = "a stall after " + lastId;
+                end.cancel(true);
+                note("a stall after " + lastId);
             }
-            history.reads.add(new History.Read(form, startIndex, knownChunks, List.copyOf(deliveries), how));
+        }
+
+        private void note(String how) {
+            history.reads.add(new History.Read(began, form, startIndex, knownChunks, List.copyOf(deliveries), how));
         }
 
         private String read() throws InterruptedException {
             while (true) {
                 String url = anyNode.get() + "/" + form + "/" + history.stream + "?startIndex=" + startIndex;
                 try (SseClient client = SseClient.get(url, lastId)) {
+                    if (client.status() == 410) {
+                        return History.Read.GONE;
+                    }
                     if (client.status() != 200 && (client.status() != 404 || lastId != null)) {
                         return "status " + client.status() + " " + client.text();
                     }
@@ -155,8 +182,20 @@ final class Clients implements AutoCloseable {
                 if (lastId != null) {
                     reconnects.incrementAndGet();
                 }
+                if (form.equals("flux") && lastIdIsOfAChunk) {
+                    continueWithoutAnEra();
+                }
                 Thread.sleep(50);
             }
+        }
+
+        /** A Flux gives its position only with an error. One made from a chunk is not promised to notice a failover. */
+        private void continueWithoutAnEra() {
+            note(History.Read.CONTINUED);
+            deliveries.clear();
+            began = Instant.now();
+            startIndex = nextIndex;
+            lastIdIsOfAChunk = false;
         }
 
         private void record(SseClient.Event event) {
@@ -164,10 +203,16 @@ final class Clients implements AutoCloseable {
                 return;
             }
             lastId = event.id();
-            if (event.name() == null && event.data() != null) {
+            lastIdIsOfAChunk = event.name() == null;
+            if (lastIdIsOfAChunk) {
                 deliveries.add(new History.Delivery(
-                        Long.parseLong(event.id().substring(event.id().indexOf(':') + 1)),
+                        nextIndex++,
                         Chunks.number(event.data().substring(1, event.data().length() - 1))));
+            } else {
+                nextIndex = JsonMapper.shared()
+                        .readTree(event.data())
+                        .required("startIndex")
+                        .longValue();
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.workflowstream.faults;
 
+import dev.workflowstream.web.AiSdkStream;
 import dev.workflowstream.web.SseStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +17,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The Boot app under test, in the tests' JVM or in its own. */
 @EnableAutoConfiguration
 @RestController
-@Import({WriteRoutes.class, FollowRoutes.class})
+@Import({WriteRoutes.class, AnswerRoutes.class, FollowRoutes.class})
 class FaultApp {
 
     static final String READY = "Serving on port ";
@@ -24,6 +25,11 @@ class FaultApp {
     @GetMapping("/sse/{stream}")
     SseStream sse(@PathVariable String stream) {
         return SseStream.of(stream);
+    }
+
+    @GetMapping("/chat/{stream}")
+    AiSdkStream chat(@PathVariable String stream) {
+        return AiSdkStream.of(stream);
     }
 
     static ConfigurableApplicationContext run(WebApplicationType type, List<String> properties) {

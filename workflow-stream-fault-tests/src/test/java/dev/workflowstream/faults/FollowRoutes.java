@@ -4,6 +4,7 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
@@ -13,6 +14,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -43,8 +45,10 @@ class FollowRoutes {
             throws IOException {
         response.setContentType("text/event-stream;charset=UTF-8");
         PrintWriter out = response.getWriter();
-        StreamPosition position = lastId.map(id -> id.split(":", -1))
-                .map(id -> new StreamPosition(stream, Long.parseLong(id[0]), Long.parseLong(id[1]) + 1, id.length == 2))
+        StreamPosition position = lastId.map(id -> Arrays.stream(id.split(" ", -1))
+                        .mapToLong(Long::parseLong)
+                        .toArray())
+                .map(id -> new StreamPosition(stream, id[0], id[1], id[2] == 1, id[3]))
                 .orElse(StreamPosition.start(stream, startIndex));
         try (ChunkCursor cursor = reader.follow(position)) {
             position = cursor.position();
@@ -63,15 +67,19 @@ class FollowRoutes {
             end(e.state().name(), out);
         } catch (StreamUnavailableException | StreamNotFoundException e) {
             e.position().filter(resume -> resume.streamId() != 0).ifPresent(resume -> tell(resume, out));
+        } catch (StreamGoneException e) {
+            end(History.Read.GONE, out);
         } catch (StreamException e) {
             end(e.toString(), out);
         }
     }
 
     private static void relay(ChunkCursor cursor, PrintWriter out) {
+        long next = cursor.position().index();
         for (ChunkCursor.Poll poll = cursor.poll(Duration.ZERO); !poll.ended(); ) {
-            poll.chunk().ifPresent(chunk -> tell(cursor.position().streamId(), chunk, out));
-            if (poll.chunk().isEmpty()) {
+            if (poll.chunk().isPresent()) {
+                tell(poll.chunk().get(), next++, cursor.position(), out);
+            } else {
                 out.flush();
             }
             poll = cursor.poll(poll.chunk().isEmpty() ? Duration.ofSeconds(1) : Duration.ZERO);
@@ -79,25 +87,31 @@ class FollowRoutes {
     }
 
     private void relay(StreamPosition position, PrintWriter out) {
+        long next = position.index();
         // As signals, since the iterable would let an error overtake the chunks before it.
         for (Signal<Chunk> signal : reader.followFlux(position).materialize().toIterable()) {
             if (signal.isOnError()) {
                 throw (RuntimeException) signal.getThrowable();
             }
             if (signal.isOnNext()) {
-                tell(position.streamId(), signal.get(), out);
+                Chunk chunk = signal.get();
+                tell(chunk, next++, StreamPosition.after(position.stream(), position.streamId(), chunk.index()), out);
             }
         }
     }
 
     private static void tell(StreamPosition position, PrintWriter out) {
-        out.print("id: " + position.streamId() + ":" + (position.index() - 1) + (position.reached() ? "" : ":ahead")
-                + "\n\n");
+        out.print("event: start\n" + id(position) + "data: {\"startIndex\":" + position.index() + "}\n\n");
         out.flush();
     }
 
-    private static void tell(long streamId, Chunk chunk, PrintWriter out) {
-        out.print("id: " + streamId + ":" + chunk.index() + "\ndata: \"" + chunk.text() + "\"\n\n");
+    /** The client counts chunks from the start, so a chunk that has another index goes out as damaged. */
+    private static void tell(Chunk chunk, long index, StreamPosition after, PrintWriter out) {
+        out.print(id(after) + "data: \"" + (chunk.index() == index ? chunk.text() : chunk) + "\"\n\n");
+    }
+
+    private static String id(StreamPosition at) {
+        return "id: " + at.streamId() + " " + at.index() + " " + (at.reached() ? 1 : 0) + " " + at.era() + "\n";
     }
 
     private static void end(String state, PrintWriter out) {

@@ -16,6 +16,7 @@ import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -100,6 +101,7 @@ final class Nodes implements AutoCloseable {
         return start(WebApplicationType.SERVLET, url, properties);
     }
 
+    /** It is killed when the test ends, so it keeps the default drain. */
     Program process(String url, String... properties) throws IOException {
         return own(Program.app(properties(url, properties)));
     }
@@ -118,9 +120,11 @@ final class Nodes implements AutoCloseable {
     }
 
     private App start(WebApplicationType type, String url, String... properties) {
+        List<String> all = new ArrayList<>(List.of("workflow.stream.shutdown.drain=0s"));
+        all.addAll(properties(url, properties));
         WARNINGS.set(new CopyOnWriteArrayList<>());
         try {
-            return new App(own(FaultApp.run(type, properties(url, properties))), WARNINGS.get());
+            return new App(own(FaultApp.run(type, all)), WARNINGS.get());
         } finally {
             WARNINGS.remove();
         }
@@ -128,10 +132,7 @@ final class Nodes implements AutoCloseable {
 
     private List<String> properties(String url, String... others) {
         return Stream.concat(
-                        Stream.of(
-                                "spring.datasource.url=" + url,
-                                "workflow.stream.schema.name=" + schema,
-                                "workflow.stream.shutdown.drain=0s"),
+                        Stream.of("spring.datasource.url=" + url, "workflow.stream.schema.name=" + schema),
                         Stream.of(others))
                 .toList();
     }

@@ -1,5 +1,7 @@
 package dev.workflowstream.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -117,6 +119,12 @@ record Program(Process process, int port) implements AutoCloseable {
     /** Sends SIGTERM. Unlike {@link Process#destroy}, this leaves its input open. */
     void terminate() {
         process.toHandle().destroy();
+    }
+
+    /** Waits for the end that {@link #terminate} asked for. */
+    void awaitTermination() {
+        assertThat(process.onExit()).succeedsWithin(Waits.PATIENCE);
+        assertThat(process.exitValue()).isEqualTo(128 + 15);
     }
 
     /** Sends SIGKILL and waits for the end. */

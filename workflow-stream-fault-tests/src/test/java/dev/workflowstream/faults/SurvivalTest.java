@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +27,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 
 /** Running answers, while the database fails. One node pipes them; another follows them and watches their leases. */
+@Order(2)
 class SurvivalTest {
 
     private static final int MANY = 200;
@@ -64,20 +65,6 @@ class SurvivalTest {
         }
 
         answers.assertWhole(following.reader());
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {10, 120})
-    @Tag("extended")
-    @Timeout(300)
-    void answersAndTheirLeasesOutlastAnOutageOfSeconds(int seconds) throws Exception {
-        Answers answers = start(Server.url(primary.port()), MANY);
-
-        primary.crash();
-        answers.awaitTokens(50 * seconds);
-        primary.start();
-
-        answers.awaitTokens(50).assertWhole(following.reader());
     }
 
     @Test
@@ -131,7 +118,7 @@ class SurvivalTest {
         replica.promote();
         address.routeTo(replica.port());
 
-        catchThrowable(producer::complete);
+        var unused = catchThrowable(producer::complete);
         Waits.until(() -> app.reader().info("s").orElseThrow().state() != StreamState.OPEN);
         assertThat(app.reader().info("s").orElseThrow())
                 .returns(StreamState.FAILED, StreamInfo::state)

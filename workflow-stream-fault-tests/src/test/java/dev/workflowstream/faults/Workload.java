@@ -3,6 +3,7 @@ package dev.workflowstream.faults;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.faults.Clients.Reply;
 import dev.workflowstream.faults.WriteRoutes.Answer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -17,6 +18,9 @@ final class Workload {
 
     private final Clients clients;
     private final History history;
+
+    /** Null until it is asked for. */
+    private volatile StreamState end;
 
     Workload(Clients clients, History history) {
         this.clients = clients;
@@ -37,7 +41,10 @@ final class Workload {
             readers.add(follow(random, random.nextBoolean() ? random.nextInt(length + 200) : -random.nextInt(1, 2000)));
         }
         awaitChunks(length, writers);
-        clients.end(history, ENDS.get(random.nextInt(ENDS.size()))); // It races the writers.
+        end = ENDS.get(random.nextInt(ENDS.size()));
+        while (!clients.end(history, end)) { // It races the writers.
+            Thread.sleep(20);
+        }
         for (Future<?> writer : writers) {
             writer.get();
         }
@@ -45,6 +52,21 @@ final class Workload {
         for (Clients.Reader reader : readers) {
             reader.finish();
         }
+    }
+
+    boolean isEnding() {
+        return end != null;
+    }
+
+    /** For an end that a failover has lost. It writes first, since the whole stream may be lost too. */
+    Void endAgain() throws InterruptedException {
+        do {
+            Thread.sleep(20);
+            long chunk = clients.newChunks(1);
+            Instant began = Instant.now();
+            history.add(clients.write("plain", history, chunk, 1, "").get(0).of(began, chunk, 1));
+        } while (!clients.end(history, end));
+        return null;
     }
 
     private Clients.Reader follow(SplittableRandom random, long startIndex) {
@@ -71,25 +93,26 @@ final class Workload {
             last = history.acknowledgedEnd != null;
             int count = random.nextInt(4) == 0 ? 1 : random.nextInt(2, route.equals("async") ? 30 : 500);
             long first = clients.newChunks(count);
+            Instant began = Instant.now();
             if (route.equals("at")) {
-                history.add(writeAtIndex(first, count).of(first, count));
+                history.add(writeAtIndex(began, first, count).of(began, first, count));
                 continue;
             }
             List<Reply> replies = clients.write(route, history, first, count, "?commit=" + (random.nextInt(6) > 0));
             for (int i = 0; i < replies.size(); i++) {
-                history.add(replies.get(i).of(first + i, count / replies.size()));
+                history.add(replies.get(i).of(began, first + i, count / replies.size()));
             }
         }
         return null;
     }
 
     /** Repeats the write on any node until it is stored or never can be, so its outcome is always known. */
-    private Reply writeAtIndex(long first, int count) throws InterruptedException {
+    private Reply writeAtIndex(Instant began, long first, int count) throws InterruptedException {
         String index = "?index=" + history.knownChunks.get();
         while (true) {
             Reply reply = clients.write("at", history, first, count, index).get(0);
             if (reply.answer() == Answer.CONFLICT) {
-                history.knownChunks.accumulateAndGet(reply.index(), Math::max);
+                history.know(began, reply.index());
             }
             if (reply.answer() != Answer.UNKNOWN && reply.answer() != Answer.REFUSED) {
                 return reply;

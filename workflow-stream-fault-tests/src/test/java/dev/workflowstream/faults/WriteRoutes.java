@@ -4,16 +4,10 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
-import dev.workflowstream.StreamOptions;
-import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -24,7 +18,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
-import reactor.core.publisher.Flux;
 
 /**
  * Makes the writes that a test asks for, of the {@link Chunks} from {@code first} on, and tells it what the library
@@ -101,44 +94,7 @@ class WriteRoutes {
         }
     }
 
-    /** A pipe tells nobody of single chunks, so there is no line. */
-    @PostMapping("/pipe/{stream}/{first}/{count}")
-    void pipe(@PathVariable String stream, @PathVariable long first, @PathVariable int count) {
-        try {
-            writer.pipeText(
-                    stream,
-                    Flux.range(0, count).map(i -> Chunks.text(first + i)).delayElements(Duration.ofMillis(10)));
-        } catch (StreamException e) {
-            // The test finds out whether the stream exists.
-        }
-    }
-
-    /** A blocking producer, with a line for each chunk as it is written. */
-    @PostMapping("/produce/{stream}/{first}/{count}")
-    void produce(
-            @PathVariable String stream,
-            @PathVariable long first,
-            @PathVariable int count,
-            HttpServletResponse response)
-            throws IOException, InterruptedException {
-        PrintWriter out = response.getWriter();
-        try (StreamProducer producer = writer.produce(stream, StreamOptions.text())) {
-            for (String text : Chunks.texts(first, count)) {
-                String answer = answer(() -> producer.write(Batch.text(text)));
-                out.println(answer);
-                out.flush();
-                if (!answer.startsWith(Answer.STORED.name())) {
-                    return;
-                }
-                Thread.sleep(10);
-            }
-            producer.complete();
-        } catch (StreamException e) {
-            // The test finds out whether the stream exists, and how it ended.
-        }
-    }
-
-    private static String answer(Supplier<WriteResult> write) {
+    static String answer(Supplier<WriteResult> write) {
         try {
             return Answer.STORED + " " + write.get().lastIndex();
         } catch (StreamException | CompletionException e) {
