@@ -3,7 +3,7 @@ package dev.workflowstream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The payload of a message on the stream-ended channel.
+ * The end of a stream, as a listener gets it, and the payload of a message on the stream-ended channel.
  *
  * @param streamId the stream's {@link StreamInfo#id()}: the key for ignoring a repeated delivery
  * @param name the stream's name

@@ -364,7 +364,7 @@ begin
     end loop;
 end $$;
 
--- Ends a stream, stamps the retention on it and stores its event.
+-- Ends a stream, stamps the retention on it and stores its event for each group.
 create or replace function ${schema}.finish(
     h ${schema}.stream_head, end_state text, why text, retention interval, packed boolean default false)
 returns void language plpgsql as $$
@@ -379,8 +379,9 @@ begin
         compacted_to = case when packed then h.next_index else s.compacted_to end,
         compact_at = case when packed then null when h.tail_index - s.compacted_to >= 8 then moment else s.compact_at end
     where s.id = h.id;
-    insert into ${schema}.stream_event (stream_id, name, state, reason)
-    select h.id, h.name, end_state, why from ${schema}.stream_subscription u where u.singleton and u.expires_at > moment;
+    insert into ${schema}.stream_event (group_name, stream_id, name, state, reason)
+    select u.group_name, h.id, h.name, end_state, why from ${schema}.stream_subscription u
+    where u.group_name >= '' and u.expires_at > moment;
 end $$;
 
 -- Frees the name and leaves the rest to purge().
@@ -637,6 +638,52 @@ begin
     end loop;
 end $$;
 
+-- Events.
+
+-- A renewal grants an hour more than the term, so that the rows which every end reads are seldom rewritten.
+create or replace function ${schema}.subscribe(groups text[], term interval) returns void language plpgsql as $$
+begin
+    insert into ${schema}.stream_subscription (group_name, expires_at)
+    select g, statement_timestamp() + term + interval '1 hour' from unnest(groups) g
+    where not exists (select from ${schema}.stream_subscription u
+                      where u.group_name = g and u.expires_at > statement_timestamp() + term)
+    order by g
+    on conflict (group_name) do update set expires_at = excluded.expires_at;
+end $$;
+
+-- Settles events that were taken, then takes up to so many for each wanted group, by putting them off for "claim".
+create or replace function ${schema}.exchange_events(
+    groups text[], ids bigint[], verdicts text[], wanted text[], counts int[], claim interval)
+returns table (group_name text, stream_id bigint, name text, state text, reason text) language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
+declare
+    moment timestamptz := statement_timestamp();
+    rows tid[];
+begin
+    -- Each row is found by its id alone, so that the plan cannot walk all the events of a group.
+    for i in 1 .. cardinality(ids) loop
+        if verdicts[i] = 'HANDLED' then
+            delete from ${schema}.stream_event e
+            where e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
+        else
+            update ${schema}.stream_event e
+            set attempts = e.attempts + (verdicts[i] = 'FAILED')::int,
+                due_at = moment + case verdicts[i] when 'FAILED' then interval '1 second' * 2 ^ least(e.attempts, 9)
+                                                   when 'HELD' then claim else interval '0' end
+            where e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
+        end if;
+    end loop;
+    for i in 1 .. cardinality(wanted) loop
+        rows := array(
+            select e.ctid from ${schema}.stream_event e where e.group_name = wanted[i] and e.due_at <= moment
+            order by e.due_at limit counts[i] for update skip locked);
+        return query
+        update ${schema}.stream_event e set due_at = moment + claim where e.ctid = any (rows)
+        returning e.group_name, e.stream_id, e.name, e.state, e.reason;
+    end loop;
+end $$;
+
 -- Upkeep. None of it waits for a lock.
 
 -- Finds the producers that seem to have lost their stream, and if asked to, renews the leases of the others.
@@ -764,6 +811,29 @@ begin
         where x.id = s.id;
     end loop;
     return worked;
+end $$;
+
+-- Drops some events of the groups that nobody serves any more. Returns whether there were any. A group's own row stays
+-- a day longer, for a transaction that ended a stream in time and has yet to commit.
+create or replace function ${schema}.purge_events(max_events int) returns boolean language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+declare
+    lapsed text;
+begin
+    for lapsed in
+        select u.group_name from ${schema}.stream_subscription u
+        where u.group_name >= '' and u.expires_at <= statement_timestamp() for update skip locked
+    loop
+        delete from ${schema}.stream_event e where e.ctid = any (array(
+            select x.ctid from ${schema}.stream_event x where x.group_name = lapsed
+            order by x.due_at limit max_events for update skip locked));
+        if found then
+            return true;
+        end if;
+        delete from ${schema}.stream_subscription u
+        where u.group_name = lapsed and u.expires_at <= statement_timestamp() - interval '1 day';
+    end loop;
+    return false;
 end $$;
 
 -- Takes one stream that is due for compaction, by putting it off for a minute. The new time is the claim.

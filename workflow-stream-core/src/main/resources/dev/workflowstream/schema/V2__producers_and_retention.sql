@@ -34,6 +34,20 @@ drop index ${schema}.stream_by_end;
 -- An old snapshot cannot see a rival, but it still collides with it here.
 create unique index stream_alone_in_run on ${schema}.stream (run) where alone and state = 'OPEN';
 
+-- Each group has a subscription, and a row for each event that it has yet to handle. The channel's group is ''.
+alter table ${schema}.stream_subscription
+    drop singleton,
+    add group_name text collate "C" not null default '',
+    add primary key (group_name);
+
+alter table ${schema}.stream_event
+    drop constraint stream_event_pkey,
+    add group_name text collate "C" not null default '',
+    add primary key (stream_id, group_name);
+
+drop index ${schema}.stream_event_due;
+create index stream_event_due on ${schema}.stream_event (group_name, due_at);
+
 create type ${schema}.stream_outcome as (
     verdict   text,   -- DONE, REPEATED, BUSY, KIND, MISSING, ENDED, or the name of a conflict
     head      text,   -- see describe()

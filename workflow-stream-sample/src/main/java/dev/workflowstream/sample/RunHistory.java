@@ -2,31 +2,23 @@ package dev.workflowstream.sample;
 
 import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamState;
-import jakarta.annotation.PostConstruct;
+import dev.workflowstream.events.StreamEndedListener;
 import java.time.OffsetDateTime;
 import java.util.List;
-import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
 import org.springframework.jdbc.core.DataClassRowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** The app's own table of runs. It learns how each one ended from the stream-ended channel. */
+/** The app's own table of runs. It learns how each one ended from its stream-ended event. */
 @Component
 class RunHistory {
 
     record Run(String id, String prompt, StreamState state, OffsetDateTime startedAt) {}
 
     private final JdbcClient jdbc;
-    private final PostgresSubscribableChannel streamEndedChannel;
 
-    RunHistory(JdbcClient jdbc, PostgresSubscribableChannel streamEndedChannel) {
+    RunHistory(JdbcClient jdbc) {
         this.jdbc = jdbc;
-        this.streamEndedChannel = streamEndedChannel;
-    }
-
-    @PostConstruct
-    void subscribe() {
-        streamEndedChannel.subscribe(message -> ended((StreamEndedEvent) message.getPayload()));
     }
 
     void started(String id, long streamId, String prompt) {
@@ -38,7 +30,8 @@ class RunHistory {
     }
 
     /** An event comes at least once, so handling it twice must be harmless. */
-    private void ended(StreamEndedEvent event) {
+    @StreamEndedListener
+    void ended(StreamEndedEvent event) {
         jdbc.sql("update sample_run set state = ? where stream_id = ?")
                 .params(event.state().name(), event.streamId())
                 .update();

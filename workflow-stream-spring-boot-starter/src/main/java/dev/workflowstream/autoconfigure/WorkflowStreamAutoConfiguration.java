@@ -6,6 +6,8 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.connections.DirectConnections;
+import dev.workflowstream.internal.events.EventGroups;
+import dev.workflowstream.internal.events.ListenerMethods;
 import dev.workflowstream.internal.events.StreamEndedChannel;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.node.SettingsCheck;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -27,6 +30,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
@@ -73,9 +77,10 @@ public final class WorkflowStreamAutoConfiguration {
         return node.reader();
     }
 
+    /** After the listeners have subscribed, so that no stream ends without their events. */
     @Bean
     @ConditionalOnMissingBean
-    StreamWriter streamWriter(Node node) {
+    StreamWriter streamWriter(Node node, ListenerMethods subscribed) {
         return node.writer();
     }
 
@@ -92,12 +97,25 @@ public final class WorkflowStreamAutoConfiguration {
         return new HintListener(node, direct, url, listener.getUsername(), listener.getPassword());
     }
 
+    @Bean
+    @ConditionalOnMissingBean
+    EventGroups workflowStreamEventGroups(Node node, HintListener listener) {
+        return new EventGroups(node, listener);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    ListenerMethods workflowStreamListenerMethods(
+            EventGroups groups, ConfigurableListableBeanFactory beans, Environment environment) {
+        return new ListenerMethods(groups, beans, environment);
+    }
+
     /** A fallback, so that an app that injects its own channel by type still gets its own. */
     @Bean
     @Fallback
     @ConditionalOnMissingBean(name = "streamEndedChannel")
-    StreamEndedChannel streamEndedChannel(Node node, HintListener listener) {
-        return new StreamEndedChannel(node, listener);
+    StreamEndedChannel streamEndedChannel(EventGroups groups) {
+        return groups.channel(EventGroups.CHANNEL);
     }
 
     /** First thing at shutdown, so that the drain and the web server's graceful shutdown share their time. */

@@ -57,14 +57,10 @@ public final class UpkeepStore {
                 .get(0);
     }
 
-    /** Drops the events that nobody has subscribed to for as long as a subscription lasts. */
-    public List<Long> purgeUnclaimedEvents(Connection connection) throws SQLException {
-        return Sql.query(connection, sql.of("""
-                delete from {schema}.stream_event where stream_id in (
-                    select stream_id from {schema}.stream_event
-                    where not exists (select from {schema}.stream_subscription where expires_at > statement_timestamp())
-                    limit 1000 for update skip locked)
-                returning stream_id"""), (row, n) -> row.getLong(1));
+    /** Drops some events of the groups whose subscriptions have lapsed. Returns whether there were any. */
+    public boolean purgeEvents(Connection connection) throws SQLException {
+        return Sql.query(connection, sql.of("select {schema}.purge_events(1000)"), (row, n) -> row.getBoolean(1))
+                .get(0);
     }
 
     public Optional<Claim> claimCompaction(Connection connection, Duration delay) throws SQLException {

@@ -56,8 +56,8 @@ public final class Purger {
         boolean worked = context.database()
                 .call(
                         context.settings().getDeadlines().getPage(),
-                        connection -> store.purge(connection, BATCH_STREAMS, BATCH_BYTES)
-                                || !store.purgeUnclaimedEvents(connection).isEmpty());
+                        connection ->
+                                store.purge(connection, BATCH_STREAMS, BATCH_BYTES) || store.purgeEvents(connection));
         if (worked) {
             // Appends come first: it rests twice as long as it worked.
             job.requestAfter(Duration.ofNanos(2 * (System.nanoTime() - began)));

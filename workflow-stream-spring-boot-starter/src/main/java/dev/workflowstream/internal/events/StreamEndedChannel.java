@@ -2,77 +2,74 @@ package dev.workflowstream.internal.events;
 
 import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.internal.hints.Hints;
-import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.notifications.HintListener;
-import dev.workflowstream.internal.support.Job;
-import dev.workflowstream.internal.support.Threads;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadPoolExecutor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.context.SmartLifecycle;
+import org.jspecify.annotations.Nullable;
 import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
+import org.springframework.integration.jdbc.store.JdbcChannelMessageStore;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHandler;
+import org.springframework.messaging.support.GenericMessage;
 
 /**
- * The channel of {@link StreamEndedEvent}s. An event is deleted only after a handler has returned. One whose handler
- * throws is put off, so it holds up no other. Any thread may call.
+ * One group's channel of {@link StreamEndedEvent}s. An event is deleted only after a handler has returned. One whose
+ * handler throws is put off, so it holds up no other. Any thread may call.
  */
-public final class StreamEndedChannel extends PostgresSubscribableChannel implements SmartLifecycle {
+public final class StreamEndedChannel extends PostgresSubscribableChannel {
 
     private static final Log log = LogFactory.getLog(StreamEndedChannel.class);
-    private static final int DISPATCHERS = 4;
 
-    private final EventStore store;
+    final String group;
+    final Inbox inbox;
+    private final EventGroups groups;
     private final Map<MessageHandler, MessageHandler> settling = new ConcurrentHashMap<>();
 
-    public StreamEndedChannel(Node node, HintListener listener) {
-        this(node, listener, new EventStore(node));
-    }
-
-    private StreamEndedChannel(Node node, HintListener listener, EventStore store) {
-        super(store, Hints.groupId(Hints.EVENTS), listener.subscriber());
-        this.store = store;
-        Threads threads = node.context().threads();
-        ThreadPoolExecutor dispatchers = threads.pool("events", DISPATCHERS);
-        // Each task takes events until there are none, so one that is waiting serves any number of hints.
-        setDispatcherExecutor(task -> {
-            if (store.isDispatching()
-                    && !settling.isEmpty()
-                    && dispatchers.getQueue().isEmpty()) {
-                dispatchers.execute(task);
-            }
-        });
-        Job renewal = new Job(threads, "event-claims", Duration.ZERO, store::renew);
-        threads.every(node.context().settings().getPollInterval(), this::notifyUpdate);
-        threads.every(node.context().settings().getLeaseTime().dividedBy(3), () -> {
-            if (!settling.isEmpty()) {
-                renewal.request();
-            }
-        });
+    StreamEndedChannel(String group, Inbox inbox, EventGroups groups) {
+        super(new Messages(inbox, groups), Hints.groupId(Hints.EVENTS), groups.subscriber);
+        this.group = group;
+        this.inbox = inbox;
+        this.groups = groups;
+        // Events that came just as the last task was ending would be left waiting.
+        setDispatcherExecutor(groups.threads.new Share(this::dispatch));
     }
 
     /** Streams that end after this returns, on any node, have an event. */
     @Override
     public boolean subscribe(MessageHandler handler) {
-        try {
-            store.renew();
-        } catch (SQLException e) {
-            log.warn(
-                    "The subscription to stream-ended events is not recorded yet, and will be once the database answers: "
-                            + e);
-        }
-        return super.subscribe(settling.computeIfAbsent(handler, added -> message -> handle(added, message)));
+        MessageHandler settler = settling.computeIfAbsent(handler, added -> message -> handle(added, message));
+        groups.record(group);
+        boolean subscribed = super.subscribe(settler);
+        dispatch();
+        return subscribed;
     }
 
     @Override
     public boolean unsubscribe(MessageHandler handler) {
         MessageHandler subscribed = settling.remove(handler);
+        groups.requestExchange();
         return subscribed != null && super.unsubscribe(subscribed);
+    }
+
+    /** The database may have events. Those of all groups are fetched together, and then dispatched. */
+    @Override
+    public void notifyUpdate() {
+        inbox.hint();
+        groups.requestExchange();
+    }
+
+    boolean hasHandlers() {
+        return !settling.isEmpty();
+    }
+
+    /** Starts handlers on the events that are waiting. */
+    void dispatch() {
+        if (groups.isRunning() && hasHandlers()) {
+            for (int tasks = Math.min(Inbox.HANDLERS, inbox.waiting()); tasks > 0; tasks--) {
+                super.notifyUpdate();
+            }
+        }
     }
 
     private void handle(MessageHandler handler, Message<?> message) {
@@ -82,9 +79,14 @@ public final class StreamEndedChannel extends PostgresSubscribableChannel implem
             handler.handleMessage(message);
             handled = true;
         } catch (RuntimeException e) {
-            log.warn("A handler failed on the end of stream '" + event.name() + "', which will be delivered again", e);
+            log.warn(
+                    "A handler" + (group.isEmpty() ? "" : " of group '" + group + "'")
+                            + " failed on the end of stream '" + event.name() + "', which will be delivered again",
+                    e);
         } finally {
-            store.settle(event.streamId(), handled);
+            if (inbox.finish(event.streamId(), handled)) {
+                groups.requestExchange();
+            }
         }
     }
 
@@ -93,19 +95,22 @@ public final class StreamEndedChannel extends PostgresSubscribableChannel implem
         throw new UnsupportedOperationException("Only the end of a stream sends to this channel");
     }
 
-    @Override
-    public void start() {
-        store.setDispatching(true);
-        notifyUpdate();
-    }
+    /** The inbox, as the channel polls it. */
+    private static final class Messages extends JdbcChannelMessageStore {
 
-    @Override
-    public void stop() {
-        store.setDispatching(false);
-    }
+        private final Inbox inbox;
+        private final EventGroups groups;
 
-    @Override
-    public boolean isRunning() {
-        return store.isDispatching();
+        Messages(Inbox inbox, EventGroups groups) {
+            this.inbox = inbox;
+            this.groups = groups;
+            setRegion(Hints.REGION);
+        }
+
+        @Override
+        public @Nullable Message<?> pollMessageFromGroup(Object groupId) {
+            StreamEndedEvent event = groups.isRunning() ? inbox.start() : null;
+            return event == null ? null : new GenericMessage<>(event);
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** The stream-ended channel. Not API. */
+/** Stream-ended events: their groups, their channels and the annotated methods. Not API. */
 @NullMarked
 package dev.workflowstream.internal.events;
 

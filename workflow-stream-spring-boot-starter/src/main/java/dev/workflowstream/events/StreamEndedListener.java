@@ -1,0 +1,28 @@
+package dev.workflowstream.events;
+
+import dev.workflowstream.StreamEndedEvent;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.aot.hint.annotation.Reflective;
+
+/**
+ * Marks a bean's {@code void} method that takes a {@link StreamEndedEvent}. It is called for every stream that ends, at
+ * least once, on one of the nodes that have it. If it throws, it gets the event again later. Up to four calls run at
+ * once on a node, in no promised order.
+ */
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+@Documented
+@Reflective
+public @interface StreamEndedListener {
+
+    /**
+     * The name that its events are stored under, which may hold {@code ${...}} placeholders. Each group gets every
+     * event, and the methods of one group share them. By default a method has a group of its own, named for the app, the
+     * bean and the method. Name it to keep its waiting events when one of those is renamed.
+     */
+    String group() default "";
+}
