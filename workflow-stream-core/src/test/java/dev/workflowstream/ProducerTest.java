@@ -63,6 +63,22 @@ class ProducerTest {
     }
 
     @Test
+    void aFollowerOfAStreamThatWasJustClaimedNeverGetsAnEarlierOneOfItsName() {
+        writer.produce("s", StreamOptions.text()).append("old");
+        writer.delete("s");
+        writer.write("s", Batch.text("new").thenComplete());
+
+        assertThat(texts(reader.follow("s", 0))).containsExactly("new");
+    }
+
+    @Test
+    void aClaimThatNobodyFollowsLeavesNoTail() {
+        end(writer.pipeText("s", Flux.just("a")));
+
+        await().until(() -> node.reader().tails() == 0 && node.reader().tailBytes() == 0);
+    }
+
+    @Test
     void bytesAndJsonArePipedToo() {
         end(writer.pipeBytes("bytes", Flux.just(bytes("a"), bytes("b"))));
         end(writer.pipeJson("json", Flux.just(Map.of("a", 1), "b")));

@@ -111,7 +111,7 @@ class QueryPlanTest {
                 c -> new WriteStore(sql, null)
                         .run(c, List.of(new WriteStore.Entry(new Command.Delete("new/a"), -1, List.of())), 0));
         statements.put("purge", c -> upkeep.purge(c, 100, 1 << 20));
-        statements.put("leases", c -> new LeaseStore(sql).keep(c, new long[] {id(c)}, new long[] {1}, true));
+        statements.put("leases", c -> new LeaseStore(sql).keep(c, new long[] {id(c)}, new long[] {1}, 1));
         statements.put("all leases", new LeaseStore(sql)::list);
         statements.put("claim", c -> upkeep.claimCompaction(c, Duration.ofDays(1)));
         statements.put(

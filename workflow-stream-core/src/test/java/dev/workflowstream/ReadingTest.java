@@ -10,6 +10,7 @@ import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.writing.Commands;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -116,7 +117,11 @@ class ReadingTest {
         assertThat(cursor.poll(Duration.ZERO).chunk()).isEmpty();
 
         StreamPosition at = cursor.position();
-        node.reader().committed("s", Outcome.appended(at.streamId(), at.era(), 1), Segment.pack(List.of(bytes("a"))));
+        node.reader()
+                .committed(
+                        Commands.append("s", Batch.text("a")),
+                        Outcome.appended(at.streamId(), at.era(), 1),
+                        Segment.pack(List.of(bytes("a"))));
         node.hint(Hints.bucket("s"));
         writer.write("s", Batch.text("b").thenComplete());
 

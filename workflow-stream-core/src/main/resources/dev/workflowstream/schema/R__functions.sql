@@ -686,17 +686,17 @@ end $$;
 
 -- Upkeep. None of it waits for a lock.
 
--- Finds the producers that seem to have lost their stream, and if asked to, renews the leases of the others.
-create or replace function ${schema}.keep_leases(ids bigint[], tokens bigint[], renew boolean, out era bigint, out lost bigint[])
+-- Finds the producers that seem to have lost their stream, and renews the leases of so many of the first.
+create or replace function ${schema}.keep_leases(ids bigint[], tokens bigint[], renewed int, out era bigint, out lost bigint[])
 language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     moment timestamptz := statement_timestamp();
     held bigint[];
 begin
-    if renew then
+    if renewed > 0 then
         held := array(
-            select x.id from unnest(ids, tokens) e (id, token) cross join lateral (
+            select x.id from unnest(ids[:renewed], tokens[:renewed]) e (id, token) cross join lateral (
                 select s.id from ${schema}.stream s where s.id = e.id and s.producer = e.token and s.state = 'OPEN'
                 for no key update skip locked) x);
         update ${schema}.stream s set renewed_at = moment where s.id = any (held);

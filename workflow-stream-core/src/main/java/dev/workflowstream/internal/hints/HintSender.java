@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 public final class HintSender {
 
     private static final Duration PACE = Duration.ofMillis(3);
+    private static final Duration PACE_FOR_EACH = Duration.ofNanos(80_000);
     private static final Duration LIMIT = Duration.ofSeconds(2);
 
     private final Database database;
@@ -28,7 +29,7 @@ public final class HintSender {
     public HintSender(Database database, Sql sql, Threads threads) {
         this.database = database;
         this.channel = Hints.channelPrefix(sql.schema()) + "channel_message_notify";
-        this.job = new Job(threads, "hints", PACE, this::flush);
+        this.job = new Job(threads, "hints", PACE, this::flushAndRest);
     }
 
     public void send(int key) {
@@ -53,15 +54,23 @@ public final class HintSender {
         }
     }
 
-    /** Sends what is pending, on the calling thread. */
-    public void flush() throws SQLException {
+    /** Each hint costs the database and every node something, so after many it waits for more to coincide. */
+    private void flushAndRest() throws SQLException {
+        Duration rest = PACE_FOR_EACH.multipliedBy(flush());
+        if (rest.compareTo(PACE) > 0) {
+            job.requestAfter(rest);
+        }
+    }
+
+    /** Sends what is pending, on the calling thread, and returns how many hints that was. */
+    public int flush() throws SQLException {
         int[] keys;
         synchronized (pending) {
             keys = pending.stream().toArray();
             pending.clear();
         }
         if (keys.length == 0) {
-            return;
+            return 0;
         }
         String[] payloads = Arrays.stream(keys).mapToObj(Hints::payload).toArray(String[]::new);
         Arrays.stream(keys).forEach(echoes::incrementAndGet);
@@ -70,6 +79,7 @@ public final class HintSender {
                     LIMIT,
                     connection -> Sql.execute(
                             connection, "select count(pg_notify(?, p)) from unnest(?::text[]) p", channel, payloads));
+            return keys.length;
         } catch (SQLException e) {
             forgetEchoes();
             throw e;

@@ -183,8 +183,7 @@ public final class Node implements AutoCloseable {
         if (commit.segments() == null || command instanceof Command.Delete) {
             actOn(bucket);
         } else {
-            reader.committed(
-                    command.stream(), outcome, command instanceof Command.Append ? commit.segments() : List.of());
+            reader.committed(command, outcome, commit.segments());
         }
         hints.send(bucket);
         if (outcome.displaced() != Command.NO_PRODUCER) {

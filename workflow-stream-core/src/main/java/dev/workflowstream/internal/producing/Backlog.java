@@ -92,6 +92,14 @@ final class Backlog {
         return step.stored();
     }
 
+    CompletableFuture<?> allStored() {
+        return !loose.isEmpty()
+                ? looseStored
+                : steps.isEmpty()
+                        ? CompletableFuture.completedFuture(true)
+                        : steps.getLast().stored();
+    }
+
     /** Makes a step of the chunks that are gathering. */
     void seal() {
         if (!loose.isEmpty()) {

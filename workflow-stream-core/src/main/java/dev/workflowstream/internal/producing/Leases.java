@@ -10,6 +10,7 @@ import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Job;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -30,20 +31,33 @@ final class Leases {
 
     private static final Duration PACE = Duration.ofMillis(20);
 
+    private static final class Held {
+
+        final Outbox outbox;
+
+        /** Most answers end before their lease needs a renewal. */
+        long renewedAt = System.nanoTime();
+
+        Held(Outbox outbox) {
+            this.outbox = outbox;
+        }
+    }
+
     private record Ended(Outbox outbox, Deadline keptUntil) {}
 
     private final Context context;
     private final LeaseStore store;
     private final ProducerMemory memory;
+    private final Pacer pacer;
     private final Duration leaseTime;
     private final Job job;
-    private final Map<Long, Outbox> open = new ConcurrentHashMap<>();
+    private final Map<Long, Held> open = new ConcurrentHashMap<>();
     private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
     private final AtomicLong hints = new AtomicLong();
-    private Deadline nextRenewal = Deadline.after(Duration.ZERO);
     private long era;
 
-    Leases(Context context, LeaseStore store, ProducerMemory memory) {
+    Leases(Context context, LeaseStore store, ProducerMemory memory, Pacer pacer) {
+        this.pacer = pacer;
         this.context = context;
         this.store = store;
         this.memory = memory;
@@ -69,7 +83,7 @@ final class Leases {
     void add(Outbox outbox) {
         long token = outbox.claim().token();
         long hintsBefore = hints.get();
-        open.put(token, outbox);
+        open.put(token, new Held(outbox));
         var unused = outbox.claimed.thenRun(() -> {
             if (hints.get() != hintsBefore) {
                 job.request(); // It may have lost the stream before it knew which one it had.
@@ -86,7 +100,11 @@ final class Leases {
     }
 
     Collection<Outbox> open() {
-        return open.values();
+        return open.values().stream().map(held -> held.outbox).toList();
+    }
+
+    int count() {
+        return open.size();
     }
 
     void hint() {
@@ -100,26 +118,37 @@ final class Leases {
         if (open.isEmpty() && ended.isEmpty()) {
             return;
         }
-        List<Command.Claim> claims = open.values().stream()
-                .filter(outbox -> outbox.claimed.isDone())
-                .map(Outbox::claim)
-                .filter(claim -> claim.only() != null)
-                .toList();
+        long now = System.nanoTime();
+        long renewedBefore = now - leaseTime.dividedBy(6).toNanos();
+        long heardBefore = now - 2 * pacer.delay().toNanos();
+        List<Held> renewing = new ArrayList<>();
+        List<Command.Claim> claims = new ArrayList<>();
+        List<Command.Claim> silent = new ArrayList<>();
+        for (Held held : open.values()) {
+            if (held.outbox.claimed.isDone() && !held.outbox.claimed.isCompletedExceptionally()) {
+                if (held.renewedAt - renewedBefore <= 0) {
+                    renewing.add(held);
+                    claims.add(held.outbox.claim());
+                } else if (held.outbox.lastHeard() - heardBefore <= 0) {
+                    silent.add(held.outbox.claim()); // The others find out from their next write.
+                }
+            }
+        }
+        claims.addAll(silent);
         long[] ids = claims.stream()
                 .mapToLong(claim -> requireNonNull(claim.only()).streamId())
                 .toArray();
         long[] tokens = claims.stream().mapToLong(Command.Claim::token).toArray();
-        boolean renew = nextRenewal.passed();
         LeaseStore.Standing standing = context.database()
-                .call(patience(context.settings()), connection -> store.keep(connection, ids, tokens, renew));
-        if (renew) {
-            nextRenewal = Deadline.after(leaseTime.dividedBy(6));
-            open.values().forEach(Outbox::trim);
+                .call(patience(context.settings()), connection -> store.keep(connection, ids, tokens, renewing.size()));
+        for (Held held : renewing) {
+            held.renewedAt = now;
+            held.outbox.trim();
         }
-        standing.lost().stream().map(open::get).filter(Objects::nonNull).forEach(Outbox::check);
+        standing.lost().stream().map(open::get).filter(Objects::nonNull).forEach(held -> held.outbox.check());
         if (standing.era() != era) {
             era = standing.era();
-            open.values().forEach(Outbox::check);
+            open().forEach(Outbox::check);
             ended.forEach(each -> each.outbox().check());
         }
         forget(oldest -> oldest.keptUntil().passed());

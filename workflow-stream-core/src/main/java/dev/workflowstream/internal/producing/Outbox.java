@@ -45,6 +45,15 @@ final class Outbox {
         RETRIES.setJitter(5);
     }
 
+    enum Next {
+        GO_ON,
+        /** Enough has gathered that waiting for more would gain nothing. */
+        FLUSH,
+        /** Too much is unstored. */
+        WAIT,
+        STOP
+    }
+
     /** The stream as the producer found it. */
     final CompletableFuture<StreamInfo> claimed = new CompletableFuture<>();
 
@@ -72,6 +81,7 @@ final class Outbox {
     private @Nullable Write current;
 
     private @Nullable Trouble trouble;
+    private volatile long lastHeard = System.nanoTime();
 
     /** Attempts that have failed in a row. */
     private record Trouble(Deadline giveUp, BackOffExecution pauses, boolean uncertain) {}
@@ -87,21 +97,23 @@ final class Outbox {
         return claim;
     }
 
-    /**
-     * Adds a pipe's chunks, which wait for {@link #flush}. Returns null if the source may go on, and otherwise what it
-     * must wait for.
-     */
-    synchronized @Nullable CompletableFuture<?> gather(List<byte[]> chunks) {
-        if (refusal != null || end != null) {
-            return null;
-        }
-        CompletableFuture<?> stored = backlog.add(chunks);
-        return backlog.hasRoom() ? null : stored;
+    /** When the database last took one of its commands, by {@link System#nanoTime()}. */
+    long lastHeard() {
+        return lastHeard;
     }
 
-    /** Whether enough has gathered that waiting for more would gain nothing. */
-    synchronized boolean hasFullStep() {
-        return backlog.first() != null && current == null;
+    /** Adds a pipe's chunks, which wait for {@link #flush}, and says what the pipe should do next. */
+    synchronized Next gather(List<byte[]> chunks) {
+        if (refusal != null || end != null) {
+            return Next.STOP;
+        }
+        var unused = backlog.add(chunks);
+        return !backlog.hasRoom() ? Next.WAIT : backlog.looseChunks() == 0 ? Next.FLUSH : Next.GO_ON;
+    }
+
+    /** Completes when all that has been added is stored. */
+    synchronized CompletableFuture<?> allStored() {
+        return backlog.allStored();
     }
 
     /** Adds an append, which waits for {@link #flush}. */
@@ -271,6 +283,7 @@ final class Outbox {
     }
 
     private void succeeded(Command command, Backlog.@Nullable Step step, Outcome outcome) {
+        lastHeard = System.nanoTime();
         long firstIndex;
         synchronized (this) {
             trouble = null;

@@ -3,18 +3,20 @@ package dev.workflowstream.internal.producing;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
+import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.writing.Writes;
 import io.micrometer.context.ContextSnapshot;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.Scannable;
@@ -24,6 +26,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
 
 /**
  * Runs a publisher into an outbox, and ends the stream whatever happens. The next item is asked for at once, unless too
@@ -32,26 +35,40 @@ import reactor.core.scheduler.Schedulers;
  */
 final class Pipe<T> extends BaseSubscriber<T> {
 
+    /** Turns a source's items into batches. */
+    @FunctionalInterface
+    interface Batches<T> {
+
+        /** Null if the item gives no chunk yet. */
+        @Nullable
+        Batch next(T item);
+
+        /** Throws if the source has ended in the middle of a chunk. */
+        default void end() {}
+    }
+
     private static final Log log = LogFactory.getLog(Pipe.class);
     private static final long SUBSCRIBE_MILLIS = 50;
 
     /** How many items a hot source may emit while the stream is being created. */
     private static final int EARLY_ITEMS = 1024;
 
-    private final Producers node;
+    private final Writes writes;
     private final Outbox outbox;
     private final String stream;
-    private final Function<T, Batch> toBatch;
+    private final Batches<T> batches;
     private final ContextSnapshot caller = CallerContext.capture();
+    private final Context context = caller.updateContext(Context.empty());
     private final Executor sources;
     private final Pacer.Pace pace;
     private final CountDownLatch subscribed = new CountDownLatch(1);
+    private @Nullable ContentKind kind;
 
-    Pipe(Producers node, Outbox outbox, Function<T, Batch> toBatch) {
-        this.node = node;
+    Pipe(Producers node, Outbox outbox, Batches<T> batches) {
+        this.writes = node.writes;
         this.outbox = outbox;
         this.stream = outbox.claim().stream();
-        this.toBatch = toBatch;
+        this.batches = batches;
         this.sources = task -> node.sources.execute(caller.wrap(task));
         this.pace = node.pacer.new Pace(() -> outbox.flush(false));
     }
@@ -60,7 +77,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
      * Subscribes on another thread, since a source may block. A hot source that the caller goes on to feed must lose
      * nothing, so it waits for that, briefly. An event loop cannot wait, and subscribes to such a source itself.
      */
-    CompletionStage<StreamInfo> start(Publisher<T> source, UnaryOperator<Publisher<T>> prepare) {
+    CompletionStage<StreamInfo> start(Publisher<T> source) {
         CompletableFuture<StreamInfo> result = new CompletableFuture<>();
         var unused = outbox.ended.whenCompleteAsync(
                 (info, error) -> {
@@ -73,7 +90,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
             sources.execute(this::dispose);
             return null;
         });
-        Flux<T> items = Flux.from(prepare.apply(source)).contextWrite(caller::updateContext);
+        Flux<T> items = Flux.from(source);
         if (!Schedulers.isInNonBlockingThread()) {
             sources.execute(() -> subscribeTo(items));
             awaitSubscription();
@@ -119,29 +136,37 @@ final class Pipe<T> extends BaseSubscriber<T> {
 
     @Override
     protected void hookOnNext(T item) {
-        subscribed.countDown();
-        if (outbox.ended.isDone() || outbox.broken.isDone()) {
-            dispose();
-            return;
+        if (kind == null) {
+            kind = outbox.claimed.join().kind();
+            subscribed.countDown();
         }
-        CompletableFuture<?> room = outbox.gather(node.writes.encode(
-                stream, toBatch.apply(item), outbox.claimed.join().kind()));
-        if (room != null) {
-            outbox.flush(false);
-            var unused = room.thenRunAsync(() -> request(1), sources);
-            return;
+        Batch batch = batches.next(item);
+        Outbox.Next next = batch == null ? Outbox.Next.GO_ON : outbox.gather(writes.encode(stream, batch, kind));
+        switch (next) {
+            case GO_ON -> pace.itemCame();
+            case FLUSH, WAIT -> outbox.flush(false);
+            case STOP -> dispose();
         }
-        if (outbox.hasFullStep()) {
-            outbox.flush(false);
+        if (next == Outbox.Next.WAIT) {
+            var unused = outbox.allStored().thenRunAsync(() -> request(1), sources);
         } else {
-            pace.itemCame();
+            request(1);
         }
-        request(1);
     }
 
     @Override
     protected void hookOnComplete() {
-        outbox.end(StreamState.COMPLETED, null);
+        try {
+            batches.end();
+            outbox.end(StreamState.COMPLETED, null);
+        } catch (InvalidStreamInputException e) {
+            hookOnError(e);
+        }
+    }
+
+    @Override
+    public Context currentContext() {
+        return context;
     }
 
     @Override

@@ -28,7 +28,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -115,26 +114,25 @@ final class Producer implements StreamProducer {
 
     @Override
     public CompletionStage<StreamInfo> pipeText(Publisher<String> source) {
-        return pipe(source, SurrogatePairs::joined, Batch::text);
+        return pipe(source, new SurrogatePairs(stream));
     }
 
     @Override
     public CompletionStage<StreamInfo> pipeBytes(Publisher<byte[]> source) {
-        return pipe(source, same -> same, Batch::bytes);
+        return pipe(source, Batch::bytes);
     }
 
     @Override
     public CompletionStage<StreamInfo> pipeJson(Publisher<?> source) {
-        return pipe(Flux.<Object>from(source), same -> same, value -> Batch.json(List.of(value)));
+        return pipe(Flux.<Object>from(source), value -> Batch.json(List.of(value)));
     }
 
-    private <T> CompletionStage<StreamInfo> pipe(
-            Publisher<T> source, UnaryOperator<Publisher<T>> prepare, Function<T, Batch> toBatch) {
+    private <T> CompletionStage<StreamInfo> pipe(Publisher<T> source, Pipe.Batches<T> batches) {
         if (!piped.compareAndSet(false, true)) {
             throw new StreamException(stream, "this producer has a pipe already", null);
         }
         stopWatching();
-        return new Pipe<>(node, outbox, toBatch).start(source, prepare);
+        return new Pipe<>(node, outbox, batches).start(source);
     }
 
     /** An end that misses its deadline is still tried in the background. */

@@ -49,7 +49,7 @@ public final class Producers {
         DataSize limit = context.settings().getMemory().getProducers();
         memory = new ProducerMemory(
                 limit == null ? Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 4) : limit.toBytes());
-        leases = new Leases(context, store, memory);
+        leases = new Leases(context, store, memory, pacer);
     }
 
     /** Waits for the claim, unless this is an event loop. */
@@ -93,7 +93,7 @@ public final class Producers {
     }
 
     public int count() {
-        return leases.open().size();
+        return leases.count();
     }
 
     /** The streams that this node produces. */

@@ -29,6 +29,7 @@ final class Follower extends Feed {
     private final Tails tails;
     private final Set<Follower> registry;
     private @Nullable Tail tail;
+    private boolean began;
     private boolean reached;
     private volatile boolean opened;
     private boolean mustAsk = true;
@@ -63,6 +64,10 @@ final class Follower extends Feed {
     @Override
     @Nullable
     Chunk find() {
+        if (!began) {
+            began = true;
+            joinClaimed();
+        }
         while (true) {
             Chunk chunk = tail == null ? pager.held(index) : fromTail(tail);
             if (chunk != null) {
@@ -97,6 +102,23 @@ final class Follower extends Feed {
                 return null;
             }
         }
+    }
+
+    /** The usual follower starts with the answer, on the node that has just begun it, and needs no page. */
+    private void joinClaimed() {
+        tail = streamId == 0 && index == 0 ? tails.joinClaimed(stream, signal) : null;
+        StreamInfo found = tail == null ? null : tail.view().info();
+        if (found == null || found.firstIndex() > 0) {
+            leaveTail();
+            return;
+        }
+        info = found;
+        streamId = found.id();
+        era = found.era();
+        mustAsk = false;
+        reached = true;
+        leased = true;
+        opened = true;
     }
 
     private boolean ask() {

@@ -9,6 +9,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Page;
@@ -145,9 +146,14 @@ public final class Reader implements StreamReader {
         tails.hintAll();
     }
 
-    /** Passes on segments that this node has committed. */
-    public void committed(String stream, Outcome outcome, List<Segment> segments) {
-        tails.committed(stream, outcome, segments);
+    /** Passes on what this node has committed. */
+    public void committed(Command command, Outcome outcome, List<Segment> segments) {
+        boolean byProducer = command instanceof Command.Append append && append.token() != Command.NO_PRODUCER;
+        tails.committed(
+                command.stream(), outcome, command instanceof Command.Append ? segments : List.of(), byProducer);
+        if (command instanceof Command.Claim) {
+            tails.claimed(outcome.requireInfo());
+        }
     }
 
     public void allowFollowers() {

@@ -4,6 +4,7 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.support.Deadline;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -50,12 +51,20 @@ final class Tail {
     /** The most chunks that this node has seen in the stream. A head with fewer means that some were lost. */
     long knownChunks;
 
+    /** Set while a producer on this node has just written the stream, and nothing has hinted at any other change. */
+    @Nullable
+    Deadline currentUntil;
+
     private volatile View view;
 
     Tail(Key key, @Nullable StreamInfo info, long era) {
         this.key = key;
         this.era = era;
         this.view = new View(info, info == null ? 0 : info.nextIndex(), null);
+    }
+
+    boolean isKnownCurrent() {
+        return currentUntil != null && !currentUntil.passed();
     }
 
     View view() {

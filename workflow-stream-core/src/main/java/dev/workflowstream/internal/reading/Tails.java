@@ -8,9 +8,13 @@ import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.support.Deadline;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The tails that this node's followers wait at, which get only committed segments. A tail exists while it has followers.
- * It is dirty from its creation and from each hint until a fetch that starts afterwards, so no commit goes unseen. Any
+ * It is dirty from its creation and from each hint until a fetch that starts afterwards, so no commit goes unseen. Only a
+ * stream that this node has just claimed has a tail that starts clean, and waits a moment for its first follower. Any
  * thread may call.
  */
 final class Tails {
@@ -29,7 +34,14 @@ final class Tails {
     /** A dirty tail as it was when its fetch started. */
     record Asked(Tail tail, ReadStore.TailQuery query, long knownChunks) {}
 
+    /** How long after its producer's commit a tail needs no poll. */
+    private static final Duration CURRENT_FOR = Duration.ofMillis(250);
+
+    /** Holds a tail open until its first follower comes, or is not likely to any more. */
+    private record Reservation(Tail tail, Signal nobody, Deadline until) {}
+
     private final TailCache cache;
+    private final Map<String, Reservation> reservations = new LinkedHashMap<>();
     private final Runnable onDirty;
     private final Map<Tail.Key, Tail> byKey = new ConcurrentHashMap<>();
     private final Map<Integer, Set<Tail>> byBucket = new HashMap<>();
@@ -52,14 +64,57 @@ final class Tails {
             tail = null;
         }
         if (tail == null) {
-            tail = new Tail(key, info, era);
-            byKey.put(key, tail);
-            byBucket.computeIfAbsent(Hints.bucket(stream), bucket -> new HashSet<>())
-                    .add(tail);
+            tail = add(new Tail(key, info, era));
             markDirty(tail);
         }
         tail.knownChunks = Math.max(tail.knownChunks, info == null ? 0 : info.nextIndex());
         tail.followers.add(follower);
+        return tail;
+    }
+
+    /** A producer on this node has claimed a stream. Whoever started it is likely to follow it next. */
+    synchronized void claimed(StreamInfo info) {
+        endReservations();
+        Tail.Key key = new Tail.Key(info.name(), info.id());
+        if (info.nextIndex() == 0 && !byKey.containsKey(key) && !reservations.containsKey(info.name())) {
+            Reservation reservation =
+                    new Reservation(add(new Tail(key, info, info.era())), new Signal(), Deadline.after(CURRENT_FOR));
+            reservation.tail().currentUntil = reservation.until();
+            reservation.tail().followers.add(reservation.nobody());
+            reservations.put(info.name(), reservation);
+        }
+    }
+
+    /** Waits at the tail of a stream that was claimed a moment ago, which takes no query. Null if there is none. */
+    synchronized @Nullable Tail joinClaimed(String stream, Signal follower) {
+        Reservation reservation = reservations.remove(stream);
+        if (reservation == null) {
+            return null;
+        }
+        Tail tail = reservation.tail();
+        boolean usable = isLive(tail) && tail.isKnownCurrent();
+        if (usable) {
+            tail.followers.add(follower);
+        }
+        leave(tail, reservation.nobody());
+        return usable ? tail : null;
+    }
+
+    private void endReservations() {
+        for (Iterator<Reservation> oldestFirst = reservations.values().iterator(); oldestFirst.hasNext(); ) {
+            Reservation reservation = oldestFirst.next();
+            if (!reservation.until().passed()) {
+                return;
+            }
+            oldestFirst.remove();
+            leave(reservation.tail(), reservation.nobody());
+        }
+    }
+
+    private Tail add(Tail tail) {
+        byKey.put(tail.key, tail);
+        byBucket.computeIfAbsent(Hints.bucket(tail.key.stream()), bucket -> new HashSet<>())
+                .add(tail);
         return tail;
     }
 
@@ -75,11 +130,12 @@ final class Tails {
     }
 
     synchronized void hintAll() {
-        byKey.values().forEach(this::markDirty);
+        endReservations();
+        byKey.values().stream().filter(tail -> !tail.isKnownCurrent()).forEach(this::markDirty);
     }
 
     /** Hands over what this node has just committed, which saves its followers a query. */
-    void committed(String stream, Outcome outcome, List<Segment> segments) {
+    void committed(String stream, Outcome outcome, List<Segment> segments, boolean byProducer) {
         long firstIndex = outcome.nextIndex() - Segment.count(segments);
         Tail awaited = firstIndex == 0 ? byKey.get(new Tail.Key(stream, 0)) : null;
         Tail tail = byKey.get(new Tail.Key(stream, outcome.streamId()));
@@ -101,6 +157,7 @@ final class Tails {
                             segments,
                             Objects.requireNonNullElseGet(outcome.info(), () -> grown(before, segments)),
                             toWake);
+                    tail.currentUntil = byProducer && !dirty.contains(tail) ? Deadline.after(CURRENT_FOR) : null;
                 } else {
                     markDirty(tail);
                 }
@@ -191,6 +248,7 @@ final class Tails {
     }
 
     private void markDirty(Tail tail) {
+        tail.currentUntil = null;
         Tail.View view = tail.view();
         if (view.info() == null
                 || view.info().state() == StreamState.OPEN

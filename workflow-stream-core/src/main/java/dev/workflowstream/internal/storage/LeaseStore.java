@@ -39,10 +39,11 @@ public final class LeaseStore {
         list = sql.of("select * from {schema}.list_leases()");
     }
 
-    public Standing keep(Connection connection, long[] ids, long[] tokens, boolean renew) throws SQLException {
+    /** Checks them all, and renews the first {@code renewed} of them. */
+    public Standing keep(Connection connection, long[] ids, long[] tokens, int renewed) throws SQLException {
         RowMapper<Standing> mapper = (row, n) ->
                 new Standing(row.getLong(1), List.of((Long[]) row.getArray(2).getArray()));
-        return Sql.query(connection, keep, mapper, ids, tokens, renew).get(0);
+        return Sql.query(connection, keep, mapper, ids, tokens, renewed).get(0);
     }
 
     /** Every node's leases. It fails on a database that could not take a renewal. */

@@ -79,7 +79,7 @@ class TailsTest {
     void aCommitOnThisNodeReachesFollowersWithoutAFetch() {
         tails.takeDirty();
 
-        tails.committed(STREAM, appended(ERA, 4), segments(2, 4));
+        tails.committed(STREAM, appended(ERA, 4), segments(2, 4), false);
 
         assertThat(wasWoken(follower)).isTrue();
         assertThat(cached()).containsExactly("2", "3");
@@ -91,9 +91,9 @@ class TailsTest {
     void aCommitAfterAGapOrInAnotherEraIsFetchedInstead() {
         tails.takeDirty();
 
-        tails.committed(STREAM, appended(ERA, 4), segments(3, 4));
+        tails.committed(STREAM, appended(ERA, 4), segments(3, 4), false);
         assertThat(wanted()).containsExactly(2L);
-        tails.committed(STREAM, appended(ERA + 1, 3), segments(2, 3));
+        tails.committed(STREAM, appended(ERA + 1, 3), segments(2, 3), false);
         assertThat(wanted()).containsExactly(2L);
 
         assertThat(cached()).isEmpty();
@@ -102,7 +102,7 @@ class TailsTest {
     @Test
     void aFetchThatACommitOvertookAddsNothingTwiceAndMissesNothing() {
         List<Tails.Asked> asked = tails.takeDirty();
-        tails.committed(STREAM, appended(ERA, 3), segments(2, 3));
+        tails.committed(STREAM, appended(ERA, 3), segments(2, 3), false);
 
         answer(asked, open(4), segments(2, 4));
 
@@ -204,7 +204,7 @@ class TailsTest {
         Signal early = new Signal();
         Tail awaited = tails.join("new", null, 0, early);
 
-        tails.committed("new", appended(ERA, 1), segments(0, 1));
+        tails.committed("new", appended(ERA, 1), segments(0, 1), false);
 
         assertThat(wasWoken(early)).isTrue();
         assertThat(awaited.view().ending()).isSameAs(Tail.Ending.ASK_AGAIN);
