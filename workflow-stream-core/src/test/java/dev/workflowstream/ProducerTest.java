@@ -72,6 +72,17 @@ class ProducerTest {
     }
 
     @Test
+    void nothingIsKeptOfAnAnswerThatWasDeleted() {
+        end(writer.pipeText("s", Flux.just("secret")));
+        await().until(() -> node.producers().count() == 0);
+        assertThat(node.producers().bytesHeld()).isPositive();
+
+        writer.delete("s");
+
+        assertThat(node.producers().bytesHeld()).isZero();
+    }
+
+    @Test
     void aClaimThatNobodyFollowsLeavesNoTail() {
         end(writer.pipeText("s", Flux.just("a")));
 
@@ -306,7 +317,7 @@ class ProducerTest {
 
         List<CompletionStage<StreamInfo>> piped = Mono.fromSupplier(() -> {
                     var started = List.of(
-                            writer.pipeText("hot", hot.asFlux().map(String::strip)),
+                            writer.pipeText("hot", Flux.merge(hot.asFlux(), Flux.empty())),
                             writer.pipeText("blocking", Mono.fromCallable(() -> "" + release.await(60, SECONDS))),
                             writer.pipeText("taken", Flux.just("x")));
                     List.of("a", "b").forEach(token -> hot.tryEmitNext(token).orThrow());

@@ -230,6 +230,7 @@ class UpkeepTest {
 
         cluster.jdbc.update(
                 cluster.sql("update {schema}.stream set ended_at = now() - interval '2 days' where name = 'old'"));
+        assertThatThrownBy(() -> writer.applyRetention(Duration.ZERO)).isInstanceOf(InvalidStreamInputException.class);
         assertThat(writer.applyRetention(Duration.ofDays(1))).isEqualTo(2);
         assertThat(names()).containsExactly("recent", "open");
         await().until(() -> segments() == 2);

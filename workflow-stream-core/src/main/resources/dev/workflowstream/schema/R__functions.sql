@@ -594,7 +594,8 @@ begin
         o.verdict := 'REPEATED';
     else
         perform ${schema}.discard(h.id);
-        o.displaced := case when h.state = 'OPEN' then h.producer end;
+        o.head := ${schema}.describe(h);
+        o.displaced := h.producer;
     end if;
 end $$;
 

@@ -186,11 +186,14 @@ public final class Node implements AutoCloseable {
             reader.committed(command, outcome, commit.segments());
         }
         hints.send(bucket);
-        if (outcome.displaced() != Command.NO_PRODUCER) {
+        boolean ended = outcome.info() != null && outcome.info().state() != StreamState.OPEN;
+        if (command instanceof Command.Delete && ended) {
+            producers.deleted(outcome.displaced());
+        } else if (outcome.displaced() != Command.NO_PRODUCER) {
             actOn(Hints.PRODUCERS);
             hints.send(Hints.PRODUCERS);
         }
-        if (outcome.info() != null && outcome.info().state() != StreamState.OPEN) {
+        if (ended && !(command instanceof Command.Delete)) {
             hints.send(Hints.EVENTS);
         }
         if (command instanceof Command.Delete || command instanceof Command.Trim) {

@@ -3,6 +3,7 @@ package dev.workflowstream.internal.node;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
@@ -117,6 +118,9 @@ final class Writer implements StreamWriter {
 
     @Override
     public long applyRetention(Duration retention) {
+        if (retention.compareTo(Duration.ofMillis(1)) < 0) {
+            throw new InvalidStreamInputException("*", "a retention is at least 1 ms, not " + retention);
+        }
         return purger.applyRetention(requireNonNull(Commands.duration("*", "a retention", retention), "retention"));
     }
 

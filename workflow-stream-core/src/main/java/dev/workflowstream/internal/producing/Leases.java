@@ -2,6 +2,7 @@ package dev.workflowstream.internal.producing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
@@ -13,12 +14,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
@@ -52,7 +53,10 @@ final class Leases {
     private final Duration leaseTime;
     private final Job job;
     private final Map<Long, Held> open = new ConcurrentHashMap<>();
-    private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
+
+    /** By token, oldest first. Guarded by this object's lock. */
+    private final Map<Long, Ended> ended = new LinkedHashMap<>();
+
     private final AtomicLong hints = new AtomicLong();
     private long era;
 
@@ -91,8 +95,7 @@ final class Leases {
         });
         unused = outbox.ended.handle((info, error) -> {
             if (error == null) {
-                ended.add(new Ended(outbox, Deadline.after(leaseTime)));
-                forget(oldest -> memory.isNearlyFull());
+                keepEnded(token, outbox);
             }
             open.remove(token);
             return null;
@@ -115,7 +118,7 @@ final class Leases {
     }
 
     private void keep() throws SQLException {
-        if (open.isEmpty() && ended.isEmpty()) {
+        if (open.isEmpty() && !hasEnded()) {
             return;
         }
         long now = System.nanoTime();
@@ -149,17 +152,37 @@ final class Leases {
         if (standing.era() != era) {
             era = standing.era();
             open().forEach(Outbox::check);
-            ended.forEach(each -> each.outbox().check());
+            ended().forEach(each -> each.outbox().check());
         }
         forget(oldest -> oldest.keptUntil().passed());
     }
 
+    synchronized void forget(long token) {
+        Ended gone = ended.remove(token);
+        if (gone != null) {
+            gone.outbox().stop(new StreamNotFoundException(gone.outbox().claim().stream()));
+        }
+    }
+
+    private synchronized void keepEnded(long token, Outbox outbox) {
+        ended.put(token, new Ended(outbox, Deadline.after(leaseTime)));
+        forget(oldest -> memory.isNearlyFull());
+    }
+
+    private synchronized boolean hasEnded() {
+        return !ended.isEmpty();
+    }
+
+    private synchronized List<Ended> ended() {
+        return List.copyOf(ended.values());
+    }
+
     private synchronized void forget(Predicate<Ended> due) {
-        for (Ended oldest;
-                (oldest = ended.peek()) != null
-                        && due.test(oldest)
-                        && oldest.outbox().retire(); ) {
-            ended.remove();
+        for (Iterator<Ended> oldestFirst = ended.values().iterator(); oldestFirst.hasNext(); oldestFirst.remove()) {
+            Ended oldest = oldestFirst.next();
+            if (!due.test(oldest) || !oldest.outbox().retire()) {
+                return;
+            }
         }
     }
 }

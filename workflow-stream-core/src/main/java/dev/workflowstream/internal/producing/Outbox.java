@@ -1,25 +1,29 @@
 package dev.workflowstream.internal.producing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
-import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Contents;
 import dev.workflowstream.internal.writing.Write;
 import dev.workflowstream.internal.writing.Writes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.Log;
@@ -45,6 +49,17 @@ final class Outbox {
         RETRIES.setJitter(5);
     }
 
+    /** The way to the database, and a timer. */
+    interface Link {
+
+        /** See {@link Writes#submit}. */
+        void send(Write write, boolean waiting);
+
+        boolean withdraw(Write write);
+
+        void after(Duration pause, Runnable task);
+    }
+
     enum Next {
         GO_ON,
         /** Enough has gathered that waiting for more would gain nothing. */
@@ -63,17 +78,27 @@ final class Outbox {
     /** The end that won. It fails if the stream is no longer this producer's. */
     final CompletableFuture<StreamInfo> ended = new CompletableFuture<>();
 
-    private final Context context;
-    private final Writes writes;
+    private final StreamSettings settings;
+    private final Link link;
     private final Backlog backlog;
     private Command.Claim claim;
     private boolean mustClaim = true;
     private boolean mustFlush;
 
+    /** Null until the stream is claimed. Bytes that a pipe gathers before that are checked then. */
+    private volatile @Nullable ContentKind kind;
+
+    private final List<byte[]> early = new ArrayList<>(0);
+
     /** An {@code End} without its index, or an {@code Abandon}. */
     private @Nullable Command end;
 
+    /** Why it takes no more chunks. */
     private @Nullable StreamException refusal;
+
+    /** Why it has dropped some, so that the stream must not be completed. */
+    private @Nullable StreamException loss;
+
     private boolean endIsStored;
     private boolean stopped;
 
@@ -86,9 +111,9 @@ final class Outbox {
     /** Attempts that have failed in a row. */
     private record Trouble(Deadline giveUp, BackOffExecution pauses, boolean uncertain) {}
 
-    Outbox(Context context, Writes writes, ProducerMemory memory, Command.Claim claim) {
-        this.context = context;
-        this.writes = writes;
+    Outbox(StreamSettings settings, Link link, ProducerMemory memory, Command.Claim claim) {
+        this.settings = settings;
+        this.link = link;
         this.claim = claim;
         this.backlog = new Backlog(claim.stream(), memory);
     }
@@ -97,15 +122,26 @@ final class Outbox {
         return claim;
     }
 
+    /** The stream's kind, or until it is claimed the kind that it would be created with. */
+    ContentKind kind() {
+        ContentKind known = kind;
+        return known != null ? known : claim().creation().kind();
+    }
+
     /** When the database last took one of its commands, by {@link System#nanoTime()}. */
     long lastHeard() {
         return lastHeard;
     }
 
     /** Adds a pipe's chunks, which wait for {@link #flush}, and says what the pipe should do next. */
-    synchronized Next gather(List<byte[]> chunks) {
+    synchronized Next gather(List<byte[]> chunks, ContentKind checkedFor) {
         if (refusal != null || end != null) {
             return Next.STOP;
+        }
+        if (kind == null) {
+            early.addAll(chunks);
+        } else {
+            Contents.convert(claim.stream(), chunks, checkedFor, kind);
         }
         var unused = backlog.add(chunks);
         return !backlog.hasRoom() ? Next.WAIT : backlog.looseChunks() == 0 ? Next.FLUSH : Next.GO_ON;
@@ -154,7 +190,7 @@ final class Outbox {
         synchronized (this) {
             end = end == null ? command : end;
         }
-        flush(false);
+        sendNext(false);
     }
 
     /** Asks the database how the stream stands, and mends it if it can. */
@@ -175,7 +211,7 @@ final class Outbox {
         synchronized (this) {
             write = current;
         }
-        boolean out = write != null && !write.outcome().isDone() && !writes.withdraw(write);
+        boolean out = write != null && !write.outcome().isDone() && !link.withdraw(write);
         synchronized (this) {
             return out || (trouble != null && trouble.uncertain());
         }
@@ -183,7 +219,7 @@ final class Outbox {
 
     /** Drops the chunks that are not stored, and takes no more. */
     void breakOff(StreamException error) {
-        drop(error);
+        drop(error, true);
         broken.complete(error);
     }
 
@@ -195,7 +231,7 @@ final class Outbox {
         }
         claimed.completeExceptionally(error);
         ended.completeExceptionally(error);
-        drop(error);
+        drop(error, false);
     }
 
     /** Stops an outbox whose stream has ended, unless it is being repaired. Returns whether it is stopped. */
@@ -207,10 +243,11 @@ final class Outbox {
         return stopped;
     }
 
-    private void drop(StreamException error) {
+    private void drop(StreamException error, boolean isLoss) {
         List<CompletableFuture<?>> dropped;
         synchronized (this) {
             refusal = refusal == null ? error : refusal;
+            loss = isLoss && loss == null ? error : loss;
             dropped = backlog.drop();
         }
         dropped.forEach(result -> result.completeExceptionally(error));
@@ -223,7 +260,7 @@ final class Outbox {
             if (current != null || stopped) {
                 return;
             }
-            if (mustFlush && backlog.first() == null) {
+            if ((mustFlush || end != null) && backlog.first() == null) {
                 mustFlush = false;
                 backlog.seal();
             }
@@ -239,11 +276,10 @@ final class Outbox {
             if (error == null) {
                 succeeded(write.command(), step, outcome);
             } else { // Not under the queue's lock.
-                var unusedTimer = context.threads()
-                        .at(Deadline.after(Duration.ZERO), () -> failed(write.command(), (StreamException) error));
+                link.after(Duration.ZERO, () -> failed(write.command(), (StreamException) error));
             }
         });
-        writes.submit(write, waiting);
+        link.send(write, waiting);
     }
 
     private @Nullable Command claimOrEnd() {
@@ -254,29 +290,25 @@ final class Outbox {
         if (endIsStored || !(end instanceof Command.End wanted)) {
             return endIsStored ? null : end;
         }
-        // A refusal is a loss of chunks, unless it only says that the stream has ended.
-        StreamException loss = refusal instanceof StreamEndedException ? null : refusal;
-        return loss != null && wanted.state() == StreamState.COMPLETED
-                ? new Command.End(
-                        claim.stream(),
-                        StreamState.FAILED,
-                        Commands.storable(describe(loss)),
-                        claim.token(),
-                        backlog.confirmed())
-                : new Command.End(claim.stream(), wanted.state(), wanted.reason(), claim.token(), backlog.confirmed());
+        boolean holed = wanted.state() == StreamState.COMPLETED && loss != null;
+        return new Command.End(
+                claim.stream(),
+                holed ? StreamState.FAILED : wanted.state(),
+                holed ? Commands.storable(describe(requireNonNull(loss))) : wanted.reason(),
+                claim.token(),
+                backlog.confirmed());
     }
 
     /** A short answer is still in memory at its end, so it is compacted then, without being read back. */
     private List<Segment> packedFor(Command command) {
-        return command instanceof Command.End
-                        && context.settings().getCompaction().isEnabled()
+        return command instanceof Command.End && settings.getCompaction().isEnabled()
                 ? backlog.kept().repacked(backlog.confirmed())
                 : List.of();
     }
 
     /** The first attempt gets a third of the time, which leaves room to leave a silent connection for another. */
     private Deadline attemptDeadline() {
-        Duration limit = context.settings().getDeadlines().getAppend();
+        Duration limit = settings.getDeadlines().getAppend();
         return trouble == null
                 ? Deadline.after(limit.dividedBy(3))
                 : trouble.giveUp().orSooner(limit);
@@ -310,6 +342,7 @@ final class Outbox {
             return;
         }
         if (command instanceof Command.Claim) {
+            checkEarlyChunks(outcome.requireInfo().kind());
             claimed.complete(outcome.requireInfo());
             repair(outcome.nextIndex());
         } else if (!over) {
@@ -317,6 +350,19 @@ final class Outbox {
                     command.stream(), "this producer has given it up, to be handed over", null));
         }
         goOn();
+    }
+
+    private void checkEarlyChunks(ContentKind stored) {
+        try {
+            synchronized (this) {
+                List<byte[]> chunks = List.copyOf(early);
+                early.clear();
+                kind = stored;
+                Contents.convert(claim.stream(), chunks, claim.creation().kind(), stored);
+            }
+        } catch (StreamException e) {
+            breakOff(e);
+        }
     }
 
     private void failed(Command command, StreamException error) {
@@ -344,7 +390,7 @@ final class Outbox {
     }
 
     private void retry(boolean isClaim, StreamException error) {
-        Duration outage = context.settings().getDeadlines().getOutage();
+        Duration outage = settings.getDeadlines().getOutage();
         Trouble now;
         synchronized (this) {
             mustClaim |= isClaim;
@@ -356,8 +402,7 @@ final class Outbox {
             stop(new StreamUnavailableException(
                     error.stream(), "the database took no write within " + Deadline.property("outage", outage), error));
         } else {
-            var unused = context.threads()
-                    .at(Deadline.after(Duration.ofMillis(now.pauses().nextBackOff())), this::goOn);
+            link.after(Duration.ofMillis(now.pauses().nextBackOff()), this::goOn);
         }
     }
 
@@ -376,9 +421,6 @@ final class Outbox {
                 "the database has lost its chunks from index " + tail + " on, and its producer no longer has them all",
                 null);
         log.warn(error.getMessage());
-        synchronized (this) {
-            refusal = error;
-        }
         breakOff(error);
         end(StreamState.FAILED, describe(error));
         return true;
@@ -390,7 +432,7 @@ final class Outbox {
             endIsStored = true;
         }
         ended.complete(info);
-        drop(new StreamEndedException(info));
+        drop(new StreamEndedException(info), false);
     }
 
     private void goOn() {

@@ -7,24 +7,21 @@ import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.writing.Writes;
 import io.micrometer.context.ContextSnapshot;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
-import reactor.core.Scannable;
 import reactor.core.publisher.BaseSubscriber;
-import reactor.core.publisher.ConnectableFlux;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 
@@ -50,9 +47,6 @@ final class Pipe<T> extends BaseSubscriber<T> {
     private static final Log log = LogFactory.getLog(Pipe.class);
     private static final long SUBSCRIBE_MILLIS = 50;
 
-    /** How many items a hot source may emit while the stream is being created. */
-    private static final int EARLY_ITEMS = 1024;
-
     private final Writes writes;
     private final Outbox outbox;
     private final String stream;
@@ -62,7 +56,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
     private final Executor sources;
     private final Pacer.Pace pace;
     private final CountDownLatch subscribed = new CountDownLatch(1);
-    private @Nullable ContentKind kind;
+    private volatile @Nullable Thread subscribing;
 
     Pipe(Producers node, Outbox outbox, Batches<T> batches) {
         this.writes = node.writes;
@@ -74,8 +68,8 @@ final class Pipe<T> extends BaseSubscriber<T> {
     }
 
     /**
-     * Subscribes on another thread, since a source may block. A hot source that the caller goes on to feed must lose
-     * nothing, so it waits for that, briefly. An event loop cannot wait, and subscribes to such a source itself.
+     * Subscribes on another thread, since a source may block, and without waiting for the claim. A hot source that the
+     * caller goes on to feed must lose nothing, so it waits until that thread has subscribed or is itself held up.
      */
     CompletionStage<StreamInfo> start(Publisher<T> source) {
         CompletableFuture<StreamInfo> result = new CompletableFuture<>();
@@ -90,29 +84,16 @@ final class Pipe<T> extends BaseSubscriber<T> {
             sources.execute(this::dispose);
             return null;
         });
-        Flux<T> items = Flux.from(source);
-        if (!Schedulers.isInNonBlockingThread()) {
-            sources.execute(() -> subscribeTo(items));
-            awaitSubscription();
-        } else if (isHot(source)) {
-            Mono<StreamInfo> claimed = Mono.fromFuture(outbox.claimed, true).onErrorComplete();
-            subscribeTo(items.concatMap(item -> claimed.map(info -> item), EARLY_ITEMS));
-        } else {
-            var unusedStart = outbox.claimed.thenRunAsync(() -> subscribeTo(items), sources);
-        }
+        sources.execute(() -> subscribeTo(source));
+        awaitSubscription();
         return result.copy();
     }
 
-    private static boolean isHot(Publisher<?> source) {
-        Scannable last = Scannable.from(source);
-        return Stream.concat(Stream.of(last), last.parents())
-                .anyMatch(stage -> stage instanceof Sinks.Many || stage instanceof ConnectableFlux);
-    }
-
-    private void subscribeTo(Flux<T> items) {
+    private void subscribeTo(Publisher<T> source) {
+        subscribing = Thread.currentThread();
         try {
             if (!outbox.ended.isDone() && !outbox.broken.isDone()) {
-                items.subscribe(this);
+                Flux.from(source).subscribe(this);
             }
         } catch (RuntimeException | Error e) {
             hookOnError(e);
@@ -122,11 +103,25 @@ final class Pipe<T> extends BaseSubscriber<T> {
     }
 
     private void awaitSubscription() {
+        if (Schedulers.isInNonBlockingThread()) {
+            // An event loop must not sleep, and the other thread needs only microseconds.
+            Deadline limit = Deadline.after(Duration.ofMillis(SUBSCRIBE_MILLIS));
+            while (subscribed.getCount() > 0 && !limit.passed() && !isAsleep(subscribing)) {
+                Thread.onSpinWait();
+            }
+            return;
+        }
         try {
             var unused = subscribed.await(SUBSCRIBE_MILLIS, MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** One that only waits for a monitor, as while a class is loaded, will soon go on. */
+    private static boolean isAsleep(@Nullable Thread thread) {
+        return thread != null
+                && (thread.getState() == Thread.State.WAITING || thread.getState() == Thread.State.TIMED_WAITING);
     }
 
     @Override
@@ -136,12 +131,10 @@ final class Pipe<T> extends BaseSubscriber<T> {
 
     @Override
     protected void hookOnNext(T item) {
-        if (kind == null) {
-            kind = outbox.claimed.join().kind();
-            subscribed.countDown();
-        }
+        subscribed.countDown();
+        ContentKind kind = outbox.kind();
         Batch batch = batches.next(item);
-        Outbox.Next next = batch == null ? Outbox.Next.GO_ON : outbox.gather(writes.encode(stream, batch, kind));
+        Outbox.Next next = batch == null ? Outbox.Next.GO_ON : outbox.gather(writes.encode(stream, batch, kind), kind);
         switch (next) {
             case GO_ON -> pace.itemCame();
             case FLUSH, WAIT -> outbox.flush(false);

@@ -11,6 +11,7 @@ import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Refusals;
+import dev.workflowstream.internal.writing.Write;
 import dev.workflowstream.internal.writing.Writes;
 import java.lang.ref.Cleaner;
 import java.security.SecureRandom;
@@ -36,6 +37,7 @@ public final class Producers {
     final Pacer pacer;
     private final ProducerMemory memory;
     private final Leases leases;
+    private final Outbox.Link link = new NodeLink();
     private final SecureRandom random = new SecureRandom();
     private volatile boolean closed;
 
@@ -43,9 +45,8 @@ public final class Producers {
         this.context = context;
         this.writes = writes;
         sources = context.threads().unbounded("source");
-        pacer = new Pacer(context.settings().getPipes().getMaxDelay(), System::nanoTime, task -> {
-            var unused = context.threads().at(Deadline.after(Pacer.TICK), task);
-        });
+        pacer = new Pacer(
+                context.settings().getPipes().getMaxDelay(), System::nanoTime, task -> link.after(Pacer.TICK, task));
         DataSize limit = context.settings().getMemory().getProducers();
         memory = new ProducerMemory(
                 limit == null ? Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 4) : limit.toBytes());
@@ -70,7 +71,7 @@ public final class Producers {
         if (closed) {
             throw Refusals.unavailable(claim.stream(), "this node is shutting down", null);
         }
-        Outbox outbox = new Outbox(context, writes, memory, claim);
+        Outbox outbox = new Outbox(context.settings(), link, memory, claim);
         leases.add(outbox);
         outbox.flush(false);
         AtomicBoolean lookedAfter = new AtomicBoolean();
@@ -90,6 +91,11 @@ public final class Producers {
     /** Some producer has lost its stream, and it may be one of ours. */
     public void hint() {
         leases.hint();
+    }
+
+    /** This producer's stream was deleted, so what is kept of it must never be stored again. */
+    public void deleted(long token) {
+        leases.forget(token);
     }
 
     public int count() {
@@ -126,6 +132,24 @@ public final class Producers {
                         outbox.claim().stream(),
                         "this node shut down before the database took the stream's end",
                         null)));
+    }
+
+    private final class NodeLink implements Outbox.Link {
+
+        @Override
+        public void send(Write write, boolean waiting) {
+            writes.submit(write, waiting);
+        }
+
+        @Override
+        public boolean withdraw(Write write) {
+            return writes.withdraw(write);
+        }
+
+        @Override
+        public void after(Duration pause, Runnable task) {
+            var unused = context.threads().at(Deadline.after(pause), task);
+        }
     }
 
     /** Its thread starts with the first producer, and is shared by all nodes of the process. */

@@ -99,10 +99,7 @@ public final class SchemaInstaller {
             throw new StreamSetupException(
                     "Schema '" + sql.schema() + "' has " + (version == 0 ? "none" : "version " + version)
                             + " of the workflow-stream tables, and version " + Migrations.VERSION + " is needed.",
-                    sql.of("Run CREATE SCHEMA IF NOT EXISTS {schema}; and then the scripts in " + Migrations.LOCATION
-                                    + " of workflow-stream-core.jar, from V" + (version + 1)
-                                    + " on and then R__functions.sql, with {schema}")
-                            + " in place of ${schema}; or set workflow.stream.schema.mode=migrate.",
+                    byHand(version) + "; or set workflow.stream.schema.mode=migrate.",
                     null);
         }
         if (found.wouldBecomeCurrent()) {
@@ -158,11 +155,20 @@ public final class SchemaInstaller {
             throw new StreamSetupException(
                     "The workflow-stream tables could not be installed in schema '" + sql.schema() + "': "
                             + cause.getMessage(),
-                    denied
-                            ? askDba(CREATION, found)
-                            : "Remove the cause, or set workflow.stream.schema.name to an unused schema.",
+                    !denied
+                            ? "Remove the cause, or set workflow.stream.schema.name to an unused schema."
+                            : version == 0
+                                    ? askDba(CREATION, found)
+                                    : "Have the role that owns the tables do this: " + byHand(version) + ".",
                     e);
         }
+    }
+
+    private String byHand(int installed) {
+        return sql.of("Run CREATE SCHEMA IF NOT EXISTS {schema}; and then the scripts in " + Migrations.LOCATION
+                        + " of workflow-stream-core.jar, from V" + (installed + 1)
+                        + " on and then R__functions.sql, with {schema}")
+                + " in place of ${schema}";
     }
 
     private String askDba(String statements, Found found) {

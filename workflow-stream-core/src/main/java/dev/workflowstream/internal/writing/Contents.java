@@ -24,7 +24,7 @@ import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.databind.ObjectMapper;
 
 /** Turns a batch's values into chunks, and checks chunks against the kind of a stream. Any thread may call. */
-final class Contents {
+public final class Contents {
 
     private final ObjectMapper mapper;
     private final long maxChunk;
@@ -101,7 +101,7 @@ final class Contents {
     }
 
     /** Throws unless a stream of one kind may take chunks that were given as another. */
-    static void convert(String stream, List<byte[]> chunks, ContentKind given, ContentKind stored) {
+    public static void convert(String stream, List<byte[]> chunks, ContentKind given, ContentKind stored) {
         if (given == stored || chunks.isEmpty()) {
             return;
         }
