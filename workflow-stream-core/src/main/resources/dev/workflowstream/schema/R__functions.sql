@@ -200,11 +200,13 @@ create or replace function ${schema}.forgotten_at(id bigint) returns timestamptz
     select to_timestamp(least(id / 1000000, 9000000000) + 3600)
 $$;
 
+-- Also true of a live stream: its producer may have created it again since the caller found it missing.
 create or replace function ${schema}.was_lost(stream_id bigint) returns boolean language plpgsql stable
 set enable_seqscan = off as $$
 begin
     return ${schema}.forgotten_at(stream_id) - statement_timestamp() between interval '0' and interval '2 hours'
-        and not exists (select from ${schema}.stream s where s.id = stream_id);
+        and not exists (select from ${schema}.stream s where s.id = stream_id
+                        and (s.name is null or not ${schema}.unexpired(s.expires_at, s.retained_until)));
 end $$;
 
 -- The plain append, for a group of streams in one statement: one segment each, where the stream's row needs no change.
