@@ -8,4 +8,9 @@ public final class StreamGoneException extends StreamException {
     public StreamGoneException(StreamPosition position, String problem) {
         super(position, problem, null);
     }
+
+    /** For the follower of a run, which has no position in one stream. */
+    public StreamGoneException(String run, String problem) {
+        super(run, problem, null);
+    }
 }

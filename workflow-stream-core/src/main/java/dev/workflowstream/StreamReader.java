@@ -2,6 +2,7 @@ package dev.workflowstream;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /**
@@ -85,4 +86,40 @@ public interface StreamReader {
 
     /** Like {@link #follow(StreamPosition)}, without ever blocking: the form to build a transport on. */
     ChunkFeed feed(StreamPosition position);
+
+    /**
+     * Follows every stream of a run from its first kept chunk, including those that are created later, until it is
+     * closed. A stream that fails or stays quiet does not stop it. Holds what {@link #read} holds, or a larger chunk for
+     * each of four streams.
+     *
+     * @throws InvalidStreamInputException if more than 256 of the run's streams are open at once
+     */
+    default RunCursor followRun(String run) {
+        return followRun(run, null);
+    }
+
+    /**
+     * Follows a run from a {@link RunEvent#position()}, or from its beginning if that is null or blank.
+     *
+     * @throws InvalidStreamInputException if it is not a position in this run
+     * @throws StreamGoneException if what comes next was trimmed, deleted in the middle of a stream, or lost
+     */
+    default RunCursor followRun(String run, @Nullable String position) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Like {@link #followRun(String)}, driven by demand. Each subscription follows on its own. */
+    default Flux<RunEvent> followRunFlux(String run) {
+        return followRunFlux(run, null);
+    }
+
+    /** Like {@link #followRun(String, String)}, driven by demand. */
+    default Flux<RunEvent> followRunFlux(String run, @Nullable String position) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Like {@link #followRun(String, String)}, without ever blocking: the form to build a transport on. */
+    default RunFeed runFeed(String run, @Nullable String position) {
+        throw new UnsupportedOperationException();
+    }
 }

@@ -8,6 +8,7 @@ import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.UpkeepStore;
@@ -36,6 +37,9 @@ class QueryPlanTest {
             select (select max(id) from {schema}.stream) + i, 'crowd/' || i, 'crowd', 'text/plain', 1, case when i % 2 = 0 then 'OPEN' else 'COMPLETED' end,
                    case when i % 2 = 1 then now() end
             from generate_series(1, 40000) i;
+            insert into {schema}.stream (id, name, run, media_type, kind, state)
+            select (select max(id) from {schema}.stream) + i, 'ended/' || i, 'ended', 'text/plain', 1, 'COMPLETED'
+            from generate_series(1, 20000) i;
             insert into {schema}.stream_segment
             select g.stream_id, i, i + 1, now(), 1, 1, g.data
             from {schema}.stream_segment g, generate_series(1, 40000) i
@@ -98,6 +102,14 @@ class QueryPlanTest {
                 "tails", c -> reads.tails(c, List.of(new ReadStore.TailQuery("old/long", id(c), 0, 39_999)), 1 << 20));
         statements.put("list an old run", c -> reads.list(c, "old", Long.MAX_VALUE, 3));
         statements.put("list a large run", c -> reads.list(c, "crowd", Long.MAX_VALUE, 3));
+        RunStore runs = new RunStore(sql);
+        statements.put(
+                "follow a large run", c -> runs.after(c, "ended", RunStore.Mark.START, new long[] {id(c)}, 8, 256));
+        statements.put("follow a crowded run", c -> runs.after(c, "crowd", RunStore.Mark.START, new long[0], 8, 256));
+        statements.put(
+                "news",
+                c -> runs.withNews(c, List.of("old", "ended"), List.of(RunStore.Mark.START, RunStore.Mark.START)));
+        statements.put("create in a large run", c -> write(sql, c, "ended/new", Batch.text("x")));
         statements.put(
                 "create",
                 c -> write(

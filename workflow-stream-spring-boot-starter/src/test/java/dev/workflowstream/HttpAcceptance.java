@@ -140,6 +140,77 @@ abstract class HttpAcceptance {
     }
 
     @Test
+    void aRunGivesEveryStreamOfEveryKindOnOneConnectionAndResumesFromAnyId() throws Exception {
+        SseClient client = get("/run", "", null);
+        List<Event> events = new ArrayList<>(List.of(client.next()));
+        writer.write(name + "/open", Batch.text("a\n\"b\""));
+        events.add(client.next());
+        writer.write(
+                name + "/js\"on",
+                Batch.text("{\n\"n\": 1}").as("application/json").thenComplete());
+        events.addAll(List.of(client.next(), client.next()));
+        writer.append(name + "/bytes", new byte[] {-1});
+        writer.fail(name + "/bytes", "a secret");
+        events.addAll(List.of(client.next(), client.next()));
+
+        assertThat(events)
+                .extracting(event -> event.name() + " " + event.data().replace(name, "r"))
+                .containsExactly(
+                        "start {\"run\":\"r\"}",
+                        "null {\"stream\":\"r/open\",\"index\":0,\"data\":\"a\\n\\\"b\\\"\"}",
+                        "null {\"stream\":\"r/js\\\"on\",\"index\":0,\"data\":{\n\"n\": 1}}",
+                        "stream-end {\"stream\":\"r/js\\\"on\",\"state\":\"COMPLETED\"}",
+                        "null {\"stream\":\"r/bytes\",\"index\":0,\"data\":\"/w==\"}",
+                        "stream-end {\"stream\":\"r/bytes\",\"state\":\"FAILED\"}");
+        for (int i = 0; i < events.size(); i++) {
+            try (SseClient resumed = get("/run", "", events.get(i).id())) {
+                assertThat(resumed.next().name()).isEqualTo("start");
+                List<String> rest = new ArrayList<>();
+                while (rest.size() < events.size() - i - 1) {
+                    rest.add(resumed.next().data());
+                }
+                assertThat(rest)
+                        .containsExactlyInAnyOrderElementsOf(
+                                events.stream().skip(i + 1L).map(Event::data).toList());
+            }
+        }
+        String large = "é😀\"\n".repeat(60_000);
+        writer.append(name + "/open", large);
+        assertThat(JsonMapper.shared()
+                        .readTree(client.next().data())
+                        .get("data")
+                        .stringValue())
+                .isEqualTo(large);
+        writer.delete(name + "/open");
+        assertThat(client.next().data()).endsWith("/open\",\"state\":\"DELETED\"}");
+        client.close();
+    }
+
+    @Test
+    void aRunRefusesAForgedIdAndStopsAClientThatNeedsATrimmedChunk() throws Exception {
+        SseClient client = get("/run", "", null);
+        String start = client.next().id();
+        assertProblem(400, "an event of this run", get("/run", "", "7:0"));
+        assertProblem(400, "an event of this run", get("/run", "-other", start));
+        assertProblem(400, "startIndex is for one stream", get("/run", "&startIndex=3", null));
+        assertProblem(400, "no '/'", get("/run", "/stream", null));
+        writer.write(name + "/log", Batch.text("a", "b"));
+        String afterFirst = client.next().id();
+        client.close();
+
+        writer.trim(name + "/log", 2);
+
+        assertProblem(410, "was trimmed", get("/run", "", afterFirst));
+        SseClient overtaken = get("/run", "", start);
+        if (overtaken.status() == 200) { // The head may have gone out before the stream was read.
+            Event last = overtaken.rest().get(1);
+            assertThat(last.data()).isEqualTo("{\"reason\":\"gone\"}");
+            overtaken = get("/run", "", last.id());
+        }
+        assertProblem(410, "was trimmed", overtaken);
+    }
+
+    @Test
     void aTrimmedStreamStartsAtItsFirstKeptChunkUnlessAnEarlierOneIsNeeded() throws Exception {
         long id = writer.write(name, Batch.text("a", "b", "c").thenComplete()).streamId();
         writer.trim(name, 2);

@@ -56,6 +56,11 @@ class StarterTest {
                 .extracting(StreamInfo::state, StreamInfo::lastIndex)
                 .containsExactly(StreamState.CANCELLED, 2L);
         assertThat(source.currentSubscriberCount()).isZero();
+
+        RunCursor run = b.reader().followRun("run");
+        assertThat(run.poll(Duration.ofMillis(20))).isEmpty();
+        a.writer().append("run/new", "d");
+        assertThat(run.poll(Duration.ofSeconds(20)).orElseThrow().stream()).isEqualTo("run/new");
     }
 
     @Test

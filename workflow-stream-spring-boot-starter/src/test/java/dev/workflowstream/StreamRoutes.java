@@ -21,6 +21,11 @@ class StreamRoutes {
         return SseStream.of(stream);
     }
 
+    @GetMapping("/run")
+    SseStream run(@RequestParam String stream) {
+        return SseStream.ofRun(stream);
+    }
+
     @GetMapping("/entity")
     ResponseEntity<SseStream> entity(@RequestParam String stream) {
         return stream.equals("secret")

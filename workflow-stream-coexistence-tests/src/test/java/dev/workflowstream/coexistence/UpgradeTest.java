@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.ContentKind;
+import dev.workflowstream.RunEvent;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamEndedException;
@@ -91,6 +92,7 @@ class UpgradeTest {
                         .toList());
         assertWholeAndResumable();
         assertGone(recording.deleted());
+        assertRunIsFollowedWhole();
 
         assertSendersOrderKeysAndLeasesHold(app.writer());
         recording.streams().forEach(stream -> writeOn(stream.info()));
@@ -219,6 +221,20 @@ class UpgradeTest {
                                 : Duration.between(then.plus(shift), now).abs().toMillis() <= 1,
                         Instant.class)
                 .isEqualTo(stream.info());
+    }
+
+    private void assertRunIsFollowedWhole() {
+        Map<String, Long> stored = app.reader().list("run", 100).stream()
+                .filter(info -> info.nextIndex() > 0)
+                .collect(Collectors.toMap(StreamInfo::name, StreamInfo::nextIndex));
+        assertThat(app.reader()
+                        .followRunFlux("run")
+                        .filter(event -> event.type() == RunEvent.Type.CHUNK)
+                        .take(stored.values().stream().mapToLong(count -> count).sum())
+                        .collect(Collectors.groupingBy(RunEvent::stream, Collectors.counting()))
+                        .block(PATIENCE))
+                .isNotEmpty()
+                .isEqualTo(stored);
     }
 
     private void assertSendersOrderKeysAndLeasesHold(StreamWriter writer) {

@@ -33,6 +33,10 @@ create or replace function ${schema}.lock_key(name text) returns bigint language
     select hashtextextended('${schema}/' || name, 0)
 $$;
 
+create or replace function ${schema}.place_lock(run_name text) returns bigint language sql immutable as $$
+    select ${schema}.lock_key(run_name || '//')
+$$;
+
 create or replace function ${schema}.unexpired(expires_at timestamptz, retained_until timestamptz)
 returns boolean language sql stable as $$
     select coalesce(least(expires_at, retained_until) > statement_timestamp(), true)
@@ -310,13 +314,17 @@ begin
         return;
     end if;
     select 'RUN_BUSY', ${schema}.describe(x) into o.verdict, o.head from ${schema}.stream_head x
-    where x.run = run_name and x.state = 'OPEN' and ${schema}.unexpired(x.expires_at, null) limit 1;
+    where coalesce(x.run, '') = run_name and x.state = 'OPEN' and ${schema}.unexpired(x.expires_at, null) limit 1;
     if not found then
         update ${schema}.stream s set alone = false where s.run = run_name and s.alone and s.state = 'OPEN'; -- expired
     end if;
 end $$;
 
 -- Creates the stream of an append or a claim, or returns why not. One that is created again has an era of no server.
+--
+-- A run's followers take its streams in the order of their places, which must be commit order. An id will do as a place
+-- if it is taken under the run's place_lock(). A creation never waits for that lock, and only a group commit, which has
+-- no wait_millis, may hold it: a caller's transaction could last long. Other streams are left to place_streams().
 create or replace function ${schema}.create_stream(c jsonb, wait_millis int, out o ${schema}.stream_outcome)
 language plpgsql as $$
 declare
@@ -325,16 +333,22 @@ declare
     is_alone boolean := c ? 'alone' and lost_id is null;
     ttl interval := c ->> 'idleTtl';
     expiry timestamptz := coalesce((c ->> 'expiresAt')::timestamptz, ${schema}.renewed(ttl));
+    in_order boolean := wait_millis = 0 and lost_id is null
+        and current_setting('transaction_isolation') = 'read committed';
 begin
     if is_alone then
         o := ${schema}.run_refusal(run_name, wait_millis);
     end if;
+    if in_order then
+        in_order := pg_try_advisory_xact_lock(${schema}.place_lock(run_name));
+    end if;
     while o.verdict is null loop
         insert into ${schema}.stream (
-            id, name, run, media_type, kind, idle_ttl, expires_at, purge_at, alone, era, producer, lease, grace)
+            id, name, run, media_type, kind, idle_ttl, expires_at, purge_at, alone, era, producer, lease, grace, place)
         values (coalesce(lost_id, ${schema}.new_id()), c ->> 'stream', run_name, c ->> 'mediaType', (c ->> 'kind')::int,
                 ttl, expiry, expiry, is_alone, case when lost_id is null then ${schema}.era() else 0 end,
-                (c ->> 'token')::bigint, (c ->> 'lease')::interval, (c ->> 'grace')::interval)
+                (c ->> 'token')::bigint, (c ->> 'lease')::interval, (c ->> 'grace')::interval,
+                case when not in_order then 0 end)
         on conflict do nothing;
         exit when found; -- Otherwise another stream got the same microsecond.
         o.verdict := case when lost_id is not null then 'MISSING' end;
@@ -684,6 +698,100 @@ begin
         return query
         update ${schema}.stream_event e set due_at = moment + claim where e.ctid = any (rows)
         returning e.group_name, e.stream_id, e.name, e.state, e.reason;
+    end loop;
+end $$;
+
+-- Following a run. A mark is the place of the last stream that a follower has taken, and its anchor is that stream's id.
+
+create or replace function ${schema}.has_unplaced(run_name text) returns boolean language plpgsql stable as $$
+begin
+    return exists (select from ${schema}.stream s where coalesce(s.run, '') = run_name and s.place = 0
+                   and ${schema}.unexpired(s.expires_at, s.retained_until));
+end $$;
+
+-- Puts streams that were committed out of order behind all that have a place.
+create or replace function ${schema}.place_streams(run_name text, max_streams int) returns void language plpgsql as $$
+declare
+    ids bigint[];
+    first_place bigint;
+begin
+    if not ${schema}.has_unplaced(run_name) or current_setting('transaction_read_only')::boolean then
+        return;
+    end if;
+    if ${schema}.wait_for_lock(${schema}.place_lock(run_name), 1000) then
+        ids := array(select s.id from ${schema}.stream s where coalesce(s.run, '') = run_name and s.place = 0
+                     and ${schema}.unexpired(s.expires_at, s.retained_until)
+                     limit max_streams for no key update skip locked);
+        first_place := ${schema}.new_id();
+        update ${schema}.stream s set place = first_place + array_position(ids, s.id) - 1 where s.id = any (ids);
+        -- A row like a deleted stream's keeps later ids above these places, even if the clock steps back.
+        insert into ${schema}.stream (id, media_type, kind, state, purge_at)
+        select last_place, '', 0, 'DELETED', ${schema}.forgotten_at(last_place)
+        from (select first_place + cardinality(ids) - 1 as last_place) p where cardinality(ids) > 0
+        on conflict do nothing;
+    end if;
+end $$;
+
+-- The first streams after a mark are among these. It is one statement, so it sees none without those before it.
+create or replace function ${schema}.streams_after(run_name text, mark bigint, max_streams int)
+returns table (place bigint, id bigint, name text, is_open boolean) language sql stable as $$
+    (select s.id, s.id, s.name, s.state = 'OPEN' from ${schema}.stream s
+     where s.run <= run_name and (s.run, s.id) > (run_name, mark) and s.place is null
+       and ${schema}.unexpired(s.expires_at, s.retained_until)
+     order by s.run, s.id limit max_streams)
+    union all
+    (select s.place, s.id, s.name, s.state = 'OPEN' from ${schema}.stream s
+     where coalesce(s.run, '') = run_name and s.place > mark and ${schema}.unexpired(s.expires_at, s.retained_until)
+     order by s.place limit max_streams)
+$$;
+
+-- A failover loses the newest commits, so if the anchor still has its place, every stream before it has too.
+create or replace function ${schema}.mark_was_lost(mark bigint, anchor bigint) returns boolean language plpgsql stable as $$
+begin
+    return mark <> 0 and coalesce(
+        (select coalesce(s.place, s.id) <> mark from ${schema}.stream s where s.id = anchor),
+        ${schema}.forgotten_at(anchor) > statement_timestamp());
+end $$;
+
+-- First a row with the newest id of all, and a refusal if there is one in place of a name. Then the heads of the streams
+-- in "resumed" that are still there, and then the streams after the mark, in no order.
+create or replace function ${schema}.follow_run(
+    run_name text, mark bigint, anchor bigint, resumed bigint[], max_streams int, max_open int)
+returns table (place bigint, id bigint, name text, is_open boolean, head text) language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
+begin
+    id := (select max(s.id) from ${schema}.stream s);
+    if ${schema}.mark_was_lost(mark, anchor) then
+        name := 'LOST';
+    elsif exists (select from ${schema}.stream s where coalesce(s.run, '') = run_name and s.state = 'OPEN'
+                  and ${schema}.unexpired(s.expires_at, null) offset max_open) then
+        name := 'CROWDED';
+    end if;
+    return next;
+    if name is not null then
+        return;
+    end if;
+    perform ${schema}.place_streams(run_name, max_streams);
+    return query
+    select null::bigint, e.id, null::text, null::boolean, h.head from unnest(resumed) e (id) cross join lateral (
+        select x.run, ${schema}.describe(x) as head from ${schema}.stream_head x
+        where x.id = e.id and ${schema}.unexpired(x.expires_at, x.retained_until) limit 1) h
+    where h.run = run_name;
+    return query select a.*, null::text from ${schema}.streams_after(run_name, mark, max_streams) a;
+end $$;
+
+-- The entries, from 1, for which follow_run() has something to say.
+create or replace function ${schema}.runs_with_news(runs text[], marks bigint[], anchors bigint[])
+returns setof int language plpgsql stable
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
+begin
+    for i in 1 .. cardinality(runs) loop
+        if exists (select from ${schema}.streams_after(runs[i], marks[i], 1)) or ${schema}.has_unplaced(runs[i])
+            or ${schema}.mark_was_lost(marks[i], anchors[i]) then
+            return next i;
+        end if;
     end loop;
 end $$;
 

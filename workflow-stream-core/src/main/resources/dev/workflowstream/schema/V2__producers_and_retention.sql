@@ -25,6 +25,7 @@ alter table ${schema}.stream
     add alone          boolean not null default false, -- created only because its run was idle
     add kept_from      bigint not null default 0, -- the chunks before it are trimmed
     add freed_to       bigint not null default 0, -- no segment starts before it
+    add place          bigint,          -- in its run, if that is not its id; 0 until it has one. See create_stream()
     add retained_until timestamptz;     -- stamped when it ends
 
 alter table ${schema}.stream rename lease_until to renewed_at; -- only whether it changes matters
@@ -47,6 +48,11 @@ alter table ${schema}.stream_event
 
 drop index ${schema}.stream_event_due;
 create index stream_event_due on ${schema}.stream_event (group_name, due_at);
+
+-- On an expression, so that no plan takes stream_by_run in their place and reads the whole run.
+drop index ${schema}.stream_open_by_run;
+create index stream_open_by_run on ${schema}.stream (coalesce(run, '')) where state = 'OPEN';
+create index stream_placed on ${schema}.stream (coalesce(run, ''), place, id) where place is not null;
 
 create type ${schema}.stream_outcome as (
     verdict   text,   -- DONE, REPEATED, BUSY, KIND, MISSING, ENDED, or the name of a conflict

@@ -1,28 +1,47 @@
 package dev.workflowstream.web;
 
+import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamPosition;
 
 /**
- * A stream as server-sent events, which a browser's {@code EventSource} resumes by itself.
+ * A stream, or every stream of a run, as server-sent events, which a browser's {@code EventSource} resumes by itself.
  *
- * @param stream the stream's name
+ * @param stream the stream's name, or the run's
  * @param startIndex where to start if the request has neither {@code Last-Event-ID} nor {@code ?startIndex=}
- * @param showsReason whether the {@code end} event says why a stream failed
+ * @param showsReason whether the event for a stream's end says why it failed
+ * @param wholeRun whether it is a run
  */
-public record SseStream(String stream, long startIndex, boolean showsReason) implements StreamResponse {
+public record SseStream(String stream, long startIndex, boolean showsReason, boolean wholeRun)
+        implements StreamResponse {
+
+    public SseStream {
+        if (wholeRun && startIndex != StreamPosition.FIRST_KEPT) {
+            throw new InvalidStreamInputException(stream, "a start index is for one stream, not for a run");
+        }
+    }
+
+    /** One stream. */
+    public SseStream(String stream, long startIndex, boolean showsReason) {
+        this(stream, startIndex, showsReason, false);
+    }
 
     /** Serves a stream from where the request says, or else from the first chunk that is kept. */
     public static SseStream of(String stream) {
         return new SseStream(stream, StreamPosition.FIRST_KEPT, false);
     }
 
-    /** Starts here if the request does not say where. */
-    public SseStream from(long index) {
-        return new SseStream(stream, index, showsReason);
+    /** Serves every stream of a run, including those that are created later, until the client closes the connection. */
+    public static SseStream ofRun(String run) {
+        return new SseStream(run, StreamPosition.FIRST_KEPT, false, true);
     }
 
-    /** Tells the client why the stream failed. A reason often quotes an exception, so it is hidden by default. */
+    /** Starts one stream here if the request does not say where. */
+    public SseStream from(long index) {
+        return new SseStream(stream, index, showsReason, wholeRun);
+    }
+
+    /** Tells the client why a stream failed. A reason often quotes an exception, so it is hidden by default. */
     public SseStream withFailureReason() {
-        return new SseStream(stream, startIndex, true);
+        return new SseStream(stream, startIndex, true, wholeRun);
     }
 }

@@ -62,7 +62,7 @@ public final class HintSender {
         }
     }
 
-    /** Sends what is pending, on the calling thread, and returns how many hints that was. */
+    /** Sends what is pending, on the calling thread, and returns how many buckets of streams that was. */
     public int flush() throws SQLException {
         int[] keys;
         synchronized (pending) {
@@ -79,7 +79,7 @@ public final class HintSender {
                     LIMIT,
                     connection -> Sql.execute(
                             connection, "select count(pg_notify(?, p)) from unnest(?::text[]) p", channel, payloads));
-            return keys.length;
+            return (int) Arrays.stream(keys).filter(key -> key < Hints.BUCKETS).count();
         } catch (SQLException e) {
             forgetEchoes();
             throw e;

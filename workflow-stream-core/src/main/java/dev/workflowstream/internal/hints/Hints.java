@@ -7,7 +7,7 @@ import org.springframework.util.DigestUtils;
 
 /**
  * The wire format of hints, which nodes of different versions must share. A hint is a key: one of the buckets that
- * stream names hash into, or one of the two keys after them. Its payload is the one that Spring Integration's subscriber
+ * stream names hash into, one of the two keys after them, or one of the buckets after those, which runs hash into. Its payload is the one that Spring Integration's subscriber
  * dispatches on: the region, a space and a UUID.
  */
 public final class Hints {
@@ -20,13 +20,19 @@ public final class Hints {
     /** Some stream has ended, so there may be an event. */
     public static final int EVENTS = BUCKETS + 1;
 
-    public static final int KEYS = BUCKETS + 2;
+    private static final int FIRST_RUN = BUCKETS + 2;
+    public static final int KEYS = FIRST_RUN + BUCKETS;
     public static final String REGION = "hint";
 
     private Hints() {}
 
     public static int bucket(String stream) {
         return Math.floorMod(stream.hashCode(), BUCKETS);
+    }
+
+    /** The run may have a new stream. */
+    public static int runKey(String run) {
+        return FIRST_RUN + bucket(run);
     }
 
     public static UUID groupId(int key) {

@@ -20,11 +20,13 @@ import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Pools;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.SchemaInstaller;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.internal.support.Threads;
 import dev.workflowstream.internal.upkeep.Compactor;
 import dev.workflowstream.internal.upkeep.Purger;
@@ -93,7 +95,7 @@ public final class Node implements AutoCloseable {
         UpkeepStore upkeep = new UpkeepStore(sql);
         LeaseStore leases = new LeaseStore(sql);
         hints = new HintSender(context.database(), sql, context.threads());
-        reader = new Reader(context, reads);
+        reader = new Reader(context, reads, new RunStore(sql));
         writes = new Writes(context, new WriteStore(sql, context.settings().getRetention()), this::announce);
         producers = new Producers(context, leases, writes);
         handOvers = new HandOvers(producers, reader);
@@ -186,6 +188,11 @@ public final class Node implements AutoCloseable {
             reader.committed(command, outcome, commit.segments());
         }
         hints.send(bucket);
+        if (commit.mayAddToRun()) {
+            String run = Names.runOf(command.stream());
+            reader.created(run);
+            hints.send(Hints.runKey(run));
+        }
         boolean ended = outcome.info() != null && outcome.info().state() != StreamState.OPEN;
         if (command instanceof Command.Delete && ended) {
             producers.deleted(outcome.displaced());

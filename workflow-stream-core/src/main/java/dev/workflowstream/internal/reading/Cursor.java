@@ -1,123 +1,27 @@
 package dev.workflowstream.internal.reading;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
-import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.StreamUnavailableException;
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Futures;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.Iterator;
-import java.util.NoSuchElementException;
 import java.util.Optional;
-import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A {@link Feed} for a thread that may block. One thread at a time reads, and only it touches {@code peeked}. Any thread
- * may close, after which the feed says how the reading ends.
- */
-@SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
-final class Cursor implements ChunkCursor, Iterator<Chunk> {
-
-    private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
+/** A pass over one stream. */
+final class Cursor extends Pass<Chunk> implements ChunkCursor {
 
     private final Feed feed;
-    private final Semaphore raised = new Semaphore(0);
-    private @Nullable Chunk peeked;
-    private volatile boolean closed;
 
-    /** Waits for the first page, so that the start and the stream are fixed as of this call. */
     Cursor(Feed feed) {
+        super(feed);
         this.feed = feed;
-        try {
-            while (feed.peek() == null && !feed.isOpened()) {
-                awaitSignal(Deadline.after(FOR_EVER));
-            }
-        } catch (StreamException e) {
-            if (!feed.isOpened() || e instanceof StreamUnavailableException) {
-                throw Futures.rethrown(e);
-            }
-            // How the stream ended is for iteration to say, and the feed will say it again.
-        }
-    }
-
-    @Override
-    public boolean hasNext() {
-        if (peeked == null || closed) {
-            peeked = peek(FOR_EVER);
-        }
-        return peeked != null;
-    }
-
-    @Override
-    public Chunk next() {
-        if (!hasNext()) {
-            throw new NoSuchElementException();
-        }
-        return take();
     }
 
     @Override
     public Poll poll(Duration timeout) {
-        peeked = peek(timeout);
-        return peeked == null ? new Poll(Optional.empty(), feed.finished()) : new Poll(Optional.of(take()), false);
-    }
-
-    private Chunk take() {
-        Chunk chunk = requireNonNull(peeked);
-        peeked = null;
-        feed.advance();
-        return chunk;
-    }
-
-    private @Nullable Chunk peek(Duration timeout) {
-        try {
-            Chunk chunk = feed.peek();
-            if (chunk == null) {
-                Deadline deadline = Deadline.after(timeout);
-                while (chunk == null && !feed.finished() && awaitSignal(deadline)) {
-                    chunk = feed.peek();
-                }
-            }
-            return chunk;
-        } catch (StreamException e) {
-            throw Futures.rethrown(e);
-        }
-    }
-
-    private boolean awaitSignal(Deadline deadline) {
-        // A wait that timed out leaves its action behind, so all waits share the permits and none is spent on nobody.
-        feed.signal.onRaise(raised::release);
-        try {
-            return raised.tryAcquire(deadline.nanosLeft(), NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw feed.fail(Queries.interrupted(feed.position()));
-        }
-    }
-
-    @Override
-    public Iterator<Chunk> iterator() {
-        return this;
-    }
-
-    @Override
-    public Stream<Chunk> stream() {
-        return StreamSupport.stream(
-                        Spliterators.spliteratorUnknownSize(this, Spliterator.ORDERED | Spliterator.NONNULL), false)
-                .onClose(this::close);
+        Optional<Chunk> chunk = nextWithin(timeout);
+        return new Poll(chunk, chunk.isEmpty() && feed.finished());
     }
 
     @Override
@@ -128,11 +32,5 @@ final class Cursor implements ChunkCursor, Iterator<Chunk> {
     @Override
     public StreamPosition position() {
         return feed.position();
-    }
-
-    @Override
-    public void close() {
-        feed.close();
-        closed = true;
     }
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread at a time reads; any thread may stop it. The lock guards everything but a chunk from the current page.
  */
-abstract class Feed implements ChunkFeed {
+abstract class Feed implements ChunkFeed, Pull<Chunk> {
 
     final Context context;
     final String stream;
@@ -39,6 +39,9 @@ abstract class Feed implements ChunkFeed {
     @Nullable
     StreamInfo info;
 
+    /** Whether it has failed because its stream was deleted or has expired. */
+    boolean vanished;
+
     private final Queries queries;
     private final int step;
     private final ReentrantLock lock = new ReentrantLock();
@@ -49,7 +52,7 @@ abstract class Feed implements ChunkFeed {
     Feed(
             Context context,
             Queries queries,
-            Pages pages,
+            Pager.Source pages,
             StreamPosition start,
             boolean backwards,
             BooleanSupplier joined) {
@@ -111,7 +114,7 @@ abstract class Feed implements ChunkFeed {
         }
         Head head = arrival.head();
         if (streamId != 0 && (head == null ? !awaitsRepair(null) : head.info().id() != streamId)) {
-            throw gone(position());
+            throw vanish();
         }
         if (head != null) {
             StreamInfo found = head.info();
@@ -130,6 +133,11 @@ abstract class Feed implements ChunkFeed {
             info = found;
         }
         return arrival;
+    }
+
+    final StreamException vanish() {
+        vanished = true;
+        return gone(position());
     }
 
     static StreamException gone(StreamPosition position) {
@@ -151,9 +159,19 @@ abstract class Feed implements ChunkFeed {
                         + " chunks, fewer than this reader has seen; a failover may have lost the rest");
     }
 
-    /** Whether the first page has answered, so that the start is resolved. */
-    boolean isOpened() {
+    @Override
+    public boolean isOpened() {
         return info != null;
+    }
+
+    @Override
+    public final Signal signal() {
+        return signal;
+    }
+
+    @Override
+    public final RuntimeException interrupt() {
+        return fail(Queries.interrupted(position()));
     }
 
     final void finish() {

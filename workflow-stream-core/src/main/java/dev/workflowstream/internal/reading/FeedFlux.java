@@ -1,7 +1,5 @@
 package dev.workflowstream.internal.reading;
 
-import dev.workflowstream.Chunk;
-import dev.workflowstream.ChunkFeed;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,19 +9,19 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 
-/** A {@link Feed} for each subscriber. Chunks are emitted on a callback thread, by one drain at a time. */
-final class FeedFlux extends Flux<Chunk> {
+/** A {@link Pull} for each subscriber. Items are emitted on a callback thread, by one drain at a time. */
+final class FeedFlux<T> extends Flux<T> {
 
-    private final Supplier<ChunkFeed> feeds;
+    private final Supplier<Pull<T>> feeds;
     private final Executor callbacks;
 
-    FeedFlux(Supplier<ChunkFeed> feeds, Executor callbacks) {
+    FeedFlux(Supplier<Pull<T>> feeds, Executor callbacks) {
         this.feeds = feeds;
         this.callbacks = callbacks;
     }
 
     @Override
-    public void subscribe(CoreSubscriber<? super Chunk> subscriber) {
+    public void subscribe(CoreSubscriber<? super T> subscriber) {
         Drain drain = new Drain(feeds.get(), subscriber);
         subscriber.onSubscribe(drain);
         drain.schedule();
@@ -31,16 +29,16 @@ final class FeedFlux extends Flux<Chunk> {
 
     private final class Drain implements Subscription {
 
-        /** Chunks in one turn on a thread, after which other subscribers get theirs. */
+        /** Items in one turn on a thread, after which other subscribers get theirs. */
         private static final int TURN = 4096;
 
-        private final ChunkFeed feed;
-        private final CoreSubscriber<? super Chunk> subscriber;
+        private final Pull<T> feed;
+        private final CoreSubscriber<? super T> subscriber;
         private final AtomicLong demand = new AtomicLong();
         private final AtomicInteger wakeUps = new AtomicInteger();
         private volatile boolean done;
 
-        Drain(ChunkFeed feed, CoreSubscriber<? super Chunk> subscriber) {
+        Drain(Pull<T> feed, CoreSubscriber<? super T> subscriber) {
             this.feed = feed;
             this.subscriber = subscriber;
         }
@@ -90,20 +88,20 @@ final class FeedFlux extends Flux<Chunk> {
         private boolean emit() {
             long wanted = Math.min(demand.get(), TURN);
             for (int emitted = 0; !done; emitted++) {
-                Chunk chunk = feed.peek();
-                if (chunk != null && emitted < wanted) {
+                T item = feed.peek();
+                if (item != null && emitted < wanted) {
                     feed.advance();
-                    subscriber.onNext(chunk);
+                    subscriber.onNext(item);
                     continue;
                 }
                 long left = demand.addAndGet(-emitted);
                 if (feed.finished()) {
                     done = true;
                     subscriber.onComplete();
-                } else if (chunk == null) {
+                } else if (item == null) {
                     feed.whenReady(this::wake);
                 }
-                return chunk != null && left > 0;
+                return item != null && left > 0;
             }
             return false;
         }

@@ -24,7 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Follower extends Feed {
 
-    private final boolean forTransport;
+    /** Whom it feeds. */
+    enum Use {
+        CALLER,
+        TRANSPORT,
+        /** The follower of a run, which one quiet stream must not stop. */
+        RUN
+    }
+
+    private final Use use;
     private final Pages pages;
     private final Tails tails;
     private final Set<Follower> registry;
@@ -49,12 +57,13 @@ final class Follower extends Feed {
             Context context,
             Queries queries,
             Pages pages,
+            Pager.Source source,
             Tails tails,
             Set<Follower> registry,
             StreamPosition start,
-            boolean forTransport) {
-        super(context, queries, pages, start, false, () -> false);
-        this.forTransport = forTransport;
+            Use use) {
+        super(context, queries, source, start, false, () -> false);
+        this.use = use;
         this.pages = pages;
         this.tails = tails;
         this.registry = registry;
@@ -77,7 +86,7 @@ final class Follower extends Feed {
             if (lost != null && !lost.isDone()) {
                 return null;
             } else if (lost != null && !lost.join()) {
-                throw gone(position());
+                throw vanish();
             } else if (tail == null && (mustAsk || (found != null && index < found.nextIndex()))) {
                 if (!ask()) {
                     return null;
@@ -106,12 +115,14 @@ final class Follower extends Feed {
 
     /** The usual follower starts with the answer, on the node that has just begun it, and needs no page. */
     private void joinClaimed() {
-        tail = streamId == 0 && index == 0 ? tails.joinClaimed(stream, signal) : null;
+        boolean fromStart = index == 0 || index == StreamPosition.FIRST_KEPT;
+        tail = streamId == 0 && fromStart ? tails.joinClaimed(stream, signal) : null;
         StreamInfo found = tail == null ? null : tail.view().info();
         if (found == null || found.firstIndex() > 0) {
             leaveTail();
             return;
         }
+        index = 0;
         info = found;
         streamId = found.id();
         era = found.era();
@@ -148,7 +159,7 @@ final class Follower extends Feed {
         if (view.ending() != null) {
             RuntimeException error = view.ending().errorFor(position());
             if (error != null && !(error instanceof StreamGoneException && leased)) {
-                throw error;
+                throw error instanceof StreamGoneException ? vanish() : error;
             }
             leaveTail();
             mustAsk = true;
@@ -202,7 +213,7 @@ final class Follower extends Feed {
         }
         if (lost != null) {
             throw lost(position(), 0);
-        } else if (leased) {
+        } else if (leased || use == Use.RUN) {
             wait = null;
         } else if (info == null) {
             context.measurements().missedDeadline("creation");
@@ -227,7 +238,7 @@ final class Follower extends Feed {
 
     @Override
     boolean awaitsRepair(@Nullable Head head) {
-        return head == null ? leased || info == null : head.leased() && (era == 0 || era == head.era());
+        return head == null ? leased || info == null : head.mayBeRepaired(era);
     }
 
     private StreamSettings.Deadlines deadlines() {
@@ -249,7 +260,17 @@ final class Follower extends Feed {
 
     /** Whether it feeds a transport from a stream that had a producer when it last asked, or has yet to ask. */
     boolean servesAnAnswer() {
-        return forTransport && (!opened || leased);
+        return use == Use.TRANSPORT && (!opened || leased);
+    }
+
+    /** Whether it holds no page and awaits none. */
+    boolean isAtTail() {
+        return tail != null;
+    }
+
+    /** Whether its next chunk is stored, but not in the page that it holds. */
+    boolean needsPage() {
+        return tail == null && info != null && index < info.nextIndex() && pager.held(index) == null;
     }
 
     /** How many stored chunks it has yet to deliver. Only roughly right on another thread. */
@@ -263,7 +284,7 @@ final class Follower extends Feed {
     }
 
     @Override
-    boolean isOpened() {
+    public boolean isOpened() {
         return opened;
     }
 

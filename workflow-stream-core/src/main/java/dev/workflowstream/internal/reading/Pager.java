@@ -29,6 +29,11 @@ final class Pager {
 
         /** Whether a reader's second query would take neither a connection nor room that another page needs. */
         boolean canAffordGuess();
+
+        /** Whether the reader will get to use a page that is fetched before it is needed. */
+        default boolean readsAhead() {
+            return true;
+        }
     }
 
     private static final int GROWTH = 8;
@@ -103,7 +108,7 @@ final class Pager {
         }
         if (page != null && page.segmentCount() > 0) {
             boolean first = segments == 1;
-            ahead = leavesRoom(page) && !joined.getAsBoolean() ? page.head() : null;
+            ahead = leavesRoom(page) && pages.readsAhead() && !joined.getAsBoolean() ? page.head() : null;
             segments = page.segmentCount() * GROWTH;
             chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, chunksThatFit(page));
             if (ahead == null && next != null) {

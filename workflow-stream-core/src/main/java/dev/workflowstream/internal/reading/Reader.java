@@ -5,15 +5,20 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.ChunkPage;
 import dev.workflowstream.InvalidStreamInputException;
+import dev.workflowstream.RunCursor;
+import dev.workflowstream.RunEvent;
+import dev.workflowstream.RunFeed;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Names;
 import java.util.ArrayList;
@@ -38,15 +43,17 @@ public final class Reader implements StreamReader {
     private final Queries queries;
     private final Pages pages;
     private final Tails tails;
+    private final Runs runs;
     private final Set<Follower> followers = ConcurrentHashMap.newKeySet();
     private volatile boolean following = true;
 
-    public Reader(Context context, ReadStore store) {
+    public Reader(Context context, ReadStore store, RunStore runStore) {
         this.context = context;
         this.store = store;
         this.queries = new Queries(context);
         this.pages = new Pages(context, store, queries);
         this.tails = new TailFetcher(context, store, queries).tails();
+        this.runs = new Runs(context.database(), runStore, queries);
     }
 
     @Override
@@ -113,22 +120,55 @@ public final class Reader implements StreamReader {
 
     @Override
     public ChunkCursor follow(StreamPosition position) {
-        return new Cursor(follower(position, false));
+        return new Cursor(follower(position, pages, Follower.Use.CALLER));
     }
 
     @Override
     public Flux<Chunk> followFlux(StreamPosition position) {
         Names.stream(position.stream());
-        return new FeedFlux(() -> follower(position, false), context.threads().callbacks());
+        return new FeedFlux<>(
+                () -> follower(position, pages, Follower.Use.CALLER),
+                context.threads().callbacks());
     }
 
     @Override
     public ChunkFeed feed(StreamPosition position) {
-        return follower(position, true);
+        return follower(position, pages, Follower.Use.TRANSPORT);
     }
 
-    private Follower follower(StreamPosition position, boolean forTransport) {
-        Follower follower = new Follower(context, queries, pages, tails, followers, position, forTransport);
+    @Override
+    public RunCursor followRun(String run, @Nullable String position) {
+        return new RunPass(runFollower(RunPosition.parse(Names.run(run), position)));
+    }
+
+    @Override
+    public Flux<RunEvent> followRunFlux(String run, @Nullable String position) {
+        RunPosition start = RunPosition.parse(Names.run(run), position);
+        return new FeedFlux<>(() -> runFollower(start), context.threads().callbacks());
+    }
+
+    @Override
+    public RunFeed runFeed(String run, @Nullable String position) {
+        return runFollower(RunPosition.parse(Names.run(run), position));
+    }
+
+    private RunFollower runFollower(RunPosition start) {
+        RunFollower follower = new RunFollower(
+                start,
+                runs,
+                queries,
+                pages,
+                context.threads().callbacks(),
+                (position, share) -> follower(position, share, Follower.Use.RUN));
+        runs.add(follower);
+        if (!following) {
+            releaseRun(follower);
+        }
+        return follower;
+    }
+
+    private Follower follower(StreamPosition position, Pager.Source source, Follower.Use use) {
+        Follower follower = new Follower(context, queries, pages, source, tails, followers, position, use);
         followers.add(follower);
         if (!following) {
             release(follower);
@@ -136,14 +176,24 @@ public final class Reader implements StreamReader {
         return follower;
     }
 
-    /** Has the followers of the streams in a bucket look again. */
-    public void hint(int bucket) {
-        tails.hint(bucket);
+    /** Has the followers of the streams or runs in a bucket look again. */
+    public void hint(int key) {
+        if (key < Hints.BUCKETS) {
+            tails.hint(key);
+        } else {
+            runs.hint(key);
+        }
+    }
+
+    /** Tells a run's followers that this node may have created a stream in it. */
+    public void created(String run) {
+        runs.created(run);
     }
 
     /** Has every follower look again. */
     public void poll() {
         tails.hintAll();
+        runs.hintAll();
     }
 
     /** Passes on what this node has committed. */
@@ -165,6 +215,7 @@ public final class Reader implements StreamReader {
      * whose stream has a producer anywhere: a transport knows best whether its clients can resume.
      */
     public void sendFollowersAway(Set<String> spared) {
+        runs.followers().forEach(Reader::releaseRun);
         followers.stream()
                 .filter(follower -> !follower.servesAnAnswer() && !spared.contains(follower.stream))
                 .forEach(Reader::release);
@@ -173,11 +224,16 @@ public final class Reader implements StreamReader {
     /** The same for every follower, and for new ones until {@link #allowFollowers()}. */
     public void sendAllFollowersAway() {
         following = false;
+        runs.followers().forEach(Reader::releaseRun);
         followers.forEach(Reader::release);
     }
 
     private static void release(Follower follower) {
         var unused = follower.fail(Queries.shuttingDown(follower.position()));
+    }
+
+    private static void releaseRun(RunFollower follower) {
+        var unused = follower.fail(Queries.shuttingDown(follower.whole()));
     }
 
     public void close() {

@@ -65,6 +65,11 @@ public record Head(StreamInfo info, boolean leased, boolean needsRenewal, Map<Lo
         return seenEra == 0 || seenEra == era() ? info.nextIndex() : pastEras.getOrDefault(seenEra, 0L);
     }
 
+    /** Whether a producer may yet store again what a reader saw in an era, if it is lost. */
+    public boolean mayBeRepaired(long seenEra) {
+        return leased && (seenEra == 0 || seenEra == era());
+    }
+
     /** Whether this head is of the same stream as an earlier one, and knows at least as much. */
     public boolean follows(Head earlier) {
         return info.id() == earlier.info.id()

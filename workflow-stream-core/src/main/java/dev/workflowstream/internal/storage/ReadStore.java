@@ -38,7 +38,7 @@ public final class ReadStore {
         }
 
         public Range within(long bytes) {
-            return new Range(stream, start, backwards, maxSegments, maxChunks, bytes, guess);
+            return new Range(stream, start, backwards, maxSegments, maxChunks, Math.min(maxBytes, bytes), guess);
         }
     }
 

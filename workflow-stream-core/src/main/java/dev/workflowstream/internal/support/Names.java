@@ -38,6 +38,12 @@ public final class Names {
         return name;
     }
 
+    /** The run that a stream is in. */
+    public static String runOf(String stream) {
+        int slash = stream.indexOf('/');
+        return slash < 0 ? stream : stream.substring(0, slash);
+    }
+
     /** Whether text has no control character and no lone surrogate. */
     public static boolean isPrintable(String text) {
         for (int i = 0; i < text.length(); ) {

@@ -12,4 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param segments what it appended; null if a caller's transaction made it, which may have undone it since
  */
 public record Commit(
-        Command command, Outcome outcome, @Nullable List<Segment> segments) {}
+        Command command, Outcome outcome, @Nullable List<Segment> segments) {
+
+    /** A caller's transaction keeps only its last write of each kind, and may have held a stream back from its run. */
+    public boolean mayAddToRun() {
+        return segments == null
+                || command instanceof Command.Claim
+                || (command instanceof Command.Append
+                        && outcome.info() != null
+                        && outcome.nextIndex() == Segment.count(segments));
+    }
+}

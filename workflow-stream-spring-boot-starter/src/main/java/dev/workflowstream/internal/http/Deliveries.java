@@ -74,7 +74,8 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
 
     private CompletableFuture<Plan> plan(StreamResponse response, AskedPosition asked, ChosenHead head) {
         if (response instanceof SseStream sse) {
-            return CompletableFuture.completedFuture(SseFraming.plan(sse, asked, head));
+            return CompletableFuture.completedFuture(
+                    sse.wholeRun() ? RunBody.plan(sse, asked, head) : SseFraming.plan(sse, asked, head));
         }
         AiSdkStream chat = (AiSdkStream) response;
         return CompletableFuture.supplyAsync(

@@ -101,10 +101,17 @@ final class Delivery {
             try {
                 body = body != null
                         ? body
-                        : new Body(follow.source().apply(owner.reader(), follow.position()), follow.framing());
+                        : new StreamBody(follow.source().apply(owner.reader(), follow.position()), follow.framing());
                 reply = body.open(stopError(follow.position()));
             } catch (RuntimeException e) {
                 reply = follow.framing().refuse(e);
+            }
+        } else if (known instanceof Plan.FollowRun run) {
+            try {
+                body = body != null ? body : new RunBody(run, owner.reader());
+                reply = body.open(stopError(body.position()));
+            } catch (RuntimeException e) {
+                reply = SseFraming.refusal(e);
             }
         }
         if (reply == null) {
@@ -154,7 +161,7 @@ final class Delivery {
     }
 
     private Body.State fill(Body source, Frames out, boolean quiet) {
-        RuntimeException stop = stopError(source.feed().position());
+        RuntimeException stop = stopError(source.position());
         if (stop != null) {
             source.interrupt(stop, out);
         }
@@ -162,12 +169,12 @@ final class Delivery {
         if (quiet && out.size() == 0) {
             source.heartbeat(out);
         }
-        return source.state();
+        return source.state;
     }
 
     private void awaitFeed() {
         if (body != null) {
-            body.feed().whenReady(pump);
+            body.whenReady(pump);
         }
     }
 
@@ -185,7 +192,7 @@ final class Delivery {
     private void finish() {
         over = true;
         if (body != null) {
-            body.feed().close();
+            body.close();
         }
         owner.finished(this);
     }

@@ -3,6 +3,7 @@ package dev.workflowstream.internal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.ContentKind;
+import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
@@ -73,14 +74,18 @@ final class SseFraming implements Framing {
         return reply;
     }
 
-    /** Any status but 200 stops an EventSource for good, so what may pass is not a status. */
     @Override
     public Reply refuse(RuntimeException error) {
+        return refusal(error);
+    }
+
+    /** Any status but 200 stops an EventSource for good, so what may pass is not a status. */
+    static Reply refusal(RuntimeException error) {
         if (!(error instanceof StreamUnavailableException)) {
             return Reply.problem(error);
         }
         Reply reply = Reply.events();
-        interrupt(error, reply.body());
+        addInterruption(error, reply.body());
         return reply;
     }
 
@@ -92,13 +97,17 @@ final class SseFraming implements Framing {
     @Override
     public Encoding beginChunk(long index, Frames out) {
         ids.addChunk(index, out).add(DATA);
+        if (kind == ContentKind.TEXT) {
+            out.add(QUOTE);
+        }
+        return encodingOf(kind);
+    }
+
+    static Encoding encodingOf(ContentKind kind) {
         return switch (kind) {
             case JSON -> Encoding.LINES;
             case BINARY -> Encoding.BASE64;
-            case TEXT -> {
-                out.add(QUOTE);
-                yield Encoding.JSON_STRING;
-            }
+            case TEXT -> Encoding.JSON_STRING;
         };
     }
 
@@ -112,19 +121,30 @@ final class SseFraming implements Framing {
 
     @Override
     public void end(StreamInfo info, Frames out) {
-        ObjectNode data =
-                JsonMapper.shared().createObjectNode().put("state", info.state().name());
-        if (showsReason && info.reason() != null) {
-            data.put("reason", info.reason());
-        }
+        ObjectNode data = JsonMapper.shared().createObjectNode();
+        describeEnd(info, showsReason, data);
         ids.addEnd(out.add("event: end\n")).add("\n").addData(data);
     }
 
-    /** The jitter spreads the reconnects of clients that were all sent away at once. */
+    static void describeEnd(StreamInfo info, boolean showsReason, ObjectNode data) {
+        data.put("state", info.state().name());
+        if (showsReason && info.reason() != null) {
+            data.put("reason", info.reason());
+        }
+    }
+
     @Override
     public boolean interrupt(RuntimeException error, Frames out) {
-        out.add("event: interrupted\nretry: " + ThreadLocalRandom.current().nextInt(500, 3000) + "\n")
-                .addData(Map.of("reason", error instanceof StreamGoneException ? "gone" : "unavailable"));
+        addInterruption(error, out);
         return true;
+    }
+
+    /** The jitter spreads the reconnects of clients that were all sent away at once. */
+    static void addInterruption(RuntimeException error, Frames out) {
+        String reason = error instanceof StreamGoneException
+                ? "gone"
+                : error instanceof InvalidStreamInputException ? "refused" : "unavailable";
+        out.add("event: interrupted\nretry: " + ThreadLocalRandom.current().nextInt(500, 3000) + "\n")
+                .addData(Map.of("reason", reason));
     }
 }

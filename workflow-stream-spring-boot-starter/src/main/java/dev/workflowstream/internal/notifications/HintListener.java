@@ -44,8 +44,10 @@ public final class HintListener implements SmartLifecycle {
         subscriber.setNotificationTimeout(PING);
         subscriber.setTaskExecutor(
                 new SubscriberThread(node.context().threads().unbounded("listener"), connections::abort));
-        for (int key = 0; key <= Hints.PRODUCERS; key++) {
-            subscriber.subscribe(new Key(node, key));
+        for (int key = 0; key < Hints.KEYS; key++) {
+            if (key != Hints.EVENTS) {
+                subscriber.subscribe(new Key(node, key));
+            }
         }
     }
 

@@ -34,6 +34,11 @@ public final class Frames {
         return add("data: ").add(JsonMapper.shared().writeValueAsBytes(value)).add("\n\n");
     }
 
+    /** Adds a comment line. A blank line after it would be an empty message to some clients. */
+    public Frames addHeartbeat() {
+        return add(":\n");
+    }
+
     public int size() {
         return size;
     }

@@ -34,9 +34,9 @@ public interface Framing {
     /** No chunk is at hand, so whatever was held back for the next one must go out now. */
     default void pause(StreamInfo info, Frames out) {}
 
-    /** Adds what keeps proxies from closing a quiet response. A blank line would be an empty message to some clients. */
+    /** Adds what keeps proxies from closing a quiet response. */
     default void heartbeat(Frames out) {
-        out.add(":\n");
+        out.addHeartbeat();
     }
 
     /** Whether the response ends before this chunk, although the stream may go on. */

@@ -1,0 +1,141 @@
+package dev.workflowstream.internal.http;
+
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkFeed;
+import dev.workflowstream.StreamEndedException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Framing;
+import dev.workflowstream.web.spi.Reply;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The body that follows one stream, in any framing. */
+final class StreamBody extends Body {
+
+    private final ChunkFeed feed;
+    private final Framing framing;
+    private long era;
+
+    private volatile @Nullable Deadline limit;
+
+    StreamBody(ChunkFeed feed, Framing framing) {
+        this.feed = feed;
+        this.framing = framing;
+        Duration timeLimit = framing.timeLimit();
+        this.limit = timeLimit == null ? null : Deadline.after(timeLimit);
+    }
+
+    @Override
+    @Nullable
+    Reply open(@Nullable RuntimeException stop) {
+        tellIfTimeIsUp();
+        try {
+            if (stop != null) {
+                throw stop;
+            }
+            try {
+                var unused = feed.peek();
+            } catch (StreamEndedException ended) {
+                // It opened well enough. The next peek says this again.
+            }
+            return feed.info().map(info -> framing.open(info, feed.position())).orElse(null);
+        } catch (RuntimeException e) {
+            state = State.ENDED;
+            return framing.refuse(e);
+        }
+    }
+
+    @Override
+    void fill(Frames out, int size) {
+        tellIfTimeIsUp();
+        try {
+            while (state == State.OPEN && out.size() < size) {
+                if (!isMidChunk() && framing.endsBefore(feed.position().index())) {
+                    end(feed.info().orElseThrow(), out);
+                    return;
+                }
+                Chunk chunk = current();
+                if (chunk != null) {
+                    addChunk(chunk, out, size);
+                } else if (feed.finished()) {
+                    end(feed.info().orElseThrow(), out);
+                } else {
+                    if (!isMidChunk()) {
+                        framing.pause(feed.info().orElseThrow(), out);
+                    }
+                    return;
+                }
+            }
+        } catch (StreamEndedException e) {
+            end(e.info(), out);
+        } catch (RuntimeException e) {
+            interrupt(e, out);
+        }
+    }
+
+    @Override
+    boolean addInterruption(RuntimeException error, Frames out) {
+        return framing.interrupt(error, out);
+    }
+
+    @Override
+    void addHeartbeat(Frames out) {
+        framing.heartbeat(out);
+    }
+
+    @Override
+    boolean isDue() {
+        Deadline current = limit;
+        return current != null && current.passed();
+    }
+
+    @Override
+    StreamPosition position() {
+        return feed.position();
+    }
+
+    @Override
+    void whenReady(Runnable action) {
+        feed.whenReady(action);
+    }
+
+    @Override
+    void close() {
+        feed.close();
+    }
+
+    private @Nullable Chunk current() {
+        Chunk kept = halfSent();
+        return kept != null ? kept : feed.peek();
+    }
+
+    private void tellIfTimeIsUp() {
+        if (isDue()) {
+            limit = null;
+            framing.timeIsUp();
+        }
+    }
+
+    private void addChunk(Chunk chunk, Frames out, int size) {
+        if (!isMidChunk()) {
+            StreamPosition position = feed.position();
+            if (position.era() != era) {
+                era = position.era();
+                framing.enterEra(position);
+            }
+            begin(chunk, framing.beginChunk(chunk.index(), out));
+        }
+        if (addSlice(chunk, out, size)) {
+            framing.endChunk(chunk.index(), out);
+            feed.advance();
+        }
+    }
+
+    private void end(StreamInfo info, Frames out) {
+        framing.end(info, out);
+        state = State.ENDED;
+    }
+}
