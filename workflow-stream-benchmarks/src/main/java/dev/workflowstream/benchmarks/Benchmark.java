@@ -20,6 +20,7 @@ import dev.workflowstream.benchmarks.scenarios.Live;
 import dev.workflowstream.benchmarks.scenarios.Overhead;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
+import dev.workflowstream.benchmarks.scenarios.Runs;
 import dev.workflowstream.benchmarks.scenarios.Soak;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
 import dev.workflowstream.benchmarks.scenarios.Wide;
@@ -102,6 +103,7 @@ public final class Benchmark {
                 new Scenario(HTTP, "stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
                 new Scenario(HTTP, "storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
                 new Scenario(HTTP, "protocol", false, "Durable Streams", lab -> new Protocol(lab).run()),
+                new Scenario(HTTP, "runs", false, "following a run, and trimming", lab -> new Runs(lab).run()),
                 new Scenario(FOOTPRINT, "disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
                 new Scenario(FOOTPRINT, "heap", true, "every shape in 64 MB", lab -> new Footprint(lab).heap()),
                 new Scenario(

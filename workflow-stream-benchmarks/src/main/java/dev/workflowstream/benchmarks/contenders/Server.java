@@ -78,6 +78,11 @@ public final class Server implements AutoCloseable {
             return SseStream.of(run + "/" + name);
         }
 
+        @GetMapping("/runs/{run}")
+        SseStream run(@PathVariable String run) {
+            return SseStream.ofRun(run);
+        }
+
         /** What an app would write without workflow-stream. */
         @GetMapping("/paged/{run}/{name}")
         SseEmitter paged(@PathVariable String run, @PathVariable String name) {
