@@ -20,7 +20,7 @@ const operations = {
     const share = chunks.length / writers;
     const began = performance.now();
     await Promise.all(Array.from({ length: writers }, async (_, writer) => {
-      const stream = streams[writer % streams.length];
+      const stream = streams[writer];
       const own = chunks.slice(writer * share, (writer + 1) * share);
       for (let i = 0; i < share; i += batch) {
         await (batch === 1

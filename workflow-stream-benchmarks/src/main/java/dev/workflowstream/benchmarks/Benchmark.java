@@ -17,7 +17,6 @@ import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
-import dev.workflowstream.benchmarks.scenarios.Overhead;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.Runs;
@@ -69,50 +68,45 @@ public final class Benchmark {
     private static List<Scenario> scenarios(List<Side> sides, List<Integer> answers) {
         return List.of(
                 new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
-                new Scenario(READS, "replay-loose", true, "M and XL before compaction", lab -> new Reads(lab).loose()),
-                new Scenario(READS, "replay", true, "L, M and XL", lab -> new Reads(lab).replay()),
+                new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
+                new Scenario(READS, "replay", true, "L and M", lab -> new Reads(lab).replay()),
                 new Scenario(READS, "first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
-                new Scenario(READS, "cursors", true, "Flux and backwards", lab -> new Reads(lab).cursors()),
                 new Scenario(WRITES, "appends", true, "1 and 64 writers", lab -> new Writes(lab).appends()),
                 new Scenario(
-                        WRITES, "slow-commits", true, "1 ms added per commit", lab -> new Writes(lab).slowCommits()),
+                        WRITES, "slow-commits", true, "1 ms before each flush", lab -> new Writes(lab).slowCommits()),
                 new Scenario(WRITES, "batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
                 new Scenario(WRITES, "write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
                 new Scenario(WRITES, "latency", true, "write to reader", lab -> new Live(lab).latency()),
+                new Scenario(HTTP, "sse", true, "replay of L and M", lab -> new SseReplay(lab).run()),
                 new Scenario(
-                        WRITES, "latency-load", true, "the same at 5,000 appends/s", lab -> new Live(lab).underLoad()),
-                new Scenario(
-                        WRITES, "sustained", false, "appends beside compaction", lab -> new Writes(lab).sustained()),
-                new Scenario(
-                        WRITES, "chunk-sizes", false, "1 B to 16 MB, and random", lab -> new Wide(lab).chunkSizes()),
-                new Scenario(HTTP, "sse", true, "replay on MVC and WebFlux", lab -> new SseReplay(lab).run()),
-                new Scenario(
-                        HTTP, "fan-out", false, "10,000 followers of a stream", lab -> new Crowds(lab).oneStream()),
+                        HTTP,
+                        "fan-out",
+                        false,
+                        "10,000 followers of a stream",
+                        lab -> new Crowds(lab).follow(Crowds.Stack.NETTY, 10_000)),
                 new Scenario(
                         HTTP,
                         "followers",
                         false,
                         "10,000 on 1,000 streams",
-                        lab -> new Crowds(lab).manyStreams(Crowds.Stack.NETTY)),
+                        lab -> new Crowds(lab).follow(Crowds.Stack.NETTY, 10)),
                 new Scenario(
                         HTTP,
                         "followers-tomcat",
                         false,
                         "the same on Tomcat",
-                        lab -> new Crowds(lab).manyStreams(Crowds.Stack.TOMCAT)),
+                        lab -> new Crowds(lab).follow(Crowds.Stack.TOMCAT, 10)),
                 new Scenario(HTTP, "stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
                 new Scenario(HTTP, "storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
                 new Scenario(HTTP, "protocol", false, "Durable Streams", lab -> new Protocol(lab).run()),
                 new Scenario(HTTP, "runs", false, "following a run, and trimming", lab -> new Runs(lab).run()),
                 new Scenario(FOOTPRINT, "disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
-                new Scenario(FOOTPRINT, "heap", true, "every shape in 64 MB", lab -> new Footprint(lab).heap()),
+                new Scenario(FOOTPRINT, "heap", true, "long streams in 64 MB", lab -> new Footprint(lab).heap()),
                 new Scenario(
                         FOOTPRINT, "many-streams", false, "1,000 and 1,000,000", lab -> new Wide(lab).manyStreams()),
                 new Scenario(
                         FOOTPRINT, "old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
                 new Scenario(FOOTPRINT, "purge", false, "appends beside one", lab -> new Wide(lab).purge()),
-                new Scenario(FOOTPRINT, "start-up", false, "what the starter adds", lab -> new Overhead(lab).startUp()),
-                new Scenario(FOOTPRINT, "metrics", false, "what the meters cost", lab -> new Overhead(lab).metrics()),
                 new Scenario(
                         SOAK, "chat-soak", false, "5,000 answers for ten minutes", lab -> new Soak(lab).level(answers)),
                 new Scenario(
@@ -180,7 +174,7 @@ public final class Benchmark {
         Options options = new Options(
                 scale != null ? Double.parseDouble(scale) : quick ? 0.1 : 1,
                 Duration.ofMillis(quick ? 50 : 250),
-                Duration.ofMillis(quick ? 100 : 15_000),
+                Duration.ofMillis(quick ? 100 : 10_000),
                 peers);
 
         Report report = new Report();

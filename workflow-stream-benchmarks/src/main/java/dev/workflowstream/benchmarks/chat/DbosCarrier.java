@@ -7,7 +7,6 @@ import dev.dbos.transact.DBOS;
 import dev.dbos.transact.StartWorkflowOptions;
 import dev.dbos.transact.config.DBOSConfig;
 import dev.dbos.transact.workflow.Workflow;
-import dev.workflowstream.benchmarks.contenders.App;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.testing.TestPostgres;
 import java.util.Map;
@@ -22,6 +21,9 @@ final class DbosCarrier implements Carrier {
 
     private static final String KEY = "answer";
 
+    /** A follower takes a second connection while it holds one, so a pool with fewer than the followers deadlocks. */
+    private static final int POOL_SIZE = 128;
+
     /** DBOS calls workflows through an interface. */
     public interface Answering {
         void answer(String stream);
@@ -32,8 +34,7 @@ final class DbosCarrier implements Carrier {
     private final Map<String, Answer> waiting = new ConcurrentHashMap<>();
 
     DbosCarrier(String url) {
-        // It keeps one connection of the pool for LISTEN, which the other sides open beside theirs.
-        dbos = new DBOS(DBOSConfig.defaults("chat").withDataSource(TestPostgres.pool(url, App.POOL_SIZE + 1)));
+        dbos = new DBOS(DBOSConfig.defaults("chat").withDataSource(TestPostgres.pool(url, POOL_SIZE)));
         workflows = dbos.registerProxy(Answering.class, new Answering() {
             @Override
             @Workflow

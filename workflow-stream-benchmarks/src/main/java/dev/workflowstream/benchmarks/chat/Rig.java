@@ -89,7 +89,7 @@ public final class Rig {
         long bytes = log.getAsLong();
         Thread.sleep(length.toMillis());
         Window window = window();
-        double tokens = (double) window.delivered();
+        double tokens = window.delivered() == 0 ? Double.NaN : (double) window.delivered();
         return new Reading(
                 window,
                 (storeCpu.getAsDouble() - store) / tokens,

@@ -53,6 +53,10 @@ final class Tally {
         }
     }
 
+    private static double millis(Histogram micros, int percentile) {
+        return micros.getTotalCount() == 0 ? Double.NaN : micros.getValueAtPercentile(percentile) / 1e3;
+    }
+
     /** Ends a window and begins the next. */
     Window window() {
         long now = System.nanoTime();
@@ -63,9 +67,9 @@ final class Tally {
                 seconds,
                 delays.getTotalCount(),
                 heldBack.sumThenReset(),
-                delays.getValueAtPercentile(50) / 1e3,
-                delays.getValueAtPercentile(99) / 1e3,
-                firstMicros.getIntervalHistogram().getValueAtPercentile(50) / 1e3,
+                millis(delays, 50),
+                millis(delays, 99),
+                millis(firstMicros.getIntervalHistogram(), 50),
                 open.size(),
                 open.stream()
                         .filter(answer -> now - answer.lastDue() > OVERDUE_NANOS)

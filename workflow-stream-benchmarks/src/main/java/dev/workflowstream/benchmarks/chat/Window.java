@@ -1,7 +1,7 @@
 package dev.workflowstream.benchmarks.chat;
 
 /**
- * What followers saw in a stretch of time. Delays are in milliseconds from when a token was due.
+ * What followers saw in a stretch of time. Delays are in milliseconds from when a token was due, or NaN.
  *
  * @param heldBack tokens that fell due while their source had been asked for none
  * @param open answers whose follower has not seen the end

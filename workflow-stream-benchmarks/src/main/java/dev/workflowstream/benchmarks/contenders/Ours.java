@@ -6,7 +6,6 @@ import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.benchmarks.harness.Arrivals;
-import dev.workflowstream.benchmarks.harness.Check;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -77,19 +76,6 @@ public final class Ours implements Store, AutoCloseable {
                 }
             }
         }
-    }
-
-    /** Chunks per second, for an ended stream. */
-    public double replayFlux(String stream, Shape shape) {
-        return Check.all(shape)
-                .rate(check -> reader.followFlux(stream, 0)
-                        .doOnNext(chunk -> check.accept(chunk.bytes()))
-                        .blockLast(Timing.PATIENCE));
-    }
-
-    public double replayBackwards(String stream, Shape shape) {
-        return Check.backwards(shape)
-                .rate(check -> reader.readBackwards(stream, -1).forEach(chunk -> check.accept(chunk.bytes())));
     }
 
     /** Gives each stream one follower, until the result is disposed. */

@@ -1,14 +1,12 @@
 package dev.workflowstream.benchmarks.contenders;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.workflowstream.benchmarks.harness.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-/** The table of world-postgres, read with plain JDBC: a count for a negative start, an offset, then keyset pages. */
+/** The table of world-postgres, read with plain JDBC: an offset, then keyset pages. */
 public final class PagedSql implements Source {
 
     public static final String NAME = "paged SQL";
@@ -31,10 +29,7 @@ public final class PagedSql implements Source {
     }
 
     void read(String stream, int start, Predicate<byte[]> sink) {
-        long offset = start >= 0
-                ? start
-                : start + requireNonNull(jdbc.queryForObject("select count(*)" + ROWS, Long.class, stream));
-        List<Map.Entry<String, byte[]>> page = page(FIRST, stream, offset);
+        List<Map.Entry<String, byte[]>> page = page(FIRST, stream, start);
         while (page.stream().allMatch(row -> sink.test(row.getValue())) && page.size() == PAGE) {
             page = page(NEXT, stream, page.get(PAGE - 1).getKey());
         }

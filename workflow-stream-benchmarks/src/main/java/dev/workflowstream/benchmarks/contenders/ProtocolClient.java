@@ -14,7 +14,6 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,7 +48,7 @@ public final class ProtocolClient implements Store {
     public double write(Shape shape, Writing writing) {
         String run = Writing.newRun();
         double rate = write(run, shape, writing);
-        Writing.names(run, writing.streams()).forEach(stream -> call("DELETE", stream, new byte[0]));
+        Writing.names(run, writing.writers()).forEach(stream -> call("DELETE", stream, new byte[0]));
         return rate;
     }
 
@@ -71,17 +70,6 @@ public final class ProtocolClient implements Store {
             if (!split(reply.body, shape.size()).allMatch(sink) || reply.upToDate) {
                 return;
             }
-            offset = requireNonNull(reply.nextOffset);
-        }
-    }
-
-    /** Long-polls until it has handed over that many chunks. */
-    public void follow(String stream, Shape shape, Consumer<byte[]> sink) {
-        String offset = "-1";
-        for (int bytes = 0; bytes < shape.count() * shape.size(); ) {
-            Reply reply = call("GET", stream + "?live=long-poll&offset=" + offset, new byte[0]);
-            split(reply.body, shape.size()).forEach(sink);
-            bytes += reply.body.length;
             offset = requireNonNull(reply.nextOffset);
         }
     }

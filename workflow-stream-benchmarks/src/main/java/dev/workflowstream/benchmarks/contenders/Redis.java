@@ -107,7 +107,7 @@ public final class Redis implements Store, AutoCloseable {
 
     /** Takes one entry first, as a reader in a hurry would, and then pages. */
     private static void read(Jedis jedis, byte[] key, Shape shape, int start, Predicate<byte[]> sink) {
-        long next = start >= 0 ? start : jedis.xlen(key) + start;
+        long next = start;
         int fullPage = Math.min(1000, 1 + (1 << 20) / shape.size());
         for (int page = 1; ; page = fullPage) {
             List<Object> entries = jedis.xrange(key, ("0-" + (next + 1)).getBytes(UTF_8), LAST, page);

@@ -12,8 +12,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Profile;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.function.ThrowingConsumer;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -26,6 +28,9 @@ public final class Server implements AutoCloseable {
 
     public static final String MVC = "spring.main.web-application-type=servlet";
     public static final String WEBFLUX = "spring.main.web-application-type=reactive";
+
+    /** A profile with those of the settings in docs/operations.md that Boot has no property for. */
+    public static final String SMALL_BUFFERS = "small-buffers";
 
     public final Child process;
     public final int port;
@@ -66,6 +71,16 @@ public final class Server implements AutoCloseable {
         @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
         static NettyReactiveWebServerFactory netty() {
             return new NettyReactiveWebServerFactory();
+        }
+
+        @Bean
+        @Profile(SMALL_BUFFERS)
+        static TomcatConnectorCustomizer smallBuffers() {
+            return connector -> {
+                connector.setProperty("socket.appReadBufSize", "1024");
+                connector.setProperty("socket.appWriteBufSize", "2048");
+                connector.setProperty("maxTrailerSize", "256");
+            };
         }
 
         @Bean

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 /** A contender that is read from this process. */
 public interface Source {
 
-    /** Hands over chunks from {@code start}, which counts from the end if negative, until the sink returns false. */
+    /** Hands over chunks from {@code start} until the sink returns false. */
     void read(String stream, Shape shape, int start, Predicate<byte[]> sink);
 
     default void readAll(String stream, Shape shape, Consumer<byte[]> sink) {

@@ -19,18 +19,18 @@ public interface Store extends Source {
     }
 
     default double write(String run, Shape shape, Writing writing) {
-        List<String> streams = Writing.names(run, writing.streams());
+        List<String> streams = Writing.names(run, writing.writers());
         streams.forEach(this::create);
         List<byte[]> chunks = shape.chunks(0, shape.count());
         int share = shape.count() / writing.writers();
         double millis = Timing.together(writing.writers(), writer -> {
-            String stream = streams.get(writer % streams.size());
+            String stream = streams.get(writer);
             int end = (writer + 1) * share;
             for (int i = writer * share; i < end; i += writing.batch()) {
                 append(stream, chunks.subList(i, Math.min(end, i + writing.batch())));
             }
         });
-        writing.verify(this, streams, shape);
+        Writing.verify(this, streams, shape);
         return Timing.rate(shape.count(), millis);
     }
 }

@@ -36,12 +36,12 @@ public final class WorldPostgres implements AutoCloseable {
     }
 
     public double write(String run, Shape shape, Writing writing) throws Exception {
-        List<String> streams = Writing.names(run, writing.streams());
+        List<String> streams = Writing.names(run, writing.writers());
         double millis = send(
                 "write",
                 shape,
                 Map.of("run", run, "streams", streams, "writers", writing.writers(), "batch", writing.batch()));
-        writing.verify(table, streams, shape);
+        Writing.verify(table, streams, shape);
         return Timing.rate(shape.count(), millis);
     }
 

@@ -2,23 +2,19 @@ package dev.workflowstream.benchmarks.contenders;
 
 import dev.workflowstream.benchmarks.harness.Check;
 import dev.workflowstream.benchmarks.harness.Shape;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /**
- * How a shape is written: each writer takes an equal share, in order, and awaits every call.
+ * How a shape is written: each writer puts an equal share into a stream of its own, in order, and awaits every call.
  *
- * @param streams 1, or as many as there are writers
  * @param batch chunks in each call
  */
-public record Writing(int writers, int streams, int batch) {
+public record Writing(int writers, int batch) {
 
-    public static final Writing ONE_BY_ONE = new Writing(1, 1, 1);
-    public static final Writing MANY_STREAMS = new Writing(64, 64, 1);
-    public static final Writing ONE_STREAM = new Writing(64, 1, 1);
+    public static final Writing ONE_BY_ONE = new Writing(1, 1);
+    public static final Writing MANY_STREAMS = new Writing(64, 1);
 
     private static final AtomicInteger RUNS = new AtomicInteger();
 
@@ -39,15 +35,10 @@ public record Writing(int writers, int streams, int batch) {
         return stream.substring(0, stream.indexOf('/'));
     }
 
-    /** Reads back what was written this way. Writers that share a stream interleave as they like. */
-    void verify(Source source, List<String> names, Shape shape) {
-        List<byte[]> stored = new ArrayList<>();
-        names.forEach(name -> source.readAll(name, shape, stored::add));
-        if (writers > streams) {
-            stored.sort(Comparator.comparingInt(Shape::indexOf));
-        }
+    /** Reads back what was written. */
+    static void verify(Source source, List<String> names, Shape shape) {
         Check check = Check.all(shape);
-        stored.forEach(check);
+        names.forEach(name -> source.readAll(name, shape, check));
         check.verify();
     }
 }

@@ -10,12 +10,12 @@ import org.springframework.util.function.ThrowingConsumer;
 /** Takes the chunks that were read, and fails unless their number and CRC-32 are those of the expected ones, in order. */
 public final class Check implements Consumer<byte[]> {
 
-    private record Range(Shape shape, int first, int count, int step) {
+    private record Range(Shape shape, int first, int count) {
 
         long crc() {
             CRC32 crc = new CRC32();
             for (int i = 0; i < count; i++) {
-                crc.update(shape.chunk(first + i * step));
+                crc.update(shape.chunk(first + i));
             }
             return crc.getValue();
         }
@@ -35,13 +35,8 @@ public final class Check implements Consumer<byte[]> {
         return part(shape, 0, shape.count());
     }
 
-    /** A negative start counts from the end. */
     public static Check part(Shape shape, int start, int count) {
-        return new Check(new Range(shape, Math.floorMod(start, shape.count()), count, 1));
-    }
-
-    public static Check backwards(Shape shape) {
-        return new Check(new Range(shape, shape.count() - 1, shape.count(), -1));
+        return new Check(new Range(shape, start, count));
     }
 
     @Override

@@ -8,42 +8,36 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
  * A stream's content, which every process can compute. A chunk is a JSON object with its index and the next piece of
- * the text, or only text if it is too small for that, or random bytes.
+ * the text.
  */
-public record Shape(String name, int count, int size, boolean random) {
+public record Shape(String name, int count, int size) {
 
-    public static final Shape L = new Shape("L", 11_597, 30 * 1024, false);
-    public static final Shape M = new Shape("M", 43_279, 200, false);
-    public static final Shape XL = new Shape("XL", 1_000_000, 100, false);
+    public static final Shape L = new Shape("L", 11_597, 30 * 1024);
+    public static final Shape K = new Shape("K", 1_000, 1024);
+    public static final Shape M = new Shape("M", 43_279, 200);
+    public static final Shape XL = new Shape("XL", 1_000_000, 100);
 
     private static final String OPENING = "{\"i\":";
 
     public static Shape of(int count, int size) {
-        return new Shape(size + " B", count, size, false);
+        return new Shape(size + " B", count, size);
     }
 
     public Shape withCount(int chunks) {
-        return new Shape(name, chunks, size, random);
+        return new Shape(name, chunks, size);
     }
 
     public byte[] chunk(int index) {
         byte[] chunk = new byte[size];
-        if (random) {
-            new SplittableRandom(index).nextBytes(chunk);
-            return chunk;
-        }
         Text.copy((long) index * size, chunk, 0, size);
         byte[] start = (OPENING + index + ",\"text\":\"").getBytes(US_ASCII);
-        if (start.length + 2 <= size) {
-            System.arraycopy(start, 0, chunk, 0, start.length);
-            chunk[size - 2] = '"';
-            chunk[size - 1] = '}';
-        }
+        System.arraycopy(start, 0, chunk, 0, start.length);
+        chunk[size - 2] = '"';
+        chunk[size - 1] = '}';
         return chunk;
     }
 
@@ -51,15 +45,9 @@ public record Shape(String name, int count, int size, boolean random) {
         return IntStream.range(from, to).mapToObj(this::chunk).toList();
     }
 
-    /** The index that a JSON chunk carries. */
-    public static int indexOf(byte[] chunk) {
-        String text = new String(chunk, US_ASCII);
-        return Integer.parseInt(text, OPENING.length(), text.indexOf(','), 10);
-    }
-
     /** All chunks in one file, for a peer in another process. */
     public Path file() throws IOException {
-        Path file = Workspace.file("data/%d-%d-%b".formatted(count, size, random));
+        Path file = Workspace.file("data/%d-%d".formatted(count, size));
         if (!Files.exists(file)) {
             try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
                 for (int i = 0; i < count; i++) {

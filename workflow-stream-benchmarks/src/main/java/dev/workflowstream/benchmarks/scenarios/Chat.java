@@ -115,7 +115,7 @@ public final class Chat {
                 verdict,
                 Unit.MILLIS.format(window.p50()),
                 Unit.MILLIS.format(window.p99()),
-                window.firstP50() == 0 ? "" : Unit.MILLIS.format(window.firstP50()),
+                Unit.MILLIS.format(window.firstP50()),
                 MICROS.format(reading.storeMicros()),
                 BYTES.format(reading.logBytes()),
                 MICROS.format(reading.appMicros()),

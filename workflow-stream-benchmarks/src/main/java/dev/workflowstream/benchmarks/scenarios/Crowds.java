@@ -29,72 +29,45 @@ public record Crowds(Lab lab) {
 
     private static final String HEAP = "512m";
     private static final int LIMIT_MILLIS = 500;
-    private static final String QUERIES = """
-        select sum(calls) from pg_stat_statements join pg_database d on d.oid = dbid
-        where datname = current_database()""";
 
     /** A server for 10,000 followers. */
-    public record Stack(String name, String property, String heap) {
-        public static final Stack NETTY = new Stack("Netty", Server.WEBFLUX, HEAP);
+    public record Stack(String name, String heap, List<String> properties) {
 
-        /** It keeps about 90 KB for each open request, and no setting shrinks 40 KB of that. */
-        public static final Stack TOMCAT = new Stack("Tomcat", Server.MVC, "1536m");
-    }
-
-    private record Outcome(double p99, double queriesPerAppend) {}
-
-    public void oneStream() throws Exception {
-        int followers = lab.options.scaled(10_000);
-        Outcome crowd = follow(Stack.NETTY, followers, 1);
-        report(Stack.NETTY, followers, "one stream", crowd);
-        lab.compare(
-                        "Queries per append with %,d followers".formatted(followers),
-                        Unit.lower("queries"),
-                        crowd::queriesPerAppend)
-                .against("1 follower", 1 / 1.2, () -> follow(Stack.NETTY, 1, 1).queriesPerAppend)
-                .runOnce();
-    }
-
-    public void manyStreams(Stack stack) throws Exception {
-        int followers = lab.options.scaled(10_000);
-        Outcome outcome = follow(stack, followers, followers / 10);
-        report(stack, followers, "%,d streams".formatted(followers / 10), outcome);
-    }
-
-    private void report(Stack stack, int followers, String streams, Outcome outcome) {
-        String work =
-                "%,d SSE followers on %s, %s, `-Xmx%s`, p99".formatted(followers, streams, stack.name, stack.heap);
-        lab.report.atMost(work, Unit.MILLIS, outcome.p99, LIMIT_MILLIS);
+        public static final Stack NETTY = new Stack("Netty", HEAP, List.of(Server.WEBFLUX));
+        public static final Stack TOMCAT = new Stack(
+                "Tomcat with small buffers",
+                "768m",
+                List.of(
+                        Server.MVC,
+                        "spring.profiles.active=" + Server.SMALL_BUFFERS,
+                        "server.max-http-request-header-size=4KB",
+                        "server.tomcat.max-http-response-header-size=2KB"));
     }
 
     /** One chunk for each stream in each second. */
-    private Outcome follow(Stack stack, int followers, int count) throws Exception {
-        try (Stage stage = lab.stage("pg_stat_statements.track = top")) {
-            stage.jdbc.execute("create extension pg_stat_statements");
-            Ours writer = stage.node();
-            Server server = new Server(stage, stack.heap, stack.property);
-            List<String> streams = Writing.names(Writing.newRun(), count);
-            streams.forEach(stream -> writer.writer.create(stream, StreamOptions.json()));
-            int warmUp = lab.options.seconds(followers == 1 ? 2 : 4);
-            int timed = lab.options.seconds(6);
-            Arrivals arrivals = new Arrivals(count, 100, warmUp, timed);
-            server.process.onExit(arrivals::fail);
-            for (int i = 0; i < followers; i++) {
-                Disposable follower = subscribe(server, streams.get(i % count), arrivals, i % count);
-                stage.own(follower::dispose);
-                if (i % 100 == 99) {
-                    Thread.sleep(50); // A crowd gathers; the storm has its own scenario.
-                }
+    public void follow(Stack stack, int perStream) throws Exception {
+        int followers = lab.options.scaled(10_000);
+        int count = Math.max(1, followers / perStream);
+        Stage stage = lab.stage();
+        Ours writer = stage.node();
+        Server server = new Server(stage, stack.heap, stack.properties.toArray(String[]::new));
+        List<String> streams = Writing.names(Writing.newRun(), count);
+        streams.forEach(stream -> writer.writer.create(stream, StreamOptions.json()));
+        Arrivals arrivals = new Arrivals(count, 100, lab.options.seconds(4), lab.options.seconds(6));
+        server.process.onExit(arrivals::fail);
+        for (int i = 0; i < followers; i++) {
+            Disposable follower = subscribe(server, streams.get(i % count), arrivals, i % count);
+            stage.own(follower::dispose);
+            if (i % 100 == 99) {
+                Thread.sleep(50); // A crowd gathers; the storm has its own scenario.
             }
-            ObjIntConsumer<byte[]> send = writer.sender(streams, arrivals);
-            arrivals.prime(send);
-            Timing.progress("%,d following".formatted(followers));
-            long before = stage.number(QUERIES);
-            arrivals.run(count, send);
-            Timing.progress("All delivered");
-            double queries = (double) (stage.number(QUERIES) - before);
-            return new Outcome(arrivals.millis(99), queries / count / (warmUp + timed));
         }
+        ObjIntConsumer<byte[]> send = writer.sender(streams, arrivals);
+        arrivals.prime(send).run(count, send);
+        String work = "%,d SSE followers on %s, %s, `-Xmx%s`, p99"
+                .formatted(
+                        followers, count == 1 ? "one stream" : "%,d streams".formatted(count), stack.name, stack.heap);
+        lab.report.atMost(work, Unit.MILLIS, arrivals.millis(99), LIMIT_MILLIS);
     }
 
     private static Disposable subscribe(Server server, String stream, Arrivals arrivals, int number) {

@@ -26,7 +26,7 @@ public record Footprint(Lab lab) {
         ours.write(run, shape, Writing.ONE_BY_ONE);
         ours.writer.complete(run + "/0");
         if (lab.options.peers()) {
-            stage.world().write(shape, new Writing(1, 1, 100));
+            stage.world().write(shape, new Writing(1, 100));
         }
         disk("not yet compacted", stage, shape, Comparison.NO_TARGET);
         stage.compact();
@@ -59,8 +59,8 @@ public record Footprint(Lab lab) {
     }
 
     private static List<Shape> shapes(Options options) {
-        Shape huge = new Shape("10× L", 10 * Shape.L.count(), Shape.L.size(), false);
-        return Stream.of(Shape.M, Shape.XL, Shape.L, huge).map(options::scaled).toList();
+        Shape huge = new Shape("10× L", 10 * Shape.L.count(), Shape.L.size());
+        return Stream.of(Shape.XL, huge).map(options::scaled).toList();
     }
 
     /** The small JVM. Takes a JDBC URL and the scale, and answers with each shape's replay speed. */

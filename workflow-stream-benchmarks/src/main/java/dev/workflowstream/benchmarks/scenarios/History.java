@@ -19,6 +19,7 @@ final class History {
     final Stage stage;
     final Shape l;
     final Shape m;
+    final Shape k;
     final Shape xl;
 
     private final Options options;
@@ -30,6 +31,7 @@ final class History {
         this.options = options;
         l = options.scaled(Shape.L);
         m = options.scaled(Shape.M);
+        k = options.scaled(Shape.K);
         xl = options.scaled(Shape.XL);
     }
 
@@ -43,15 +45,16 @@ final class History {
             if (streams.containsKey(shape)) {
                 continue;
             }
-            Timing.progress("Writing %s: %,d chunks, one at a time".formatted(shape.name(), shape.count()));
+            Timing.progress("Writing %s: %,d chunks".formatted(shape.name(), shape.count()));
             String stream = Writing.newStream();
             CompletableFuture<Void> peers = Timing.start(() -> loadPeers(stream, shape));
             // Not waiting for the disk changes nothing that is stored.
             try (Ours loader = stage.node(
                     Ours.NO_COMPACTION, "spring.datasource.hikari.connection-init-sql=set synchronous_commit = off")) {
                 loader.writer.create(stream, StreamOptions.json());
-                for (int i = 0; i < shape.count(); i++) {
-                    loader.writer.append(stream, shape.chunk(i));
+                int batch = shape.equals(xl) ? 50 : 1;
+                for (int i = 0; i < shape.count(); i += batch) {
+                    loader.append(stream, shape.chunks(i, Math.min(shape.count(), i + batch)));
                 }
                 loader.writer.complete(stream);
             }

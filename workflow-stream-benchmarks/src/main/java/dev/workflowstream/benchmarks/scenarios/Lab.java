@@ -37,8 +37,6 @@ public final class Lab implements AutoCloseable {
         if (url == null) {
             embedded = TestPostgres.durable()
                     .setDataDirectory(Workspace.directory("postgres"))
-                    .setServerConfig("shared_preload_libraries", "pg_stat_statements")
-                    .setServerConfig("pg_stat_statements.track", "none")
                     .start();
             url = embedded.getJdbcUrl("postgres", "postgres");
         }

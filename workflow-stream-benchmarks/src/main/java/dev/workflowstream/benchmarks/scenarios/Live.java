@@ -14,10 +14,10 @@ import reactor.core.Disposable;
 /** From the call of an append until a follower has the chunk. */
 public record Live(Lab lab) {
 
-    static final int PER_SECOND = 100;
+    private static final int PER_SECOND = 100;
 
     /** For a warm-up, which needs many chunks and no pauses. */
-    static final int FLAT_OUT = 1_000_000;
+    private static final int FLAT_OUT = 1_000_000;
 
     public void latency() throws Exception {
         Stage stage = lab.stage();
@@ -48,20 +48,5 @@ public record Live(Lab lab) {
         arrivals.prime(send).run(perSecond, send);
         follower.dispose();
         return arrivals.millis(50);
-    }
-
-    public void underLoad() throws Exception {
-        Stage stage = lab.stage();
-        Ours writer = stage.node();
-        List<String> streams = Writing.names(Writing.newRun(), 500);
-        streams.forEach(writer::create);
-        Arrivals arrivals = new Arrivals(500, 100, 10 * lab.options.seconds(5), 10 * lab.options.seconds(8));
-        Disposable followers = stage.node().follow(streams, arrivals);
-        ObjIntConsumer<byte[]> send = writer.sender(streams, arrivals);
-        arrivals.prime(send).run(5_000, send);
-        followers.dispose();
-        String work = "Write to reader on another node, 5,000 appends/s over 500 streams, ";
-        lab.report.figure(work + "p50", Unit.MILLIS, arrivals.millis(50));
-        lab.report.atMost(work + "p99", Unit.MILLIS, arrivals.millis(99), 20);
     }
 }

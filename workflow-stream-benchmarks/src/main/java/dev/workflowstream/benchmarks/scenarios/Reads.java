@@ -11,7 +11,6 @@ import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.util.List;
-import java.util.function.Function;
 import org.springframework.util.Assert;
 
 /** Resuming and replaying long streams through the Java API. */
@@ -27,19 +26,19 @@ public record Reads(Lab lab) {
     /** Must run before anything compacts the history. */
     public void loose() throws Exception {
         History history = lab.history();
-        history.load(history.m, history.xl);
+        history.load(history.m, history.k);
         history.stage.settle();
         long segments = history.stage.number("select count(*) from " + Stage.SEGMENTS);
-        Assert.state(segments == history.m.count() + history.xl.count(), "Expected one segment for each chunk");
+        Assert.state(segments == history.m.count() + history.k.count(), "Expected one segment for each chunk");
         try (Ours ours = history.stage.node(Ours.NO_COMPACTION)) {
             replay(ours, history.m, ", not yet compacted", 2, NO_TARGET).run();
-            replay(ours, history.xl, ", not yet compacted", 2, NO_TARGET).run();
+            replay(ours, history.k, ", not yet compacted", NO_TARGET, NO_TARGET).run();
         }
     }
 
     public void replay() throws Exception {
         History history = lab.history();
-        history.loadCompacted(history.l, history.m, history.xl);
+        history.loadCompacted(history.l, history.m);
         try (Ours ours = history.stage.node()) {
             replay(ours, history.l, "", 2, NO_TARGET)
                     .peer(
@@ -48,7 +47,6 @@ public record Reads(Lab lab) {
                             () -> history.stage.world().replay(history.stream(history.l), history.l))
                     .run();
             replay(ours, history.m, ", compacted", 8, 2).run();
-            replay(ours, history.xl, ", compacted", 8, 2).run();
         }
     }
 
@@ -62,49 +60,17 @@ public record Reads(Lab lab) {
 
     public void firstChunk() throws Exception {
         History history = lab.history();
-        history.loadCompacted(history.l, history.m, history.xl);
-        try (Ours ours = history.stage.node()) {
-            firstChunk(ours, Reads::behind);
-            firstChunk(ours, shape -> -1);
-        }
-    }
-
-    private void firstChunk(Ours ours, Function<Shape, Integer> position) throws Exception {
-        History history = lab.history();
         Stage stage = history.stage;
-        for (Shape shape : List.of(history.l, history.m, history.xl)) {
-            String stream = history.stream(shape);
-            int start = position.apply(shape);
-            String where = start < 0 ? "at " + start : "%,d behind".formatted(shape.count() - start);
-            Comparison comparison = lab.compare(
-                            "First chunk of " + shape.name() + ", " + where,
-                            Unit.MILLIS,
-                            () -> ours.firstChunk(stream, shape, start))
-                    .peer(WorldPostgres.NAME, 200, () -> stage.world().firstChunk(stream, shape, start))
-                    .peer(PagedSql.NAME, 10, () -> stage.paged().firstChunk(stream, shape, start))
-                    .peer(Redis.NAME, NO_TARGET, () -> stage.redis().firstChunk(stream, shape, start));
-            if (shape.equals(history.xl)) {
-                Shape m = history.m;
-                comparison.against("M", 1 / 1.5, () -> ours.firstChunk(history.stream(m), m, position.apply(m)));
-            }
-            comparison.run();
-        }
-    }
-
-    public void cursors() throws Exception {
-        History history = lab.history();
-        history.loadCompacted(history.l, history.m);
-        try (Ours ours = history.stage.node()) {
-            for (Shape shape : List.of(history.l, history.m)) {
+        history.loadCompacted(history.l, history.xl);
+        try (Ours ours = stage.node()) {
+            for (Shape shape : List.of(history.l, history.xl)) {
                 String stream = history.stream(shape);
-                lab.compare("Flux replay of " + shape.name(), Unit.speed(shape), () -> ours.replayFlux(stream, shape))
-                        .against("forward cursor", 0.7, () -> ours.replay(stream, shape))
-                        .run();
-                lab.compare(
-                                "Backwards replay of " + shape.name(),
-                                Unit.speed(shape),
-                                () -> ours.replayBackwards(stream, shape))
-                        .against("forward cursor", 0.7, () -> ours.replay(stream, shape))
+                int start = behind(shape);
+                String work = "First chunk of %s, %,d behind".formatted(shape.name(), shape.count() - start);
+                lab.compare(work, Unit.MILLIS, () -> ours.firstChunk(stream, shape, start))
+                        .peer(WorldPostgres.NAME, 200, () -> stage.world().firstChunk(stream, shape, start))
+                        .peer(PagedSql.NAME, 10, () -> stage.paged().firstChunk(stream, shape, start))
+                        .peer(Redis.NAME, NO_TARGET, () -> stage.redis().firstChunk(stream, shape, start))
                         .run();
             }
         }

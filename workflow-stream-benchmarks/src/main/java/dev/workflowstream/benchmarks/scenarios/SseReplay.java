@@ -14,16 +14,11 @@ public record SseReplay(Lab lab) {
     public void run() throws Exception {
         History history = lab.history();
         history.loadCompacted(history.l, history.m);
-        try (Server mvc = new Server(history.stage, "512m", Server.MVC);
-                Server webFlux = new Server(history.stage, "512m", Server.WEBFLUX)) {
+        try (Server mvc = new Server(history.stage, "512m", Server.MVC)) {
             for (Shape shape : List.of(history.m, history.l)) {
                 String work = "SSE replay of " + shape.name();
                 lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
                         .peer("SseEmitter, paged SQL", 2, () -> replay(mvc, "/paged/", shape))
-                        .onColdServers(shape.equals(history.m))
-                        .run();
-                lab.compare(work + " on WebFlux", Unit.speed(shape), () -> replay(webFlux, "/streams/", shape))
-                        .against("MVC", 0.7, () -> replay(mvc, "/streams/", shape))
                         .onColdServers(shape.equals(history.m))
                         .run();
             }

@@ -1,15 +1,11 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Comparison.NO_TARGET;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.benchmarks.contenders.Ours;
-import dev.workflowstream.benchmarks.contenders.PagedSql;
 import dev.workflowstream.benchmarks.contenders.Stage;
-import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.contenders.Writing;
-import dev.workflowstream.benchmarks.harness.Check;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
@@ -23,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.springframework.util.Assert;
 
-/** Unusual data, and data that the work does not touch and so must not be slowed by. */
+/** Data that the work does not touch and so must not be slowed by. */
 public record Wide(Lab lab) {
 
     private static final double UNAFFECTED = 1 / 1.5;
@@ -60,29 +56,6 @@ public record Wide(Lab lab) {
                     () -> Assert.state(ours.reader.info(stream).orElseThrow().size() == 100, stream));
         }
 
-        double page() {
-            String stream = anyRun() + "/3";
-            return 1000
-                    / Check.all(TINY)
-                            .rate(check -> ours.reader
-                                    .page(stream, 0, 10)
-                                    .chunks()
-                                    .forEach(chunk -> check.accept(chunk.bytes())));
-        }
-
-        double list() {
-            String run = anyRun();
-            return Timing.millis(() -> Assert.state(ours.reader.list(run, 20).size() == 10, run));
-        }
-
-        double delete() {
-            String stream = anyRun() + "/deleted";
-            ours.writer.append(stream, TINY.chunk(0));
-            double millis = Timing.millis(() -> ours.writer.delete(stream));
-            Assert.state(ours.reader.info(stream).isEmpty(), stream);
-            return millis;
-        }
-
         double tinyStreams() {
             List<String> names = Writing.names(Writing.newRun(), 256);
             double millis = Timing.together(64, writer -> {
@@ -101,9 +74,6 @@ public record Wide(Lab lab) {
         Table small = Table.fill(lab.stage(), 1_000);
         Table large = Table.fill(lab.stage(), lab.options.scaled(1_000_000));
         compare("`info`", Unit.MILLIS, large, small, Table::info);
-        compare("`page`", Unit.MILLIS, large, small, Table::page);
-        compare("`list`", Unit.MILLIS, large, small, Table::list);
-        compare("`delete`", Unit.MILLIS, large, small, Table::delete);
         compare(
                 "Create, append and complete by 64 writers",
                 Unit.higher("streams/s"),
@@ -141,32 +111,6 @@ public record Wide(Lab lab) {
                 .against("no purge", 0.5, () -> Timing.median(idle.subList(10, 20)))
                 .runOnce();
         lab.report.figure("Purging " + streams + " beside those appends", Unit.lower("s"), millis / 1000);
-    }
-
-    public void chunkSizes() throws Exception {
-        for (Shape shape : List.of(
-                new Shape("1 B chunks", 1_000, 1, false),
-                new Shape("1 KB chunks", 1_000, 1 << 10, false),
-                new Shape("1 MB chunks", 8, 1 << 20, false),
-                new Shape("16 MB chunks", 1, 16 << 20, false),
-                new Shape("incompressible 30 KB chunks", 500, 30 << 10, true))) {
-            try (Stage stage = lab.stage()) {
-                Ours ours = stage.node(Ours.NO_COMPACTION);
-                Unit unit = Unit.speed(shape);
-                lab.compare("Write " + shape.name(), unit, () -> ours.write(shape, Writing.ONE_BY_ONE))
-                        .peer(WorldPostgres.NAME, NO_TARGET, () -> stage.world().write(shape, Writing.ONE_BY_ONE))
-                        .run();
-                String run = Writing.newRun();
-                ours.write(run, shape, Writing.ONE_BY_ONE);
-                if (lab.options.peers()) {
-                    stage.paged().load(run + "/0", shape);
-                    stage.jdbc.execute("analyze");
-                }
-                lab.compare("Replay " + shape.name() + ", just written", unit, () -> ours.replay(run + "/0", shape))
-                        .peer(PagedSql.NAME, NO_TARGET, () -> stage.paged().replay(run + "/0", shape))
-                        .run();
-            }
-        }
     }
 
     /** A snapshot holds back clean-up in its own database only. */

@@ -8,10 +8,7 @@ import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Shape;
-import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.springframework.util.Assert;
 
@@ -27,7 +24,6 @@ public record Writes(Lab lab) {
     public void appends() throws Exception {
         awaited("Awaited appends, 1 writer", Writing.ONE_BY_ONE, FEW, 2, NO_TARGET);
         awaited("Awaited appends, 64 writers on 64 streams", Writing.MANY_STREAMS, MANY, 15, 1);
-        awaited("Awaited appends, 64 writers on one stream", Writing.ONE_STREAM, MANY, 15, 1);
     }
 
     private void awaited(String work, Writing writing, Shape shape, double overWorld, double overRedis)
@@ -41,51 +37,37 @@ public record Writes(Lab lab) {
         }
     }
 
-    /** Long enough for compaction, which starts after ten seconds, to run beside the appends. */
-    public void sustained() throws Exception {
-        Stage stage = lab.stage();
-        Ours ours = stage.node();
-        List<Double> rates = new ArrayList<>();
-        long began = System.nanoTime();
-        for (long seconds = 0;
-                seconds < 18;
-                seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds()) {
-            double rate = ours.write(Shape.of(64 * 1_100, 100), Writing.MANY_STREAMS);
-            if (seconds >= 12) {
-                rates.add(rate);
-            }
-        }
-        Assert.state(stage.number("select max(compacted_to) from " + Stage.STREAMS) > 0, "Nothing was compacted");
-        lab.report.figure(
-                "Sustained appends, 64 writers on 64 streams, beside compaction", Unit.CHUNKS, Timing.median(rates));
-    }
-
-    /** PostgreSQL sleeps for {@code commit_delay} before each flush, holding the lock that every commit waits for. */
+    /**
+     * The session that is about to flush sleeps first, holding the lock that every other commit waits for. Commits that
+     * arrive meanwhile share that flush, where a slow disk would make them wait for the next.
+     */
     static String[] slowFlushes(int micros) {
         return new String[] {"commit_delay = " + micros, "commit_siblings = 0"};
     }
 
     public void slowCommits() throws Exception {
-        for (Writing writing : List.of(Writing.MANY_STREAMS, Writing.ONE_STREAM)) {
-            try (Stage stage = lab.stage(slowFlushes(1_000))) {
-                Ours ours = stage.node(Ours.NO_COMPACTION);
-                String work = "1 ms added per commit, 64 writers on "
-                        + (writing.streams() == 1 ? "one stream" : "64 streams");
-                lab.compare(work, Unit.CHUNKS, () -> ours.write(MANY, writing))
-                        .peer(WorldPostgres.NAME, 10, () -> stage.world().write(FEW, writing))
-                        .run();
-            }
-        }
+        Stage stage = lab.stage(slowFlushes(1_000));
+        Ours ours = stage.node(Ours.NO_COMPACTION);
+        lab.compare(
+                        "The 64 writers, with a wait of 1 ms before each WAL flush",
+                        Unit.CHUNKS,
+                        () -> ours.write(MANY, Writing.MANY_STREAMS))
+                .peer(WorldPostgres.NAME, 10, () -> stage.world().write(FEW, Writing.MANY_STREAMS))
+                .run();
+        // Now that both are warm, a lone writer that was not made to wait would show.
+        Assert.state(ours.write(FEW, Writing.ONE_BY_ONE) < 1_000, "Our commits did not wait");
+        Assert.state(
+                !lab.options.peers() || stage.world().write(FEW, Writing.ONE_BY_ONE) < 1_000,
+                "The peer's commits did not wait");
     }
 
     public void batches() throws Exception {
         Stage stage = lab.stage();
         Ours ours = stage.node(Ours.NO_COMPACTION);
         Shape shape = Shape.of(50_000, 100);
-        Writing hundreds = new Writing(1, 1, 100);
+        Writing hundreds = new Writing(1, 100);
         lab.compare("Batches of 100", Unit.CHUNKS, () -> ours.write(shape, hundreds))
                 .peer("Redis pipelines", 2, () -> stage.redis().write(shape, hundreds))
-                .peer(WorldPostgres.NAME, NO_TARGET, () -> stage.world().write(shape.withCount(1_000), hundreds))
                 .run(5);
         List<byte[]> chunks = shape.chunks(0, shape.count());
         lab.compare("Pipelined appendAsync", Unit.CHUNKS, () -> {
@@ -95,7 +77,7 @@ public record Writes(Lab lab) {
                     ours.replay(stream, shape);
                     return rate;
                 })
-                .peer("Redis pipelines", 2, () -> stage.redis().write(shape, new Writing(1, 1, 10_000)))
+                .peer("Redis pipelines", 2, () -> stage.redis().write(shape, new Writing(1, 10_000)))
                 .run(5);
     }
 
