@@ -74,6 +74,7 @@ final class Chaos implements AutoCloseable {
     final Map<Fault, Integer> faults = new EnumMap<>(Fault.class);
     final List<Kill> kills = new ArrayList<>();
     final List<Outage> outages = new ArrayList<>();
+    final Queue<RunWorkload.Followed> runs = new ConcurrentLinkedQueue<>();
 
     /** The answers of which a promoted replica lacked chunks. */
     final List<History> damagedAnswers = new ArrayList<>();
@@ -115,6 +116,8 @@ final class Chaos implements AutoCloseable {
         repeat(() -> finish(produce(fleet.any(), Kind.PIPE, 150)));
         repeat(() -> finish(produce(fleet.any(), Kind.RELAY, 150)));
         repeat(() -> finish(produce(fleet.any(), Kind.BLOCKING, 100)));
+        repeat(() ->
+                runs.add(new RunWorkload(clients, () -> fleet.any().url(), "run-" + names.incrementAndGet()).run()));
 
         List<Fault> deck = new ArrayList<>();
         while (faultCount() < leastFaults
@@ -141,8 +144,10 @@ final class Chaos implements AutoCloseable {
         }
         // An end that the last failover lost is still to be made again.
         Waits.patiently()
-                .alias("every stream has ended")
-                .until(() -> heads(server).values().stream().allMatch(Head::ended));
+                .alias("every stream has ended, except in the runs, which nobody mends once they are followed")
+                .until(() -> heads(server).entrySet().stream()
+                        .allMatch(
+                                head -> head.getValue().ended() || head.getKey().contains("/")));
         damage.stream()
                 .filter(this::hadNobodyToRepairIt)
                 .forEach(each -> each.answer().history().add(each.failover()));
@@ -372,7 +377,8 @@ final class Chaos implements AutoCloseable {
         return server
                 .sql()
                 .query(
-                        "select name, next_index, state <> 'OPEN', era from " + SCHEMA + ".stream_head",
+                        "select name, next_index, state <> 'OPEN', era from " + SCHEMA
+                                + ".stream_head where name is not null",
                         (row, n) -> Map.entry(
                                 row.getString(1), new Head(row.getLong(2), row.getBoolean(3), row.getLong(4))))
                 .stream()

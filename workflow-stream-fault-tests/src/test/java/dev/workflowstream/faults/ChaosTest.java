@@ -62,6 +62,7 @@ class ChaosTest {
                         acknowledged chunks that failovers took: %d
                         answers that lost chunks in a failover: %d, of which %d had a node that lived
                         answers that could be handed over when their node left: %d
+                        runs followed: %d, of which %d were gone after a failover
                         streams compacted: %d
                         producers killed: %d, the slowest FAILED after %d ms (lease %d ms)
                         violations: %d
@@ -71,6 +72,10 @@ class ChaosTest {
                                         chaos.damagedAnswers.size(),
                                         repaired,
                                         handedOver,
+                                        chaos.runs.size(),
+                                        chaos.runs.stream()
+                                                .filter(RunWorkload.Followed::gone)
+                                                .count(),
                                         compacted,
                                         untilFailed.size(),
                                         Collections.max(untilFailed).toMillis(),
@@ -83,6 +88,13 @@ class ChaosTest {
                 assertThat(violations).as("violations with seed %d", SEED).isEmpty();
                 assertThat(Collections.max(untilFailed)).isLessThan(Fleet.LEASE.plus(LEASE_ALLOWANCE));
                 assertThat(chaos.faults).containsOnlyKeys(Chaos.Fault.values());
+                assertThat(chaos.runs)
+                        .isNotEmpty()
+                        .allMatch(run -> !run.gone()
+                                || chaos.outages.stream()
+                                        .anyMatch(outage -> outage.lossy()
+                                                && !overlap(outage, run.began(), run.ended())
+                                                        .isZero()));
                 assertThat(List.of(compacted, lost, (long) chaos.damagedAnswers.size(), handedOver))
                         .doesNotContain(0L);
                 assertPlantedFaultsAreCaught(chaos.histories.element(), audit);

@@ -222,7 +222,7 @@ final class Clients implements AutoCloseable {
     }
 
     /** Passes on the lines that arrive before the response ends or its node dies. */
-    private static void post(String url, Consumer<String> lines) throws InterruptedException {
+    static void post(String url, Consumer<String> lines) throws InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url))
                 .timeout(Waits.PATIENCE)
                 .POST(HttpRequest.BodyPublishers.noBody())

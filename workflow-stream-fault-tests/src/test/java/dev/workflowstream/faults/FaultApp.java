@@ -17,7 +17,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The Boot app under test, in the tests' JVM or in its own. */
 @EnableAutoConfiguration
 @RestController
-@Import({WriteRoutes.class, AnswerRoutes.class, FollowRoutes.class})
+@Import({WriteRoutes.class, AnswerRoutes.class, FollowRoutes.class, RunRoutes.class})
 class FaultApp {
 
     static final String READY = "Serving on port ";
