@@ -1,6 +1,8 @@
 package dev.workflowstream;
 
+import java.io.InputStream;
 import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.reactivestreams.Publisher;
 
@@ -42,6 +44,25 @@ public interface StreamProducer extends AutoCloseable {
      */
     WriteResult write(Batch batch);
 
+    /** Like {@link #append(String)}, without waiting for the commit. See {@link #writeAsync}. */
+    default CompletableFuture<Long> appendAsync(String text) {
+        return writeAsync(Batch.text(text)).thenApply(WriteResult::lastIndex);
+    }
+
+    /** Like {@link #append(byte[])}, without waiting for the commit. See {@link #writeAsync}. */
+    default CompletableFuture<Long> appendAsync(byte[] data) {
+        return writeAsync(Batch.bytes(data)).thenApply(WriteResult::lastIndex);
+    }
+
+    /**
+     * Like {@link #write}, without waiting for the commit. Call order is stream order. It blocks only while 512 KB is
+     * uncommitted, and keeps trying for {@code deadlines.outage}. The result may be ignored: after a failure, later writes
+     * and {@link #complete()} throw.
+     */
+    default CompletableFuture<WriteResult> writeAsync(Batch batch) {
+        throw new UnsupportedOperationException();
+    }
+
     /** Takes the rest of the stream from a publisher, as {@link StreamWriter#pipeText} does. Needs no {@code close}. */
     CompletionStage<StreamInfo> pipeText(Publisher<String> source);
 
@@ -51,7 +72,35 @@ public interface StreamProducer extends AutoCloseable {
     /** Like {@link #pipeText}, for values that are stored as JSON. */
     CompletionStage<StreamInfo> pipeJson(Publisher<?> source);
 
-    /** Ends the stream as {@code COMPLETED} and returns the end that won. */
+    /**
+     * Takes the rest of the stream from a source, as {@link StreamWriter#pipe(String, InputStream)} does. A text stream
+     * gets whole characters as they arrive, without waiting for the end of a line. A JSON stream gets a value from each
+     * line that is not blank.
+     */
+    default CompletionStage<StreamInfo> pipe(InputStream source) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Like {@link #pipe(InputStream)}, for a process. See {@link StreamWriter#pipe(String, Process)}. */
+    default CompletionStage<StreamInfo> pipe(Process process) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Like {@link #pipe(InputStream)}, in lines. See {@link StreamWriter#pipeLines(String, InputStream)}. */
+    default CompletionStage<StreamInfo> pipeLines(InputStream source) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Like {@link #pipe(Process)}, in lines. */
+    default CompletionStage<StreamInfo> pipeLines(Process process) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
+     * Ends the stream as {@code COMPLETED}, behind every write, and returns the end that won.
+     *
+     * @throws StreamException if a write has failed, which fails the stream
+     */
     StreamInfo complete();
 
     /** Ends the stream as {@code FAILED} and returns the end that won. */

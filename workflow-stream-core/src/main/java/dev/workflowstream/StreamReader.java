@@ -1,5 +1,6 @@
 package dev.workflowstream;
 
+import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,20 @@ public interface StreamReader {
 
     /** Like {@link #follow(StreamPosition)}, driven by demand. */
     Flux<Chunk> followFlux(StreamPosition position);
+
+    /**
+     * Follows a stream from its beginning as bytes: its chunks end to end, with a newline after each JSON value. A read
+     * waits for the writer, and returns -1 only if the stream completed. Anything else is an {@code IOException} whose
+     * cause is the {@link StreamException}. Close it unless you read to the end.
+     */
+    default InputStream inputStream(String stream) {
+        return inputStream(StreamPosition.start(stream, 0));
+    }
+
+    /** Like {@link #inputStream(String)}, from a position. */
+    default InputStream inputStream(StreamPosition position) {
+        throw new UnsupportedOperationException();
+    }
 
     /** Like {@link #follow(StreamPosition)}, without ever blocking: the form to build a transport on. */
     ChunkFeed feed(StreamPosition position);

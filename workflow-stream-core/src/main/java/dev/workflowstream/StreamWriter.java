@@ -2,6 +2,7 @@ package dev.workflowstream;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -42,6 +43,40 @@ public interface StreamWriter {
     default CompletionStage<StreamInfo> pipeJson(String stream, Publisher<?> source) {
         requireNonNull(source, "source");
         return produce(stream, StreamOptions.json()).pipeJson(source);
+    }
+
+    /**
+     * Like {@link #pipeBytes}, with a chunk for each read. A read that throws fails the stream. However the stream ends,
+     * the source is closed and its read interrupted; if this call throws, the source is untouched.
+     */
+    default CompletionStage<StreamInfo> pipe(String stream, InputStream source) {
+        requireNonNull(source, "source");
+        return produce(stream, StreamOptions.binary()).pipe(source);
+    }
+
+    /**
+     * Like {@link #pipe(String, InputStream)}, for a process's standard output. The stream ends when the process does,
+     * and fails unless the exit code is 0. Standard error is read too, and its last 2 KB go into the reason. If the stream
+     * ends first, the process and its descendants are asked to stop, and killed after two seconds.
+     */
+    default CompletionStage<StreamInfo> pipe(String stream, Process process) {
+        requireNonNull(process, "process");
+        return produce(stream, StreamOptions.binary()).pipe(process);
+    }
+
+    /**
+     * Like {@link #pipe(String, InputStream)}, with a text chunk for each line of UTF-8. A line keeps its ending, which
+     * is LF, CRLF or CR. One over {@code max-chunk-size} takes several chunks, and malformed bytes become U+FFFD.
+     */
+    default CompletionStage<StreamInfo> pipeLines(String stream, InputStream source) {
+        requireNonNull(source, "source");
+        return produce(stream, StreamOptions.text()).pipeLines(source);
+    }
+
+    /** Like {@link #pipe(String, Process)}, in lines as {@link #pipeLines(String, InputStream)} makes them. */
+    default CompletionStage<StreamInfo> pipeLines(String stream, Process process) {
+        requireNonNull(process, "process");
+        return produce(stream, StreamOptions.text()).pipeLines(process);
     }
 
     /**

@@ -166,6 +166,10 @@ final class Outbox {
                 .thenApply(step -> step.outcome().endingAt(step.firstIndex() + endInStep, Outcome.Verdict.DONE));
     }
 
+    synchronized boolean hasRoom() {
+        return backlog.hasRoom();
+    }
+
     /** Sends what has been added. A caller that is {@code waiting} for it may be the one to commit it. */
     void flush(boolean waiting) {
         synchronized (this) {
@@ -215,6 +219,15 @@ final class Outbox {
         synchronized (this) {
             return out || (trouble != null && trouble.uncertain());
         }
+    }
+
+    /** Takes no more chunks, and still stores those that it has. */
+    void refuseMore(StreamException error) {
+        synchronized (this) {
+            refusal = refusal == null ? error : refusal;
+            loss = loss == null ? error : loss;
+        }
+        broken.complete(error);
     }
 
     /** Drops the chunks that are not stored, and takes no more. */

@@ -18,6 +18,7 @@ import dev.workflowstream.internal.support.Deadline;
 import dev.workflowstream.internal.support.Futures;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Refusals;
+import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.List;
@@ -31,6 +32,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * What an app holds of a producer. Nothing else refers to it until it has a pipe, so one that the app drops is noticed,
@@ -69,14 +71,57 @@ final class Producer implements StreamProducer {
 
     @Override
     public WriteResult write(Batch batch) {
-        requireUnbroken();
+        CompletableFuture<Outcome> stored = add(batch);
         try {
-            CompletableFuture<Outcome> stored =
-                    outbox.add(Commands.append(stream, batch), node.writes.encode(stream, batch, info().kind()));
             return await(stored, () -> outbox.flush(true), error -> {}).result();
         } catch (StreamException e) {
             if (!outbox.ended.isDone()) {
                 outbox.breakOff(e);
+            }
+            throw e;
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Long> appendAsync(String text) {
+        return async(Batch.text(text), outcome -> outcome.nextIndex() - 1);
+    }
+
+    @Override
+    public CompletableFuture<Long> appendAsync(byte[] data) {
+        return async(Batch.bytes(data), outcome -> outcome.nextIndex() - 1);
+    }
+
+    @Override
+    public CompletableFuture<WriteResult> writeAsync(Batch batch) {
+        return async(batch, Outcome::result);
+    }
+
+    /** A caller that is too far ahead waits for its own write, as a pipe's source does. The outbox ends that wait. */
+    private <T> CompletableFuture<T> async(Batch batch, Function<Outcome, T> view) {
+        CompletableFuture<Outcome> stored = add(batch);
+        outbox.flush(false);
+        if (stored.isCompletedExceptionally() || !outbox.hasRoom()) {
+            Futures.await(stored, () -> {
+                StreamException error = Refusals.interrupted(stream, true);
+                outbox.refuseMore(error);
+                return error;
+            });
+        }
+        return node.writes.forCaller(stored, view);
+    }
+
+    /** A batch that is refused leaves a hole, but takes nothing from the writes before it. */
+    private CompletableFuture<Outcome> add(Batch batch) {
+        requireUnbroken();
+        try {
+            node.writes.requireUnlocked(stream);
+            return outbox.add(Commands.append(stream, batch), node.writes.encode(stream, batch, info().kind()));
+        } catch (StreamException e) {
+            if (!outbox.ended.isDone()) {
+                outbox.refuseMore(e);
             }
             throw e;
         } finally {
@@ -90,7 +135,9 @@ final class Producer implements StreamProducer {
             close();
             requireUnbroken();
         }
-        return end(StreamState.COMPLETED, null);
+        StreamInfo end = end(StreamState.COMPLETED, null);
+        requireUnbroken(); // An async write may have failed since.
+        return end;
     }
 
     @Override
@@ -125,6 +172,37 @@ final class Producer implements StreamProducer {
     @Override
     public CompletionStage<StreamInfo> pipeJson(Publisher<?> source) {
         return pipe(Flux.<Object>from(source), value -> Batch.json(List.of(value)));
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> pipe(InputStream source) {
+        return pipe(requireNonNull(source, "source"), TextCutter.Unit.READS);
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> pipe(Process process) {
+        return pipe(new ProcessOutput(requireNonNull(process, "process")));
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> pipeLines(InputStream source) {
+        return pipe(requireNonNull(source, "source"), TextCutter.Unit.LINES);
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> pipeLines(Process process) {
+        return pipeLines(new ProcessOutput(requireNonNull(process, "process")));
+    }
+
+    private CompletionStage<StreamInfo> pipe(InputStream source, TextCutter.Unit unit) {
+        Input input = new Input(source);
+        Flux<Batch> batches =
+                input.batches(() -> Input.cutter(source, outbox.kind(), unit, node.context.settings()), node.sources);
+        // How to cut depends on the stream's kind, which the claim tells.
+        CompletionStage<StreamInfo> piped = pipe(
+                Mono.fromFuture(outbox.claimed, true).onErrorComplete().flatMapMany(info -> batches), same -> same);
+        var unused = outbox.ended.whenCompleteAsync((info, error) -> input.close(), node.sources);
+        return piped;
     }
 
     private <T> CompletionStage<StreamInfo> pipe(Publisher<T> source, Pipe.Batches<T> batches) {

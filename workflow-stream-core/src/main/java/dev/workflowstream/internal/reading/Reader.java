@@ -21,6 +21,7 @@ import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Names;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -121,6 +122,11 @@ public final class Reader implements StreamReader {
     @Override
     public ChunkCursor follow(StreamPosition position) {
         return new Cursor(follower(position, pages, Follower.Use.CALLER));
+    }
+
+    @Override
+    public InputStream inputStream(StreamPosition position) {
+        return new ChunkInput(follower(position, pages, Follower.Use.CALLER));
     }
 
     @Override

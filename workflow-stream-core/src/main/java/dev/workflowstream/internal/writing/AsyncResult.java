@@ -36,10 +36,10 @@ final class AsyncResult<T> extends CompletableFuture<T> {
         volatile @Nullable Write pending;
         boolean hasStages;
 
-        Origin(Hooks hooks, Write write) {
+        Origin(Hooks hooks, String stream, long caller, @Nullable Write write) {
             this.hooks = hooks;
-            this.stream = write.stream();
-            this.caller = write.caller;
+            this.stream = stream;
+            this.caller = caller;
             this.pending = write;
         }
     }
@@ -51,11 +51,23 @@ final class AsyncResult<T> extends CompletableFuture<T> {
     }
 
     static <T> CompletableFuture<T> of(Write write, Function<Outcome, T> view, Hooks hooks) {
-        AsyncResult<T> result = new AsyncResult<>(new Origin(hooks, write));
-        var unused = write.outcome.whenComplete((outcome, error) -> result.settle(
+        return of(write.outcome, view, new Origin(hooks, write.stream(), write.caller, write));
+    }
+
+    /** For a write whose owner deals with its failure. */
+    static <T> CompletableFuture<T> of(
+            CompletableFuture<Outcome> source, Function<Outcome, T> view, Executor callbacks) {
+        return of(source, view, new Origin(new Hooks(callbacks, write -> {}, (stream, caller) -> {}), "", 0, null));
+    }
+
+    private static <T> CompletableFuture<T> of(
+            CompletableFuture<Outcome> source, Function<Outcome, T> view, Origin origin) {
+        AsyncResult<T> result = new AsyncResult<>(origin);
+        var unused = source.whenComplete((outcome, error) -> result.settle(
                 error == null
                         ? () -> result.complete(view.apply(outcome))
-                        : () -> result.completeExceptionally(error)));
+                        : () -> result.completeExceptionally(
+                                error instanceof CompletionException ? error.getCause() : error)));
         return result;
     }
 

@@ -71,6 +71,11 @@ public final class Writes {
         }
     }
 
+    /** What to hand a caller of the API for a managed write, so that its callbacks stay off the thread that commits. */
+    public <T> CompletableFuture<T> forCaller(CompletableFuture<Outcome> outcome, Function<Outcome, T> view) {
+        return AsyncResult.of(outcome, view, hooks.callbacks());
+    }
+
     /** Fails a write unless it has been sent or settled. Returns whether it did. */
     public boolean withdraw(Write write) {
         return queue.withdraw(write, Refusals.unavailable(write.stream(), "its caller stopped waiting", null));
