@@ -23,6 +23,7 @@
     <module>workflow-stream-core</module>
     <module>workflow-stream-spring-boot-starter</module>
     <module>workflow-stream-protocol</module>
+    <module>workflow-stream-test</module>
     <module>workflow-stream-sample</module>
     <module>workflow-stream-benchmarks</module>
     <module>workflow-stream-coexistence-tests</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>dev.workflowstream</groupId>
         <artifactId>workflow-stream-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.workflowstream</groupId>
+        <artifactId>workflow-stream-test</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -42,6 +42,11 @@
     </dependency>
     <dependency>
       <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test-support</artifactId>
       <scope>test</scope>
     </dependency>
@@ -58,6 +63,11 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-jdbc-test</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -53,6 +53,11 @@
 
     <dependency>
       <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test-support</artifactId>
       <scope>test</scope>
     </dependency>

@@ -39,6 +39,14 @@
     <finalName>consumer</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.6</version>
+        <configuration>
+          <failIfNoTests>true</failIfNoTests>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
       </plugin>
@@ -72,6 +80,17 @@
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-actuator</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-webmvc-test</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.workflowstream</groupId>
+          <artifactId>workflow-stream-test</artifactId>
+          <version>${workflow-stream.version}</version>
+          <scope>test</scope>
         </dependency>
       </dependencies>
     </profile>

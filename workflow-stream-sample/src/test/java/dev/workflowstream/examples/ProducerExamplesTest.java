@@ -1,12 +1,12 @@
 package dev.workflowstream.examples;
 
+import static dev.workflowstream.test.StreamAssert.assertThatStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.Chunk;
-import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamEndedException;
@@ -15,50 +15,37 @@ import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
-import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.TestPostgres;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import reactor.core.publisher.Flux;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The examples in docs/agents.md that need no model. */
-class ProducerExamplesTest {
+@SpringBootTest(classes = ProducerExamplesTest.App.class, webEnvironment = SpringBootTest.WebEnvironment.NONE)
+class ProducerExamplesTest extends ExampleApp {
 
-    private static final String SCHEMA = TestPostgres.newSchema();
+    @Autowired
+    StreamReader reader;
 
-    private static HikariDataSource pool;
-    private static PostgresStreams streams;
-    private static StreamReader reader;
-    private static StreamWriter writer;
+    @Autowired
+    StreamWriter writer;
 
-    @BeforeAll
-    static void start() {
-        pool = TestPostgres.pool(6);
-        streams = node();
-        reader = streams.reader();
-        writer = streams.writer();
-    }
-
-    @AfterAll
-    static void stop() {
-        streams.close();
-        new JdbcTemplate(pool).execute("drop schema " + SCHEMA + " cascade");
-        pool.close();
-    }
-
-    private static PostgresStreams node() {
-        StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(SCHEMA);
-        settings.getShutdown().setDrain(Duration.ZERO);
-        return PostgresStreams.start(pool, settings, JsonMapper.shared());
+    @Configuration(proxyBeanMethods = false)
+    static class App {
+        @Bean
+        HandOverHandler handOvers() {
+            return finishAnswers(new Model());
+        }
     }
 
     private static final class Model {
@@ -82,9 +69,8 @@ class ProducerExamplesTest {
     }
 
     @Test
-    void anotherNodeFinishesAnAnswerThatIsHandedOver() {
-        streams.onHandOver(finishAnswers(new Model()));
-        try (PostgresStreams leaving = node()) {
+    void anotherNodeFinishesAnAnswerThatIsHandedOver(@Autowired DataSource pool, @Autowired StreamSettings settings) {
+        try (PostgresStreams leaving = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
             answer(leaving.writer(), new Model(), "handed", "the start");
             reader.followFlux("handed/answer", 0).blockFirst();
         }
@@ -93,7 +79,7 @@ class ProducerExamplesTest {
                 .containsExactly("the start", "the rest, from 1");
     }
 
-    private static void runSteps(String run, List<Supplier<String>> steps) {
+    private void runSteps(String run, List<Supplier<String>> steps) {
         try (StreamProducer producer = writer.produce(run + "/steps", StreamOptions.text())) {
             for (Supplier<String> step : steps) {
                 producer.append(step.get());
@@ -102,7 +88,7 @@ class ProducerExamplesTest {
         }
     }
 
-    private static void retrySteps(String run, List<Supplier<String>> steps) {
+    private void retrySteps(String run, List<Supplier<String>> steps) {
         StreamOptions options = StreamOptions.text().takeOver();
         try (StreamProducer producer = writer.produce(run + "/steps", options)) {
             for (int i = (int) producer.info().nextIndex(); i < steps.size(); i++) {
@@ -113,6 +99,11 @@ class ProducerExamplesTest {
     }
 
     @Test
+    void itRunsOnTheDatabaseThatItsDynamicPropertyNames(@Autowired HikariDataSource pool) {
+        assertThat(pool.getJdbcUrl()).isEqualTo(TestPostgres.url());
+    }
+
+    @Test
     void anExceptionFailsTheStreamForGoodAndKeepsItsChunks() {
         List<Supplier<String>> steps = List.of(() -> "a", () -> {
             throw new IllegalStateException("no model");
@@ -120,7 +111,7 @@ class ProducerExamplesTest {
 
         assertThatThrownBy(() -> runSteps("thrown", steps)).hasMessage("no model");
 
-        assertStored("thrown/steps", StreamState.FAILED, "a");
+        assertThatStream(reader, "thrown/steps").hasFailedWith("closed").texts().containsExactly("a");
         assertThatThrownBy(() -> retrySteps("thrown", steps)).isInstanceOf(StreamEndedException.class);
     }
 
@@ -131,7 +122,7 @@ class ProducerExamplesTest {
 
         assertThatThrownBy(() -> runSteps("stopped", steps)).isInstanceOf(StreamEndedException.class);
 
-        assertStored("stopped/steps", StreamState.CANCELLED, "a");
+        assertThatStream(reader, "stopped/steps").isCancelled().texts().containsExactly("a");
     }
 
     @Test
@@ -145,7 +136,7 @@ class ProducerExamplesTest {
             return "b";
         }));
 
-        assertStored("retried/steps", StreamState.COMPLETED, "a, first attempt", "b");
+        assertThatStream(reader, "retried/steps").isCompleted().texts().containsExactly("a, first attempt", "b");
     }
 
     @Test
@@ -167,13 +158,6 @@ class ProducerExamplesTest {
                 writer.produce("idle", StreamOptions.text().expiringWhenIdle(Duration.ofSeconds(1)))) {
             await().until(() -> reader.info("idle").isEmpty());
             await().until(() -> !producer.isActive());
-        }
-    }
-
-    private static void assertStored(String stream, StreamState state, String... chunks) {
-        try (ChunkCursor cursor = reader.read(stream, 0)) {
-            assertThat(cursor.stream().map(Chunk::text)).containsExactly(chunks);
-            assertThat(cursor.state()).isEqualTo(state);
         }
     }
 }

@@ -5,34 +5,32 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.testing.SseClient;
-import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.ollama.OllamaChatModel;
 import org.springframework.ai.ollama.api.OllamaApi;
-import org.springframework.boot.SpringApplication;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.netty.http.client.HttpClient;
 
-class SpringAiTest {
+@SpringBootTest(classes = SpringAiTest.App.class, webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT)
+class SpringAiTest extends ExampleApp {
 
-    private static final String SCHEMA = TestPostgres.newSchema();
+    @Autowired
+    MockModel model;
 
-    private static ConfigurableApplicationContext app;
-    private static MockModel model;
-    private static String url;
+    @Value("http://127.0.0.1:${local.server.port}/answers/")
+    String url;
 
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
@@ -49,25 +47,6 @@ class SpringAiTest {
                     .build();
             return ChatClient.create(OllamaChatModel.builder().ollamaApi(api).build());
         }
-    }
-
-    @BeforeAll
-    static void start() {
-        app = SpringApplication.run(
-                App.class,
-                "--server.port=0",
-                "--spring.main.banner-mode=off",
-                "--spring.sql.init.mode=never",
-                "--spring.datasource.url=" + TestPostgres.url(),
-                "--workflow.stream.schema.name=" + SCHEMA);
-        model = app.getBean(MockModel.class);
-        url = "http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port") + "/answers/";
-    }
-
-    @AfterAll
-    static void stop() {
-        app.getBean(JdbcTemplate.class).execute("drop schema " + SCHEMA + " cascade");
-        app.close();
     }
 
     @Test
@@ -101,7 +80,7 @@ class SpringAiTest {
         }
     }
 
-    private static SseClient firstTokenOf(String id) throws Exception {
+    private SseClient firstTokenOf(String id) throws Exception {
         post(id, "Fill in {name}, please");
         model.expect("Fill in {name}, please");
         model.say("Hello");
@@ -115,7 +94,7 @@ class SpringAiTest {
         return reader.rest().stream().map(SseClient.Event::data).toList();
     }
 
-    private static void post(String path, String body) {
+    private void post(String path, String body) {
         RestClient.create().post().uri(url + path).body(body).retrieve().toBodilessEntity();
     }
 }

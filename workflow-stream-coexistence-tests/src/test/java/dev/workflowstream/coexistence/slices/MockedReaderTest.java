@@ -8,7 +8,10 @@ import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.web.servlet.assertj.MockMvcTester;
@@ -27,6 +30,14 @@ class MockedReaderTest {
         when(reader.info("42/output")).thenReturn(Optional.empty());
 
         assertThat(mvc.get().uri("/runs/42/state")).hasStatus(404);
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aStreamThatTheMockCannotServeFailsAtOnceAndSaysWhy(CapturedOutput log) {
+        assertThat(mvc.get().uri("/runs/42/output")).hasStatus(500);
+        assertThat(mvc.get().uri("/runs/42/all")).hasStatus(500);
+        assertThat(log).contains("A mock cannot serve a stream");
     }
 
     @Test

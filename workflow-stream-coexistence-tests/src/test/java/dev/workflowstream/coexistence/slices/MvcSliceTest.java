@@ -1,27 +1,25 @@
 package dev.workflowstream.coexistence.slices;
 
+import static dev.workflowstream.test.StreamAssert.assertThatStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.workflowstream.Batch;
-import dev.workflowstream.StreamWriter;
-import dev.workflowstream.autoconfigure.WorkflowStreamAutoConfiguration;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.test.AutoConfigureStreams;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 import org.springframework.test.web.servlet.assertj.MockMvcTester;
 
-@WebMvcTest(RunController.class)
-@ImportAutoConfiguration({DataSourceAutoConfiguration.class, WorkflowStreamAutoConfiguration.class})
-class MvcSliceTest extends OnPostgres {
+@WebMvcTest({StartController.class, RunController.class})
+@AutoConfigureStreams
+class MvcSliceTest {
 
     @Test
-    void anEndedStreamIsServedWhole(@Autowired MockMvcTester mvc, @Autowired StreamWriter writer) {
-        writer.write("42/output", Batch.text("a", "b").thenComplete());
+    void aRunIsStoredAndServed(@Autowired MockMvcTester mvc, @Autowired StreamReader reader) {
+        assertThat(mvc.post().uri("/runs/42").content("a b")).hasStatusOk();
 
+        assertThatStream(reader, "42/output").isCompleted().texts().containsExactly("a", "b");
         assertThat(mvc.get().uri("/runs/42/output"))
-                .hasStatusOk()
                 .bodyText()
                 .containsSubsequence("data: \"a\"", "data: \"b\"", "event: end");
     }

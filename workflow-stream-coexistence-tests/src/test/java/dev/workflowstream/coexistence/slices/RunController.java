@@ -23,6 +23,11 @@ class RunController {
         return ResponseEntity.of(reader.info(id + "/output").map(StreamInfo::state));
     }
 
+    @GetMapping("/runs/{id}/all")
+    SseStream all(@PathVariable String id) {
+        return SseStream.ofRun(id);
+    }
+
     @GetMapping("/runs/{id}/output")
     SseStream output(@PathVariable String id) {
         return SseStream.of(id + "/output");

@@ -1,25 +1,24 @@
 package dev.workflowstream.coexistence.slices;
 
+import static dev.workflowstream.test.StreamAssert.assertThatStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.workflowstream.Batch;
-import dev.workflowstream.StreamWriter;
-import dev.workflowstream.autoconfigure.WorkflowStreamAutoConfiguration;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.test.AutoConfigureStreams;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.webflux.test.autoconfigure.WebFluxTest;
 import org.springframework.test.web.reactive.server.WebTestClient;
 
-@WebFluxTest(RunController.class)
-@ImportAutoConfiguration({DataSourceAutoConfiguration.class, WorkflowStreamAutoConfiguration.class})
-class WebFluxSliceTest extends OnPostgres {
+@WebFluxTest({StartController.class, RunController.class})
+@AutoConfigureStreams
+class WebFluxSliceTest {
 
     @Test
-    void anEndedStreamIsServedWhole(@Autowired WebTestClient client, @Autowired StreamWriter writer) {
-        writer.write("42/output", Batch.text("a", "b").thenComplete());
+    void aRunIsStoredAndServed(@Autowired WebTestClient client, @Autowired StreamReader reader) {
+        client.post().uri("/runs/42").bodyValue("a b").exchange().expectStatus().isOk();
 
+        assertThatStream(reader, "42/output").isCompleted().texts().containsExactly("a", "b");
         client.get()
                 .uri("/runs/42/output")
                 .exchange()

@@ -32,6 +32,11 @@ abstract class Body {
     /** The feed's page may be taken back many times while a slow client takes one large chunk. */
     private @Nullable SoftReference<Chunk> halfSent;
 
+    /** Only a mock returns null, and its response would never end. */
+    static <F> F real(@Nullable F feed) {
+        return requireNonNull(feed, "A mock cannot serve a stream. Use @AutoConfigureStreams for a real reader.");
+    }
+
     /** The head of the response, or null while that is not known. */
     abstract @Nullable Reply open(@Nullable RuntimeException stop);
 

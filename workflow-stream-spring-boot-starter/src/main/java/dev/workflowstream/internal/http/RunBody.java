@@ -43,7 +43,7 @@ final class RunBody extends Body {
 
     RunBody(Plan.FollowRun plan, StreamReader reader) {
         this.plan = plan;
-        this.feed = reader.runFeed(plan.run(), plan.position());
+        this.feed = real(reader.runFeed(plan.run(), plan.position()));
     }
 
     static Plan plan(SseStream sse, AskedPosition asked, ChosenHead head) {

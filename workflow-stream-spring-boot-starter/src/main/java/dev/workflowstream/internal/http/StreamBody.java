@@ -22,7 +22,7 @@ final class StreamBody extends Body {
     private volatile @Nullable Deadline limit;
 
     StreamBody(ChunkFeed feed, Framing framing) {
-        this.feed = feed;
+        this.feed = real(feed);
         this.framing = framing;
         Duration timeLimit = framing.timeLimit();
         this.limit = timeLimit == null ? null : Deadline.after(timeLimit);

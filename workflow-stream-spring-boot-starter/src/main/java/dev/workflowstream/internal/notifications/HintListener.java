@@ -9,6 +9,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.integration.jdbc.channel.PostgresChannelMessageTableSubscriber;
+import org.springframework.util.StringUtils;
 
 /**
  * Passes hints from PostgreSQL to a node. The subscriber never frees a key, so there is one subscription for each
@@ -27,7 +28,7 @@ public final class HintListener implements SmartLifecycle {
     private final PostgresChannelMessageTableSubscriber subscriber;
     private volatile boolean running;
 
-    /** The URL and each of the credentials may be null, for the pool's own. */
+    /** The URL and each of the credentials may be null, and the credentials empty, for the pool's own. */
     public HintListener(
             Node node,
             DirectConnections direct,
@@ -36,8 +37,12 @@ public final class HintListener implements SmartLifecycle {
             @Nullable String password) {
         this.node = node;
         Properties login = new Properties();
-        Optional.ofNullable(username).ifPresent(value -> login.setProperty("user", value));
-        Optional.ofNullable(password).ifPresent(value -> login.setProperty("password", value));
+        Optional.ofNullable(username)
+                .filter(StringUtils::hasLength)
+                .ifPresent(value -> login.setProperty("user", value));
+        Optional.ofNullable(password)
+                .filter(StringUtils::hasLength)
+                .ifPresent(value -> login.setProperty("password", value));
         connections = new ListenerConnections(node, defaults -> direct.open(url, defaults, login));
         subscriber = new PostgresChannelMessageTableSubscriber(
                 connections, Hints.channelPrefix(node.sql().schema()));

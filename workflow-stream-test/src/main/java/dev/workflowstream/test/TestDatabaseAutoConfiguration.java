@@ -1,0 +1,89 @@
+package dev.workflowstream.test;
+
+import static org.springframework.test.context.support.TestPropertySourceUtils.INLINED_PROPERTIES_PROPERTY_SOURCE_NAME;
+
+import dev.workflowstream.autoconfigure.WorkflowStreamDataSource;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.Set;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
+import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Chooses a test's database, and cleans up after it. It applies only through {@link AutoConfigureStreams}. */
+@AutoConfiguration(
+        before = DataSourceAutoConfiguration.class,
+        afterName = "org.springframework.boot.testcontainers.service.connection.ServiceConnectionAutoConfiguration")
+final class TestDatabaseAutoConfiguration {
+
+    private static final String URL = "spring.datasource.url";
+
+    /** Spring names the second in a constant that is not public. */
+    private static final Set<String> TESTS_OWN =
+            Set.of(INLINED_PROPERTIES_PROPERTY_SOURCE_NAME, "Dynamic Test Properties");
+
+    /** Chosen here and not by a condition, because a bean may add dynamic properties after those are evaluated. */
+    @Bean
+    @ConditionalOnMissingBean({JdbcConnectionDetails.class, DataSource.class})
+    JdbcConnectionDetails workflowStreamTestDatabase(
+            ConfigurableEnvironment environment, DataSourceProperties properties) {
+        return hasUrlOfItsOwn(environment) ? new Configured(properties) : new EmbeddedDatabase();
+    }
+
+    @Bean
+    DisposableBean workflowStreamTestSchema(
+            @WorkflowStreamDataSource ObjectProvider<DataSource> marked,
+            ObjectProvider<DataSource> any,
+            ConfigurableBeanFactory beans,
+            Environment environment) {
+        beans.registerDependentBean("workflowStreamTestSchema", "workflowStreamNode"); // The node stops first.
+        DataSource dataSource = marked.getIfUnique(any::getObject);
+        String schema = environment.getRequiredProperty(SchemaPerClass.GENERATED);
+        return () -> drop(new JdbcTemplate(dataSource), schema);
+    }
+
+    private static void drop(JdbcTemplate jdbc, String schema) {
+        jdbc.execute((Connection connection) -> {
+            connection.setAutoCommit(true); // An app's pool may have it off.
+            try (Statement statement = connection.createStatement()) {
+                return statement.execute("drop schema if exists " + schema + " cascade");
+            }
+        });
+    }
+
+    private static boolean hasUrlOfItsOwn(ConfigurableEnvironment environment) {
+        return environment.getPropertySources().stream()
+                        .filter(source -> TESTS_OWN.contains(source.getName()))
+                        .anyMatch(source -> source.containsProperty(URL))
+                || environment.resolvePlaceholders("${" + URL + ":}").startsWith("jdbc:tc:");
+    }
+
+    private record Configured(DataSourceProperties properties) implements JdbcConnectionDetails {
+
+        @Override
+        public String getJdbcUrl() {
+            return properties.determineUrl();
+        }
+
+        @Override
+        public @Nullable String getUsername() {
+            return properties.determineUsername();
+        }
+
+        @Override
+        public @Nullable String getPassword() {
+            return properties.determinePassword();
+        }
+    }
+}
