@@ -15,6 +15,7 @@ import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.scenarios.Chat;
 import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
+import dev.workflowstream.benchmarks.scenarios.Glue;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
@@ -77,6 +78,7 @@ public final class Benchmark {
                 new Scenario(WRITES, "batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
                 new Scenario(WRITES, "write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
                 new Scenario(WRITES, "latency", true, "write to reader", lab -> new Live(lab).latency()),
+                new Scenario(WRITES, "glue", false, "plain I/O and event groups", lab -> new Glue(lab).run()),
                 new Scenario(HTTP, "sse", true, "replay of L and M", lab -> new SseReplay(lab).run()),
                 new Scenario(
                         HTTP,
