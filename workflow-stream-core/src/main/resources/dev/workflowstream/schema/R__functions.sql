@@ -557,6 +557,8 @@ begin
     if o.verdict is null then
         perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention, repacks);
         if repacks then -- The row is locked now, which keeps compaction away.
+            h := ${schema}.head_of(h.name); -- First, or it would have to step over every deleted segment.
+            o.head := ${schema}.describe(h);
             delete from ${schema}.stream_segment g where g.stream_id = h.id;
             perform ${schema}.add_segments(h.id, 0, 0, c -> 'segments', payload);
         end if;
@@ -646,10 +648,10 @@ begin
             when 'trim' then o := ${schema}.trim_command(h, c);
             when 'delete' then o := ${schema}.delete_command(h);
         end case;
-        if o.verdict is null then
-            o.verdict := 'DONE';
+        if o.verdict is null and o.head is null then
             h := ${schema}.head_of(c ->> 'stream');
         end if;
+        o.verdict := coalesce(o.verdict, 'DONE');
         o.head := coalesce(o.head, case when h.id is not null then ${schema}.describe(h) end);
         return next o;
     end loop;

@@ -8,6 +8,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
@@ -17,7 +19,8 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 public final class HintSender {
 
     private static final Duration PACE = Duration.ofMillis(3);
-    private static final Duration PACE_FOR_EACH = Duration.ofNanos(80_000);
+    private static final Duration PACE_FOR_EACH = Duration.ofNanos(300_000);
+    private static final Duration SLOWEST_PACE = Duration.ofMillis(40);
     private static final Duration LIMIT = Duration.ofSeconds(2);
 
     private final Database database;
@@ -56,7 +59,7 @@ public final class HintSender {
 
     /** Each hint costs the database and every node something, so after many it waits for more to coincide. */
     private void flushAndRest() throws SQLException {
-        Duration rest = PACE_FOR_EACH.multipliedBy(flush());
+        Duration rest = Collections.min(List.of(PACE_FOR_EACH.multipliedBy(flush()), SLOWEST_PACE));
         if (rest.compareTo(PACE) > 0) {
             job.requestAfter(rest);
         }

@@ -84,6 +84,7 @@ final class Outbox {
     private Command.Claim claim;
     private boolean mustClaim = true;
     private boolean mustFlush;
+    private boolean urgent;
 
     /** Null until the stream is claimed. Bytes that a pipe gathers before that are checked then. */
     private volatile @Nullable ContentKind kind;
@@ -174,8 +175,17 @@ final class Outbox {
     void flush(boolean waiting) {
         synchronized (this) {
             mustFlush = true;
+            urgent = true;
         }
         sendNext(waiting);
+    }
+
+    /** Sends what a pipe has gathered for a while. It gives way to writes that have not waited. */
+    void flushPaced() {
+        synchronized (this) {
+            mustFlush = true;
+        }
+        sendNext(false);
     }
 
     /** Ends the stream behind its chunks, unless another end was asked for first. */
@@ -282,7 +292,12 @@ final class Outbox {
             if (command == null) {
                 return;
             }
-            write = new Write(command, step == null ? packedFor(command) : step.segments(), attemptDeadline());
+            write = new Write(
+                    command,
+                    step == null ? packedFor(command) : step.segments(),
+                    step != null && end == null && !urgent,
+                    attemptDeadline());
+            urgent &= mustFlush;
             current = write;
         }
         var unused = write.outcome().whenComplete((outcome, error) -> {

@@ -49,7 +49,7 @@ final class Pacer {
      */
     private long delayNanos() {
         long busy = Math.max(busyNow, busyBefore);
-        return busy < 100 ? 0 : Math.min(maxDelay, Math.max(Math.min(busy * 100_000, 82_000_000), busy * 17_000));
+        return busy < 100 ? 0 : Math.min(maxDelay, Math.max(Math.min(busy * 100_000, 82_000_000), busy * 20_000));
     }
 
     private void turnWindow(long now) {
@@ -74,26 +74,28 @@ final class Pacer {
                 nextTick.accept(this::tick);
             }
         }
-        due.forEach(pace -> pace.flush.run());
+        due.forEach(pace -> pace.flushLater.run());
     }
 
     /** One pipe's place. */
     final class Pace {
 
-        private final Runnable flush;
+        private final Runnable flushNow;
+        private final Runnable flushLater;
         private boolean started;
         private long lastWindow;
         private long since;
         private volatile boolean queued;
 
-        Pace(Runnable flush) {
-            this.flush = flush;
+        Pace(Runnable flushNow, Runnable flushLater) {
+            this.flushNow = flushNow;
+            this.flushLater = flushLater;
         }
 
         /** Has the pipe flushed, now or later. */
         void itemCame() {
             if (!queued && !mayWait()) {
-                flush.run();
+                flushNow.run();
             }
         }
 

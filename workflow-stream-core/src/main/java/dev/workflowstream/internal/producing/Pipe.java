@@ -64,7 +64,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
         this.stream = outbox.claim().stream();
         this.batches = batches;
         this.sources = task -> node.sources.execute(caller.wrap(task));
-        this.pace = node.pacer.new Pace(() -> outbox.flush(false));
+        this.pace = node.pacer.new Pace(() -> outbox.flush(false), outbox::flushPaced);
     }
 
     /**

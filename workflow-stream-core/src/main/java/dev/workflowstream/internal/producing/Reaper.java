@@ -66,6 +66,6 @@ public final class Reaper {
                 ? "The producer's node went away, and no other took the stream over"
                 : "The producer stopped renewing its lease";
         Command command = new Command.Abandon(lease.stream(), reason, lease.token(), lease.renewal());
-        writes.submit(new Write(command, List.of(), Deadline.after(Leases.patience(context.settings()))), false);
+        writes.submit(new Write(command, List.of(), false, Deadline.after(Leases.patience(context.settings()))), false);
     }
 }

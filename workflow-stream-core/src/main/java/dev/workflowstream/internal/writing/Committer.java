@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when, on which thread and on which connection the queue's writes are committed. A group is whatever gathered
- * during the last one, and a lone write never waits for company. One thread at a time commits, and a group never waits
+ * during the last one, and a lone write never waits for company. One thread at a time commits, and a second while more is waiting than a group can take. A group never waits
  * for a lock; a lane that finds its stream locked rests and tries again. Any thread may call.
  */
 final class Committer {
@@ -37,6 +37,7 @@ final class Committer {
     private final Gathering gathering;
     private final Outage outage;
     private final Job job;
+    private final Job helper;
     private final Executor lockWaiter;
     private final AtomicBoolean lockWaiterBusy = new AtomicBoolean();
     private final ReentrantLock committing = new ReentrantLock();
@@ -53,6 +54,7 @@ final class Committer {
         this.gathering = gathering;
         this.outage = outage;
         this.job = new Job(context.threads(), "commit", Duration.ZERO, this::run);
+        this.helper = new Job(context.threads(), "commit-helper", Duration.ZERO, this::help);
         this.lockWaiter = context.threads().pool("lock-wait", 1);
         context.threads().every(Threads.SWEEP, queue::expire);
     }
@@ -111,6 +113,9 @@ final class Committer {
             do {
                 if (queue.hasReady()) {
                     gathering.await();
+                    if (queue.readyLanes() > WriteQueue.MAX_STREAMS) {
+                        helper.request();
+                    }
                     commitReady(WriteQueue.MAX_STREAMS);
                 } else {
                     committing.unlock();
@@ -124,6 +129,23 @@ final class Committer {
             holder = null;
             committing.unlock();
         }
+    }
+
+    /** One backend has one core, and is idle while its answer is handled. */
+    private void help() {
+        try {
+            context.database()
+                    .borrow(
+                            Deadline.after(CONNECT),
+                            connection ->
+                                    sender.send(connection, queue.take(WriteQueue.MAX_STREAMS), 0, this::tryLater));
+        } catch (SQLException noSecondConnection) {
+            return;
+        }
+        if (queue.readyLanes() > WriteQueue.MAX_STREAMS / 2) {
+            helper.request();
+        }
+        wake();
     }
 
     private void commitReady(int maxStreams) {

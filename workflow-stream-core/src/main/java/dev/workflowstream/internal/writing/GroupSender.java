@@ -115,9 +115,7 @@ final class GroupSender {
                 succeeded.add(parts.get(i).turn());
             }
         }
-        // The lanes are free before any caller is, so that a caller's next write finds itself alone if it is.
-        queue.finish(succeeded);
-        publish(successes, took);
+        publish(succeeded, successes, took);
         return true;
     }
 
@@ -164,7 +162,9 @@ final class GroupSender {
     }
 
     /** Waking many callers takes as long as a statement, so the next group goes out meanwhile. They keep their order. */
-    private void publish(List<Success> successes, long took) {
+    private synchronized void publish(List<Turn> turns, List<Success> successes, long took) {
+        // The lanes are free before any caller is, so that a caller's next write finds itself alone if it is.
+        queue.finish(turns);
         int blocked = 0;
         for (Success success : successes) {
             blocked += success.write().mode == Write.Mode.BLOCKING ? 1 : 0;

@@ -32,6 +32,10 @@ public final class Write {
 
     final Command command;
     final Mode mode;
+
+    /** Whether it holds chunks that a pipe has gathered for a while, so that other writes may go first. */
+    final boolean paced;
+
     final Deadline deadline;
     final long count;
     final long weight;
@@ -51,6 +55,7 @@ public final class Write {
         this.chunks = chunks;
         this.given = given;
         this.mode = mode;
+        this.paced = false;
         this.deadline = deadline;
         this.kinds = chunks.isEmpty() ? ANY_KIND : Head.bit(given);
         this.count = chunks.size();
@@ -62,7 +67,8 @@ public final class Write {
     }
 
     /** A managed write, whose chunks have been checked and packed. */
-    public Write(Command command, List<Segment> segments, Deadline deadline) {
+    public Write(Command command, List<Segment> segments, boolean paced, Deadline deadline) {
+        this.paced = paced;
         this.command = command;
         this.chunks = List.of();
         this.given = ContentKind.BINARY;

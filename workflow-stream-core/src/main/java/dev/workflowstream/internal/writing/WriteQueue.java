@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class WriteQueue {
 
     /** Each stream in a group takes a slot in PostgreSQL's lock table. */
-    static final int MAX_STREAMS = 512;
+    static final int MAX_STREAMS = 256;
 
     /** Lets a statement that was sent just before the deadline answer, so that its outcome is known. */
     static final Duration GRACE = Duration.ofMillis(500);
@@ -68,6 +68,7 @@ final class WriteQueue {
     private final Overdue overdue;
     private final Map<String, Lane> lanes = new HashMap<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
+    private final Deque<Lane> readyPaced = new ArrayDeque<>();
     private final Holes holes = new Holes();
     private long bytes;
     private int waiters;
@@ -131,15 +132,20 @@ final class WriteQueue {
     }
 
     synchronized boolean hasReady() {
-        return !ready.isEmpty();
+        return readyLanes() > 0;
     }
 
-    /** Takes a turn from each of the first ready lanes. */
+    synchronized int readyLanes() {
+        return ready.size() + readyPaced.size();
+    }
+
+    /** Takes a turn from each of the first ready lanes. While others are ready, paced ones get every second place. */
     synchronized List<Turn> take(int maxStreams) {
         List<Turn> group = new ArrayList<>();
         long groupBytes = 0;
-        while (!ready.isEmpty() && group.size() < maxStreams && groupBytes < MAX_GROUP_BYTES) {
-            Lane lane = ready.remove();
+        while (hasReady() && group.size() < maxStreams && groupBytes < MAX_GROUP_BYTES) {
+            Lane lane =
+                    (ready.isEmpty() || (group.size() % 2 == 1 && !readyPaced.isEmpty()) ? readyPaced : ready).remove();
             lane.scheduled = false;
             List<Write> writes = new ArrayList<>(1);
             long turnBytes = 0;
@@ -233,7 +239,9 @@ final class WriteQueue {
             }
         }
         // While the database is down nothing takes from the ready list, and it must not grow with every name.
-        ready.removeIf(lane -> lane.waiting.isEmpty() && lanes.remove(lane.stream, lane));
+        for (Deque<Lane> list : List.of(ready, readyPaced)) {
+            list.removeIf(lane -> lane.waiting.isEmpty() && lanes.remove(lane.stream, lane));
+        }
     }
 
     /** The unsettled async writes of a stream, in order. */
@@ -293,7 +301,7 @@ final class WriteQueue {
             lanes.remove(lane.stream, lane);
         } else {
             lane.scheduled = true;
-            ready.add(lane);
+            (lane.waiting.element().paced ? readyPaced : ready).add(lane);
         }
     }
 

@@ -63,12 +63,12 @@ class PacerTest {
 
     private void busy(int pipes) {
         for (int i = 0; i < pipes; i++) {
-            pacer.new Pace(() -> {}).itemCame();
+            pacer.new Pace(() -> {}, () -> {}).itemCame();
         }
     }
 
     private Pacer.Pace pace(String name) {
-        return pacer.new Pace(() -> flushed.add(name));
+        return pacer.new Pace(() -> flushed.add(name), () -> flushed.add(name));
     }
 
     private void tick(int times) {

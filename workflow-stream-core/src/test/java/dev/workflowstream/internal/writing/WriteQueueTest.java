@@ -49,6 +49,19 @@ class WriteQueueTest {
     }
 
     @Test
+    void otherWritesGoAheadOfPacedOnesWithoutStarvingThem() {
+        for (String stream : List.of("paced 1", "paced 2", "paced 3")) {
+            queue.add(new Write(Commands.append(stream, Batch.text()), List.of(), true, new Deadline(SECOND)));
+        }
+        append("a");
+        append("b");
+
+        assertThat(queue.take(9))
+                .map(turn -> turn.lane().stream)
+                .containsExactly("a", "paced 1", "b", "paced 2", "paced 3");
+    }
+
+    @Test
     void turnsAndGroupsAreBounded() {
         Batch large = Batch.text("x".repeat(600_000));
         for (int i = 0; i < 9; i++) {
