@@ -25,6 +25,7 @@ final class RunWorkload {
 
     private static final int WRITERS = 3;
     private static final int STREAMS = 9;
+    private static final int ATTEMPTS = 5;
     private static final int EVENTS_PER_CONNECTION = 17;
 
     /** How the following went. */
@@ -66,9 +67,10 @@ final class RunWorkload {
         for (int index = 0; index < RunRoutes.CHUNKS; index++) {
             for (int stream = writer; stream < STREAMS; stream += WRITERS) {
                 List<String> answer = new ArrayList<>();
-                Clients.post(
-                        "%s/run/%s/%d/%d?joined=%b".formatted(anyNode.get(), run, stream, index, writer == 0),
-                        answer::add);
+                String path = "/run/%s/%d/%d?joined=%b".formatted(run, stream, index, writer == 0);
+                for (int attempt = 0; attempt < ATTEMPTS && !answer.contains("true"); attempt++) {
+                    Clients.post(anyNode.get() + path, answer::add);
+                }
                 if (!answer.contains("true")) {
                     return null;
                 }
