@@ -3,7 +3,9 @@ package dev.workflowstream.protocol;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,7 @@ import org.springframework.http.HttpHeaders;
  * @param offset null for the start or the tail of whichever stream has the name
  * @param fromTail whether the offset was {@code now}
  * @param cursor the protocol's cache-busting number for the answer, which is always above the one that was sent
- * @param needsLength whether only a length can show that the answer was cut, as in HTTP/1.0, which proxies still speak
+ * @param needsLength whether only a length can show that the answer was cut, since the server may end it by closing
  */
 record ReadQuery(
         @Nullable Offset offset, boolean fromTail, Live live, String cursor, List<ETag> cached, boolean needsLength) {
@@ -44,7 +46,14 @@ record ReadQuery(
                 live,
                 Long.toString(cursorAfter(single(request, "cursor"))),
                 cached == null ? List.of() : ETag.parse(cached),
-                request.getProtocol().equals("HTTP/1.0"));
+                closesAfterwards(request));
+    }
+
+    /** Proxies often ask in one of these ways. Nothing is chunked in HTTP/1.0, nor by Jetty before a close. */
+    private static boolean closesAfterwards(HttpServletRequest request) {
+        return request.getProtocol().equals("HTTP/1.0")
+                || Collections.list(request.getHeaders(HttpHeaders.CONNECTION)).stream()
+                        .anyMatch(options -> options.toLowerCase(Locale.ROOT).contains("close"));
     }
 
     private static Live live(@Nullable String live) {

@@ -218,10 +218,14 @@ abstract class ProtocolAcceptance {
             assertThat(node.get(name + "?offset=" + whole.header(NEXT)).text()).isEqualTo("[]");
             assertThat(node.get(name + "?offset=" + second).text()).isEqualTo(restAsJson);
         }
-        try (Socket proxy = plain.open("GET " + plain.path() + name + "?offset=" + second + " HTTP/1.0\r\n\r\n")) {
-            assertThat(new String(proxy.getInputStream().readAllBytes(), ISO_8859_1))
-                    .contains("Content-Length: " + restAsJson.length() + "\r\n")
-                    .endsWith(restAsJson);
+        for (String closing : List.of("HTTP/1.0", "HTTP/1.1\r\nHost: localhost\r\nConnection: Close")) {
+            try (Socket proxy =
+                    plain.open("GET " + plain.path() + name + "?offset=" + second + " " + closing + "\r\n\r\n")) {
+                String[] headAndBody =
+                        new String(proxy.getInputStream().readAllBytes(), ISO_8859_1).split("\r\n\r\n", 2);
+                assertThat(headAndBody[0].lines()).contains("Content-Length: " + restAsJson.length());
+                assertThat(headAndBody[1]).isEqualTo(restAsJson);
+            }
         }
     }
 
