@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkFeed;
+import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamUnavailableException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +39,20 @@ final class PageFeed implements ChunkFeed {
             page.release();
             rest = reader.feed(position);
         }
-        return rest.peek();
+        try {
+            Chunk chunk = rest.peek();
+            if (rest.finished() || rest.position().era() != position.era()) {
+                throw changed();
+            }
+            return chunk;
+        } catch (StreamEndedException early) {
+            throw changed();
+        }
+    }
+
+    /** The reader vouches only for the chunks that it has passed, and the head has promised all up to the tail. */
+    private StreamUnavailableException changed() {
+        return new StreamUnavailableException(position, "the database may have lost the rest of the response", null);
     }
 
     @Override

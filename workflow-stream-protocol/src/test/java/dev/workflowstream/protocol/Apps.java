@@ -29,6 +29,10 @@ final class Apps implements AutoCloseable {
         this.container = container;
     }
 
+    String schema() {
+        return schema;
+    }
+
     App start(WebApplicationType type, Class<?> beans, String... properties) {
         contexts.add(new SpringApplicationBuilder(Base.class, container, beans)
                 .web(type)

@@ -1,8 +1,10 @@
 package dev.workflowstream.protocol;
 
+import static java.io.OutputStream.nullOutputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
@@ -11,6 +13,7 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.protocol.Endpoint.Answer;
 import dev.workflowstream.testing.SseClient;
@@ -49,6 +52,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpStatus;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.util.ContentCachingResponseWrapper;
 import tools.jackson.databind.JsonNode;
@@ -242,6 +246,34 @@ abstract class ProtocolAcceptance {
 
             assertThat(new String(client.getInputStream().readAllBytes(), ISO_8859_1).endsWith("\r\n0\r\n\r\n"))
                     .isFalse();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fails", "completes", "goes on"})
+    void aCatchUpReadIsCutIfAFailoverLosesItsLastChunk(String afterwards) throws Exception {
+        StreamWriter writer = tuned.app().writer();
+        String second = tuned.send("PUT", name, "x", TYPE, TEXT).header(NEXT);
+        writer.write(name, Batch.text(Collections.nCopies(1000, "x".repeat(30_000))));
+        long id = writer.write(name, Batch.text("lost".repeat(30_000))).streamId();
+        HttpRequest read = HttpRequest.newBuilder(URI.create(tuned.url(name + "?offset=" + second)))
+                .version(HttpClient.Version.HTTP_1_1)
+                .build();
+        try (InputStream body = HttpClient.newHttpClient()
+                .send(read, BodyHandlers.ofInputStream())
+                .body()) {
+            tuned.app().bean(JdbcTemplate.class).execute("""
+                    delete from %1$s.stream_segment where stream_id = %2$d and first_index > 1000;
+                    update %1$s.stream set era = era - 1 where id = %2$d""".formatted(apps.schema(), id));
+            switch (afterwards) {
+                case "fails" -> writer.fail(name, "lost");
+                case "completes" -> writer.complete(name);
+                default -> writer.append(name, "other");
+            }
+
+            assertThat(CompletableFuture.supplyAsync(() -> catchThrowable(() -> body.transferTo(nullOutputStream()))))
+                    .succeedsWithin(Duration.ofSeconds(20))
+                    .isInstanceOf(IOException.class);
         }
     }
 
