@@ -337,7 +337,7 @@ abstract class HttpAcceptance {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/logged", "/routed", "/optional", "/later", "/future"})
+    @ValueSource(strings = {"/logged", "/routed", "/optional", "/later", "/later-body", "/future", "/untyped"})
     void theStreamIsLiveHoweverItIsReturnedOrWrapped(String route) throws Exception {
         long id = writer.write(name, Batch.text("a", "b")).streamId();
         SseClient client = get(route, "", id + ":0");
@@ -353,12 +353,26 @@ abstract class HttpAcceptance {
 
     @Test
     void aControllerThatHasNoStreamNeverAnswersAnEmpty200() throws Exception {
-        for (String route : List.of("/optional", "/later", "/future")) {
+        for (String route : List.of("/optional", "/later", "/later-body", "/future")) {
             assertThat(get(route, "/none", null).status()).as(route).isEqualTo(404);
         }
         SseClient taken = get("/future", "/taken", null);
         assertThat(taken.status()).isEqualTo(409);
         assertThat(taken.text()).contains("It is taken.");
+    }
+
+    @Test
+    void anUntypedValueThatIsNoStreamIsAnOrdinaryBody() throws Exception {
+        URI taken = URI.create(url(app, "/untyped", "/taken"));
+        HttpResponse<String> answer =
+                http.send(HttpRequest.newBuilder(taken).build(), HttpResponse.BodyHandlers.ofString());
+        assertThat(answer.body()).isEqualTo("[\"It is taken.\"]");
+    }
+
+    @Test
+    void aStatusSetOnTheResponseIsKeptWhenThereIsNoStream() throws Exception {
+        assertThat(get("/refused", "", null).status()).isEqualTo(403);
+        assertThat(get("/refused", "/ended", null).status()).isEqualTo(403);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.workflowstream;
 
 import dev.workflowstream.web.AiSdkStream;
 import dev.workflowstream.web.SseStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.HttpStatus;
@@ -59,6 +60,16 @@ class StreamRoutes {
     @GetMapping("/later")
     Mono<SseStream> later(@RequestParam String stream) {
         return Mono.justOrEmpty(optional(stream));
+    }
+
+    @GetMapping("/later-body")
+    ResponseEntity<Mono<SseStream>> laterBody(@RequestParam String stream) {
+        return ResponseEntity.ok(later(stream));
+    }
+
+    @GetMapping("/untyped")
+    Mono<Object> untyped(@RequestParam String stream) {
+        return Mono.just(stream.endsWith("/taken") ? List.of("It is taken.") : SseStream.of(stream));
     }
 
     @GetMapping("/chat")

@@ -15,7 +15,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.client.ReactorResourceFactory;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
@@ -25,8 +29,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * The servers under test. Each has the same router function at {@code /routed}, and a filter that keeps the body of
- * {@code /logged} until it is whole, as logging filters do.
+ * The servers under test. Each has the same router function at {@code /routed}, a controller that sets a status on the
+ * response at {@code /refused}, and a filter that keeps the body of {@code /logged} until it is whole, as logging filters do.
  */
 enum WebServer {
     TOMCAT(WebApplicationType.SERVLET, TomcatServletWebServerFactory.class, Mvc.class),
@@ -57,7 +61,14 @@ enum WebServer {
                         .toArray());
     }
 
+    @RestController
     static class Mvc {
+        @GetMapping("/refused")
+        Mono<SseStream> refused(HttpServletResponse response) {
+            response.setStatus(403);
+            return Mono.empty();
+        }
+
         @Bean
         org.springframework.web.servlet.function.RouterFunction<?> routed() {
             return org.springframework.web.servlet.function.RouterFunctions.route()
@@ -84,7 +95,14 @@ enum WebServer {
         }
     }
 
+    @RestController
     static class WebFlux {
+        @GetMapping("/refused")
+        Mono<SseStream> refused(@RequestParam String stream, ServerHttpResponse response) {
+            response.setRawStatusCode(403);
+            return stream.endsWith("/ended") ? response.setComplete().then(Mono.empty()) : Mono.empty();
+        }
+
         @Bean
         RouterFunction<?> routed() {
             return RouterFunctions.route()

@@ -31,7 +31,6 @@ import org.springframework.http.converter.HttpMessageConverters;
 import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
 import org.springframework.web.reactive.HandlerResultHandler;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
-import org.springframework.web.reactive.result.method.annotation.ResponseEntityResultHandler;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
@@ -109,8 +108,8 @@ public final class WorkflowStreamWebAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         WebFluxHandler workflowStreamResultHandler(
-                Deliveries deliveries, ObjectProvider<ResponseEntityResultHandler> entities) {
-            return new WebFluxHandler(new WebFluxWriter(deliveries), entities::getObject);
+                Deliveries deliveries, ObjectProvider<HandlerResultHandler> handlers) {
+            return new WebFluxHandler(new WebFluxWriter(deliveries), handlers);
         }
 
         @Bean

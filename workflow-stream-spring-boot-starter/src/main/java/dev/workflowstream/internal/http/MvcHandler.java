@@ -12,6 +12,7 @@ import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.http.HttpEntity;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.method.support.AsyncHandlerMethodReturnValueHandler;
@@ -39,7 +40,8 @@ public final class MvcHandler implements AsyncHandlerMethodReturnValueHandler {
         Class<?> actual = type.getParameterType();
         return StreamResponse.class.isAssignableFrom(actual)
                 || HttpEntity.class.isAssignableFrom(actual)
-                || (actual == Optional.class && (isBody(type) || isDeclared(type)));
+                || (actual == Optional.class && isBody(type))
+                || isDeclared(type);
     }
 
     private static boolean isBody(MethodParameter type) {
@@ -48,7 +50,7 @@ public final class MvcHandler implements AsyncHandlerMethodReturnValueHandler {
     }
 
     private static boolean isDeclared(MethodParameter type) {
-        return Returned.isDeclaredBy(ResolvableType.forMethodParameter(type), other -> false);
+        return Returned.isDeclaredBy(ResolvableType.forMethodParameter(type));
     }
 
     @Override
@@ -57,8 +59,8 @@ public final class MvcHandler implements AsyncHandlerMethodReturnValueHandler {
             throws IOException {
         container.setRequestHandled(true);
         Returned returned = Returned.of(value);
-        returned.requireAnswer();
         HttpServletResponse response = requireNonNull(web.getNativeResponse(HttpServletResponse.class));
+        returned.requireAnswer(HttpStatusCode.valueOf(response.getStatus()));
         returned.headers().forEach((name, values) -> values.forEach(each -> response.addHeader(name, each)));
         if (returned.status() != null) {
             response.setStatus(returned.status().value());

@@ -2,8 +2,9 @@ package dev.workflowstream.internal.http;
 
 import dev.workflowstream.web.StreamResponse;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.HttpHeaders;
@@ -40,17 +41,23 @@ record Returned(@Nullable Object content, @Nullable HttpStatusCode status, HttpH
         return isWrapper(value) ? holdsStream(contentOf(value)) : value instanceof StreamResponse;
     }
 
-    /** Whether a declared type is a stream inside any number of entities, optionals and {@code others}. */
-    static boolean isDeclaredBy(ResolvableType type, Predicate<Class<?>> others) {
+    /** Whether a declared type is a stream inside any number of entities, optionals and later values. */
+    static boolean isDeclaredBy(ResolvableType type) {
         Class<?> raw = type.toClass();
-        return (raw == Optional.class || HttpEntity.class.isAssignableFrom(raw) || others.test(raw))
-                ? isDeclaredBy(type.getGeneric(), others)
+        return (raw == Optional.class || HttpEntity.class.isAssignableFrom(raw) || laterValue(raw) != null)
+                ? isDeclaredBy(type.getGeneric())
                 : StreamResponse.class.isAssignableFrom(raw);
     }
 
-    /** Says that there is no stream, unless an entity has said why. An empty 200 would pass for an empty stream. */
-    void requireAnswer() {
-        if (content == null && (status == null || status.isSameCodeAs(HttpStatus.OK))) {
+    /** The adapter of a {@code Mono}, a future or the like, and null for any other type. */
+    static @Nullable ReactiveAdapter laterValue(Class<?> type) {
+        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(type);
+        return adapter == null || adapter.isMultiValue() ? null : adapter;
+    }
+
+    /** Says that there is no stream, unless a status has said why. An empty 200 would pass for an empty stream. */
+    void requireAnswer(HttpStatusCode ofResponse) {
+        if (content == null && (status == null ? ofResponse : status).isSameCodeAs(HttpStatus.OK)) {
             throw new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no such stream.");
         }
     }

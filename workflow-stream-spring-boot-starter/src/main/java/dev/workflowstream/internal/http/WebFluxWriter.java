@@ -29,7 +29,10 @@ public final class WebFluxWriter implements HttpMessageWriter<StreamResponse> {
 
     /** Keeps the status and the headers that the response has, unless the controller has given others. */
     Mono<Void> serve(Returned returned, ServerHttpRequest request, ServerHttpResponse response) {
-        returned.requireAnswer();
+        if (returned.content() == null && response.isCommitted()) {
+            return Mono.empty();
+        }
+        returned.requireAnswer(Objects.requireNonNullElse(response.getStatusCode(), HttpStatus.OK));
         HttpHeaders headers = response.getHeaders();
         headers.addAll(returned.headers());
         if (returned.status() != null) {
