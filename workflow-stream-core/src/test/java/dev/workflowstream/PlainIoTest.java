@@ -167,6 +167,15 @@ class PlainIoTest {
     }
 
     @Test
+    void jsonValuesAreSeparatedForAReaderThatCameBeforeTheStream() {
+        InputStream early = reader.inputStream(name);
+
+        writer.write(name, Batch.json(List.of(1, 2)).thenComplete());
+
+        assertThat(early).hasBinaryContent(bytes("1\n2\n"));
+    }
+
+    @Test
     void aSourceThatBreaksKeepsItsLastWordsAndNeverReadsAsACleanEnd() throws IOException {
         InputStream broken = input(() -> {
             throw new IOException("reset");

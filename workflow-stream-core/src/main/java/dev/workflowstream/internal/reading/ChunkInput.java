@@ -17,7 +17,6 @@ final class ChunkInput extends InputStream {
 
     private final Feed feed;
     private final Cursor cursor;
-    private final boolean json;
     private ByteBuffer rest = ByteBuffer.allocate(0);
     private boolean owesNewline;
     private @Nullable StreamException failure;
@@ -26,7 +25,6 @@ final class ChunkInput extends InputStream {
     ChunkInput(Feed feed) {
         this.feed = feed;
         cursor = new Cursor(feed);
-        json = feed.info().filter(info -> info.kind() == ContentKind.JSON).isPresent();
     }
 
     @Override
@@ -76,7 +74,8 @@ final class ChunkInput extends InputStream {
                     return false;
                 }
                 rest = chunk.buffer();
-                owesNewline = json && rest.get(rest.limit() - 1) != '\n';
+                owesNewline =
+                        feed.info().orElseThrow().kind() == ContentKind.JSON && rest.get(rest.limit() - 1) != '\n';
             }
         }
         return true;
