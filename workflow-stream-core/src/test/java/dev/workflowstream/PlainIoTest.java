@@ -176,6 +176,27 @@ class PlainIoTest {
     }
 
     @Test
+    void aLineThatIsNotJsonCostsNoValueBeforeIt() {
+        InputStream input = new ByteArrayInputStream(bytes("1\n2\nSegmentation fault\n3\n"));
+
+        StreamInfo end = end(writer.produce(name, StreamOptions.json()).pipe(input));
+
+        assertThat(end.state()).isEqualTo(StreamState.FAILED);
+        assertThat(texts(reader.read(name, 0))).containsExactly("1\n", "2\n");
+    }
+
+    @Test
+    void aJsonLineThatIsTooLongIsRefusedForItsSize() {
+        String longest = '"' + "x".repeat(19_997) + "\"\n";
+        InputStream input = new ByteArrayInputStream(bytes(longest + '"' + "😀".repeat(9000) + "\"\n"));
+
+        StreamInfo end = end(writer.produce(name, StreamOptions.json()).pipe(input));
+
+        assertThat(end.reason()).contains("max-chunk-size");
+        assertThat(texts(reader.read(name, 0))).containsExactly(longest);
+    }
+
+    @Test
     void aSourceThatBreaksKeepsItsLastWordsAndNeverReadsAsACleanEnd() throws IOException {
         InputStream broken = input(() -> {
             throw new IOException("reset");

@@ -13,8 +13,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts UTF-8 into chunks of whole characters which, joined, are the text again. Malformed bytes become U+FFFD. Neither a
- * chunk nor a batch is over the limit, and it never waits for input while it has a finished chunk.
+ * Cuts UTF-8 into chunks of whole characters which, joined, are the text again. Malformed bytes become U+FFFD. Only a
+ * value can be over the limit for a chunk or batch. It never waits for input while it has a finished chunk.
  */
 final class TextCutter implements Input.Cutter {
 
@@ -23,7 +23,7 @@ final class TextCutter implements Input.Cutter {
         READS,
         /** A line with its ending. */
         LINES,
-        /** A line that is not blank. */
+        /** A line that is not blank, in a batch of its own, so that one which is refused takes no other with it. */
         VALUES
     }
 
@@ -52,7 +52,8 @@ final class TextCutter implements Input.Cutter {
         };
         this.source = new InputStreamReader(readByRead, UTF_8);
         this.unit = unit;
-        this.limit = limit;
+        // A value cannot be split, so it may run a character over, and is then refused for its size.
+        this.limit = unit == Unit.VALUES ? limit + 4 : limit;
     }
 
     @Override
@@ -87,7 +88,7 @@ final class TextCutter implements Input.Cutter {
     private void scan(List<String> chunks) {
         int from = position;
         long batchBytes = chunkBytes;
-        while (position < end) {
+        while (position < end && (unit != Unit.VALUES || chunks.isEmpty())) {
             char next = buffer[position];
             if (previous == '\r' && next != '\n' && unit == Unit.LINES) {
                 from = cut(from, chunks);
