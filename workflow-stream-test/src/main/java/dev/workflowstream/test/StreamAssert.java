@@ -3,6 +3,7 @@ package dev.workflowstream.test;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import java.time.Duration;
@@ -77,7 +78,7 @@ public final class StreamAssert extends AbstractAssert<StreamAssert, String> {
 
     private <T> ListAssert<T> chunks(Function<Chunk, T> decode) {
         reaches("exist", info -> true);
-        try (ChunkCursor cursor = reader.read(actual, 0)) {
+        try (ChunkCursor cursor = reader.read(actual, StreamPosition.FIRST_KEPT)) {
             List<T> values = cursor.stream().map(decode).toList();
             return Assertions.assertThat(values).as("the chunks of stream '%s'", actual);
         }

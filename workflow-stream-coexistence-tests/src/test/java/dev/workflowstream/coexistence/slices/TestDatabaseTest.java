@@ -130,6 +130,8 @@ class TestDatabaseTest {
                 stream -> stream.hasAtLeast(2),
                 "after 20 ms it is OPEN with 1 chunks");
         assertFails(assertThatStream(reader, "none").within(Duration.ZERO), StreamAssert::texts, "no such stream");
+        writer.trim("late", 1);
+        assertThatStream(reader, "late").texts().containsExactly("2");
         writer.cancel("open");
         assertThatStream(reader, "open").isCancelled();
     }
