@@ -8,9 +8,12 @@ import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.TestPostgres;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The reason for the library: a stream many times larger than the heap. */
@@ -23,6 +26,16 @@ class SmallHeapTest {
 
     @Test
     void a350MegabyteStreamIsWrittenAndFoldedBothWaysIn64Megabytes() throws Exception {
+        assertThat(run(Fold.class, "")).contains("matching: " + 2 * CHUNKS);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theLargestChunkIsStoredIn64Megabytes(ContentKind kind) throws Exception {
+        assertThat(run(Largest.class, kind.name())).contains("stored: " + (16 << 20));
+    }
+
+    private String run(Class<?> program, String argument) throws Exception {
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx64m",
@@ -30,49 +43,67 @@ class SmallHeapTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         "-Dpostgres.url=" + TestPostgres.url(),
-                        Fold.class.getName(),
-                        cluster.schema)
+                        program.getName(),
+                        cluster.schema,
+                        argument)
                 .redirectErrorStream(true)
                 .start();
         try {
-            assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
-                    .contains("matching: " + 2 * CHUNKS);
+            return new String(process.getInputStream().readAllBytes(), UTF_8);
         } finally {
             process.destroyForcibly();
+        }
+    }
+
+    private static void withStreams(String schema, Consumer<PostgresStreams> work) {
+        StreamSettings settings = new StreamSettings();
+        settings.getSchema().setName(schema);
+        try (HikariDataSource pool = TestPostgres.pool(4);
+                PostgresStreams streams = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
+            work.accept(streams);
+        }
+    }
+
+    static final class Largest {
+
+        public static void main(String[] arguments) {
+            withStreams(arguments[0], streams -> {
+                streams.writer().write("s", batch(ContentKind.valueOf(arguments[1])));
+                System.out.println(
+                        "stored: " + streams.reader().info("s").orElseThrow().size());
+            });
+        }
+
+        private static Batch batch(ContentKind kind) {
+            if (kind == ContentKind.TEXT) {
+                return Batch.text("x".repeat(16 << 20));
+            }
+            byte[] bytes = new byte[16 << 20];
+            if (kind == ContentKind.BINARY) {
+                new java.util.SplittableRandom(1).nextBytes(bytes);
+                return Batch.bytes(bytes);
+            }
+            Arrays.fill(bytes, (byte) ' ');
+            bytes[0] = '1';
+            return Batch.bytes(bytes).as("application/json");
         }
     }
 
     static final class Fold {
 
         public static void main(String[] arguments) {
-            StreamSettings settings = new StreamSettings();
-            settings.getSchema().setName(arguments[0]);
-            try (HikariDataSource pool = TestPostgres.pool(4);
-                    PostgresStreams streams = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
+            withStreams(arguments[0], streams -> {
                 for (int i = 0; i < CHUNKS; i++) {
                     var unused = streams.writer().appendAsync("large", content(i));
                 }
                 streams.writer().complete("large");
-                appendTheLargestChunks(streams.writer());
                 System.out.println("matching: "
                         + Stream.concat(
                                         streams.reader().follow("large", 0).stream(),
                                         streams.reader().readBackwards("large", -1).stream())
                                 .filter(chunk -> Arrays.equals(chunk.bytes(), content(chunk.index())))
                                 .count());
-            }
-        }
-
-        private static void appendTheLargestChunks(StreamWriter writer) {
-            byte[] bytes = new byte[16 << 20];
-            new java.util.SplittableRandom(1).nextBytes(bytes);
-            writer.append("random", bytes);
-            Arrays.fill(bytes, (byte) ' ');
-            bytes[0] = '1';
-            writer.write("json", Batch.bytes(bytes).as("application/json"));
-            String text = new String(bytes, UTF_8);
-            bytes = null;
-            writer.append("text", text);
+            });
         }
 
         private static byte[] content(long index) {

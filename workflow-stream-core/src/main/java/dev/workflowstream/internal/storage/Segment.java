@@ -108,9 +108,19 @@ public final class Segment {
         return segment;
     }
 
+    /** What a huge chunk may take compressed, going by its start. None if it would save less than three eighths. */
+    private static int roomFor(byte[] body, LZ4Compressor compressor) {
+        long expected = (long) compressor.compress(body, 0, TARGET_WEIGHT).length * body.length / TARGET_WEIGHT;
+        int limit = body.length / 8 * 5;
+        return expected > limit ? 0 : (int) Math.min(limit, expected + body.length / 8);
+    }
+
     /** Null if that would save too little. */
     private static @Nullable ByteBuffer compress(byte[] body, LZ4Compressor compressor) {
-        int most = body.length < HUGE ? body.length - body.length / 16 : body.length / 8 * 5;
+        int most = body.length < HUGE ? body.length - body.length / 16 : roomFor(body, compressor);
+        if (most == 0) {
+            return null;
+        }
         byte[] packed = new byte[body.length < HUGE ? compressor.maxCompressedLength(body.length) : most];
         try {
             int length = compressor.compress(body, 0, body.length, packed, 0);
