@@ -85,18 +85,21 @@ class PgBouncerTest {
     private void assertEveryKindOfWriteReaches(Nodes.App app) {
         Nodes.App other = nodes.app(pooled);
         TransactionTemplate transactions = other.context().getBean(TransactionTemplate.class);
-        try (StreamProducer producer = other.writer().produce("s", StreamOptions.text())) {
-            ChunkCursor cursor = Waits.atTail(app.reader(), "s");
+        other.writer().create("plain", StreamOptions.text());
+        try (StreamProducer producer = other.writer().produce("produced", StreamOptions.text())) {
+            ChunkCursor produced = Waits.atTail(app.reader(), "produced");
+            ChunkCursor plain = Waits.atTail(app.reader(), "plain");
             for (int round = 0; round < 10; round++) {
-                List<String> texts = Chunks.texts(3L * round, 3);
+                List<String> texts = Chunks.texts(2L * round, 2);
                 producer.append(texts.get(0));
-                other.writer().append("s", texts.get(1));
-                transactions.executeWithoutResult(status -> other.writer().append("s", texts.get(2)));
-                assertThat(Waits.take(cursor, 3)).isEqualTo(texts);
+                other.writer().append("plain", texts.get(0));
+                transactions.executeWithoutResult(status -> other.writer().append("plain", texts.get(1)));
+                assertThat(Waits.take(produced, 1)).containsExactly(texts.get(0));
+                assertThat(Waits.take(plain, 2)).isEqualTo(texts);
             }
             producer.complete();
-            assertThat(Waits.ends(cursor)).isTrue();
+            assertThat(Waits.ends(produced)).isTrue();
         }
-        assertThat(Waits.take(app.reader().read("s", 0), 30)).isEqualTo(Chunks.texts(0, 30));
+        assertThat(Waits.take(app.reader().read("plain", 0), 20)).isEqualTo(Chunks.texts(0, 20));
     }
 }

@@ -110,8 +110,8 @@ class ProcessTest {
 
     @Test
     void answersThatOutlastTheDrainFailOrAreHandedOverAndTheProcessEndsInTime() throws Exception {
-        List<History> failing = produce(MANY / 2, Kind.PIPE, 400, 250);
-        List<History> relayed = produce(MANY / 2, Kind.RELAY, 400, 250);
+        List<History> failing = produce(MANY / 2, Kind.PIPE, 100_000, 500);
+        List<History> relayed = produce(MANY / 2, Kind.RELAY, 200, 1000);
         follow(failing, List.of("sse"));
         follow(relayed, List.of("sse"));
         SseClient chat = nodes.own(SseClient.get(leaving.url() + "/chat/" + failing.get(0).stream, null));
@@ -133,8 +133,8 @@ class ProcessTest {
     @Test
     void afterKillAnswersFailWithinTheLeaseTimeUnlessAnotherNodeMayFinishThem() throws Exception {
         serving = survivor.url();
-        List<History> failing = new ArrayList<>(produce(MANY, Kind.PIPE, 400, 250));
-        List<History> relayed = produce(MANY, Kind.RELAY, 400, 250);
+        List<History> failing = new ArrayList<>(produce(MANY, Kind.PIPE, 100_000, 500));
+        List<History> relayed = produce(MANY, Kind.RELAY, 200, 1000);
         History blocking = clients.newAnswer(Kind.BLOCKING, 100_000);
         Future<?> request = clients.threads.submit(() -> clients.produce(leaving.url(), blocking, 10));
         failing.add(blocking);

@@ -190,7 +190,8 @@ class SurvivalTest {
                 .isNotNull();
         Waits.until(() -> primary.sql()
                 .queryForObject(
-                        "select max(renewed_at) > now() + interval '20 s' from " + nodes.schema + ".stream",
+                        "select count(*) > 0 from " + nodes.schema
+                                + ".stream where renewed_at > now() + interval '20 s'",
                         boolean.class));
         answers.awaitTokens(200);
         primary.sql().update("update step set size = '-30 s'");
@@ -214,11 +215,11 @@ class SurvivalTest {
 
         assertThat(piped).failsWithin(Waits.PATIENCE).withThrowableThat().withMessageContaining("deadlines.outage");
         assertThat(source.currentSubscriberCount()).isZero();
+        Waits.until(() -> output.getAll().contains("The database is not taking writes"));
         primary.start();
         Waits.patiently()
                 .ignoreException(StreamUnavailableException.class)
                 .until(() -> app.reader().info("s").orElseThrow().state() == StreamState.FAILED);
-        assertThat(output).contains("The database is not taking writes");
     }
 
     private Answers start(String url, int count, String... properties) {

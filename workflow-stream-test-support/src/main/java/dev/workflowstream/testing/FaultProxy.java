@@ -185,6 +185,9 @@ public final class FaultProxy implements AutoCloseable {
                         awaitingAnswer = sprung;
                         sprung = null;
                     }
+                    if (sprung != null && sprung.cut() == Cut.AFTER_REQUEST) {
+                        silent = true; // Or a quick answer could get through before the close.
+                    }
                     if (sprung == null || sprung.cut() == Cut.AFTER_REQUEST) {
                         to.getOutputStream().write(buffer, 0, size);
                     }
