@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Who carries the chat load. */
 public enum Side {
-    OURS("workflow-stream", 500, 1, 1_000, 5_000, 10_000, 15_000, 20_000),
+    OURS("workflow-stream", 500, 1, 1_000, 5_000, 6_000, 7_500, 10_000, 15_000),
     SSE("workflow-stream, SSE from a second node", 500, 1_000, 2_500, 5_000),
     RELEASED("released version", 500, 1, 1_000, 1_500, 2_000, 3_000, 5_000),
     DBOS("DBOS Transact", 10, 20, 35, 50, 75, 100),
