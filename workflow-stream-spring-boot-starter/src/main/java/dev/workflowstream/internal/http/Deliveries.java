@@ -112,6 +112,11 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
         return stopBy == null ? null : new StreamUnavailableException(position, "this node is shutting down", null);
     }
 
+    /** How long a client may take over the last bytes of its response. */
+    Duration patience() {
+        return stopBy == null ? slowClient : SHUTDOWN_PATIENCE;
+    }
+
     boolean isOutOfPatience() {
         Deadline deadline = stopBy;
         return deadline != null && deadline.passed();

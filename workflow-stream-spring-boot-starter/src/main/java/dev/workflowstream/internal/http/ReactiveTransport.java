@@ -6,10 +6,12 @@ import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.server.reactive.HttpHeadResponseDecorator;
@@ -32,6 +34,7 @@ final class ReactiveTransport implements Transport {
 
     private final ServerHttpResponse response;
     private final Delivery delivery;
+    private final Supplier<Duration> patience;
     private final CompletableFuture<Boolean> headSet = new CompletableFuture<>();
     private final CompletableFuture<Void> aborted = new CompletableFuture<>();
     private final AtomicReference<@Nullable MonoSink<DataBuffer>> slot = new AtomicReference<>();
@@ -41,6 +44,7 @@ final class ReactiveTransport implements Transport {
     private ReactiveTransport(
             Deliveries deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
         this.response = response;
+        this.patience = deliveries::patience;
         this.delivery = new Delivery(deliveries, plan, this, headOnly);
     }
 
@@ -112,6 +116,10 @@ final class ReactiveTransport implements Transport {
 
     @Override
     public void complete() {
+        if (NETTY) {
+            NettyConnections.dropUnlessSentWithin(
+                    patience.get(), ServerHttpResponseDecorator.getNativeResponse(response));
+        }
         completed = true;
         requireNonNull(slot.getAndSet(null)).success();
     }
