@@ -133,7 +133,8 @@ class ProcessTest {
     @Test
     void afterKillAnswersFailWithinTheLeaseTimeUnlessAnotherNodeMayFinishThem() throws Exception {
         serving = survivor.url();
-        List<History> failing = new ArrayList<>(produce(MANY, Kind.PIPE, 100_000, 500));
+        List<History> failing = new ArrayList<>(produce(MANY - 1, Kind.PIPE, 100_000, 500));
+        failing.addAll(produce(1, Kind.PIPE, 100_000, 10)); // The route for a Flux sends only full buffers.
         List<History> relayed = produce(MANY, Kind.RELAY, 200, 1000);
         History blocking = clients.newAnswer(Kind.BLOCKING, 100_000);
         Future<?> request = clients.threads.submit(() -> clients.produce(leaving.url(), blocking, 10));
