@@ -1,7 +1,7 @@
 -- Tables only. The functions and the view are in R__functions.sql, which runs next, in the same transaction.
 -- Nothing here rewrites a table, and stream_segment is not touched.
 
--- A node of version 1 that is still running fails on its next statement, because none of these comes back as it was.
+-- A node of version 1 that is still running can no longer read, write or purge: those functions come back changed.
 drop function ${schema}.append, ${schema}.write, ${schema}.write_one, ${schema}.refusal, ${schema}.discard,
     ${schema}.take_lock, ${schema}.wait_for_lock, ${schema}.check_leases, ${schema}.abandoned, ${schema}.purge,
     ${schema}.claim_compaction, ${schema}.read_loose, ${schema}.compact, ${schema}.read_page, ${schema}.read_tails,

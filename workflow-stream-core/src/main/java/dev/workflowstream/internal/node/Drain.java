@@ -90,7 +90,7 @@ public final class Drain {
             }
             producers.abandonAll();
         }
-        if (deadline.plus(LAST_READS).passed()) {
+        if (deadline.plus(LAST_WRITES).plus(LAST_READS).passed()) {
             reader.sendAllFollowersAway();
         }
     }

@@ -28,6 +28,10 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
 
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(1);
+
+    /** Answers that outlast the drain are failed then, and their clients should see that. */
+    private static final Duration LAST_ENDS = Duration.ofSeconds(2);
+
     private static final ThreadLocal<Frames> SCRATCH = ThreadLocal.withInitial(Frames::new);
 
     private final StreamReader reader;
@@ -124,7 +128,7 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
 
     boolean isDrainOver() {
         Deadline deadline = stopBy;
-        return deadline != null && deadline.plus(drain).passed();
+        return deadline != null && deadline.plus(drain).plus(LAST_ENDS).passed();
     }
 
     void droppedSlowClient() {
