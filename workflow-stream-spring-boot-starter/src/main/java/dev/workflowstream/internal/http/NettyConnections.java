@@ -1,6 +1,10 @@
 package dev.workflowstream.internal.http;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.NettyDataBufferFactory;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import reactor.netty.http.server.HttpServerResponse;
 
 /** An error signal closes a connection only after its pending writes, which a stalled client never takes. */
@@ -9,8 +13,8 @@ final class NettyConnections {
     private NettyConnections() {}
 
     /** Returns false if the response is not Reactor Netty's. */
-    static boolean drop(Object nativeResponse) {
-        if (nativeResponse instanceof HttpServerResponse netty) {
+    static boolean drop(ServerHttpResponse response) {
+        if (nativeOf(response) instanceof HttpServerResponse netty) {
             netty.withConnection(connection -> {
                 var unused = connection.channel().close();
             });
@@ -20,10 +24,17 @@ final class NettyConnections {
     }
 
     /** Netty takes the end of a response whether or not the client does, and a graceful shutdown would wait for it. */
-    static void dropUnlessSentWithin(Duration patience, Object nativeResponse) {
-        if (nativeResponse instanceof HttpServerResponse netty) {
+    static void dropUnlessSentWithin(Duration patience, ServerHttpResponse response) {
+        if (nativeOf(response) instanceof HttpServerResponse netty) {
             netty.withConnection(
-                    connection -> connection.onTerminate().timeout(patience).subscribe(null, unsent -> drop(netty)));
+                    connection -> connection.onTerminate().timeout(patience).subscribe(null, unsent -> drop(response)));
         }
+    }
+
+    /** Not every response has a native one to ask for. */
+    private static @Nullable Object nativeOf(ServerHttpResponse response) {
+        return response.bufferFactory() instanceof NettyDataBufferFactory
+                ? ServerHttpResponseDecorator.getNativeResponse(response)
+                : null;
     }
 }

@@ -117,8 +117,7 @@ final class ReactiveTransport implements Transport {
     @Override
     public void complete() {
         if (NETTY) {
-            NettyConnections.dropUnlessSentWithin(
-                    patience.get(), ServerHttpResponseDecorator.getNativeResponse(response));
+            NettyConnections.dropUnlessSentWithin(patience.get(), response);
         }
         completed = true;
         requireNonNull(slot.getAndSet(null)).success();
@@ -128,7 +127,7 @@ final class ReactiveTransport implements Transport {
     public void abort() {
         // The write that then fails is no news, and WebFlux would log it as an error.
         dropped = NETTY;
-        if (!NETTY || !NettyConnections.drop(ServerHttpResponseDecorator.getNativeResponse(response))) {
+        if (!NETTY || !NettyConnections.drop(response)) {
             aborted.completeExceptionally(new IOException("The response was cut short"));
         }
     }
