@@ -330,7 +330,7 @@ final class Outbox {
     /** A short answer is still in memory at its end, so it is compacted then, without being read back. */
     private List<Segment> packedFor(Command command) {
         return command instanceof Command.End && settings.getCompaction().isEnabled()
-                ? backlog.kept().repacked(backlog.confirmed())
+                ? backlog.kept().repack(backlog.confirmed())
                 : List.of();
     }
 

@@ -57,6 +57,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
     private final Pacer.Pace pace;
     private final CountDownLatch subscribed = new CountDownLatch(1);
     private volatile @Nullable Thread subscribing;
+    private boolean emitting;
 
     Pipe(Producers node, Outbox outbox, Batches<T> batches) {
         this.writes = node.writes;
@@ -131,7 +132,10 @@ final class Pipe<T> extends BaseSubscriber<T> {
 
     @Override
     protected void hookOnNext(T item) {
-        subscribed.countDown();
+        if (!emitting) {
+            emitting = true;
+            subscribed.countDown();
+        }
         ContentKind kind = outbox.kind();
         Batch batch = batches.next(item);
         Outbox.Next next = batch == null ? Outbox.Next.GO_ON : outbox.gather(writes.encode(stream, batch, kind), kind);

@@ -75,11 +75,14 @@ final class ProducerMemory {
             }
         }
 
-        /** Removes the segments with so many last chunks and returns them, last first. Null if it lacks any. */
+        /** Removes so many last chunks and returns them, the last segment first. Null if it lacks any. */
         @Nullable
         List<Segment> takeLast(long chunks) {
             List<Segment> taken = new ArrayList<>();
             while (chunks > 0 && !segments.isEmpty()) {
+                if (segments.getLast().count() > chunks) {
+                    splitLast((int) chunks);
+                }
                 chunks -= segments.getLast().count();
                 taken.add(segments.removeLast());
             }
@@ -87,17 +90,34 @@ final class ProducerMemory {
             return chunks == 0 ? taken : null;
         }
 
-        /** The chunks packed anew, if it has exactly so many, they are few enough and in enough segments; else nothing. */
-        List<Segment> repacked(long chunks) {
-            if (segments.size() < FEWEST_TO_REPACK
-                    || segments.stream().mapToLong(Segment::count).sum() != chunks
-                    || segments.stream().mapToLong(Segment::size).sum()
-                            > Math.min(MOST_TO_REPACK, segments.size() * SMALL)) {
+        /** The database may have kept only a part of a segment that was repacked. */
+        private void splitLast(int lastChunks) {
+            Segment whole = segments.removeLast();
+            List<byte[]> all = whole.decode("", 0).copies();
+            List<Segment> parts = new ArrayList<>(Segment.pack(all.subList(0, all.size() - lastChunks)));
+            parts.addAll(Segment.pack(all.subList(all.size() - lastChunks, all.size())));
+            segments.addAll(parts);
+            count(weight(parts) - weight(List.of(whole)));
+        }
+
+        /**
+         * Packs its chunks anew and returns them, if it has exactly so many, they are few enough and in enough segments.
+         * Otherwise returns nothing.
+         */
+        List<Segment> repack(long chunks) {
+            List<Segment> small = List.copyOf(segments);
+            if (small.size() < FEWEST_TO_REPACK
+                    || Segment.count(small) != chunks
+                    || small.stream().mapToLong(Segment::size).sum() > Math.min(MOST_TO_REPACK, small.size() * SMALL)) {
                 return List.of();
             }
             List<byte[]> all = new ArrayList<>((int) chunks);
-            segments.forEach(segment -> all.addAll(segment.decode("", 0).copies()));
-            return Segment.pack(all);
+            small.forEach(segment -> all.addAll(segment.decode("", 0).copies()));
+            List<Segment> packed = Segment.pack(all);
+            segments.clear();
+            segments.addAll(packed);
+            count(weight(packed) - weight(small));
+            return packed;
         }
 
         void release() {

@@ -37,6 +37,7 @@ final class Follower extends Feed {
     private final Tails tails;
     private final Set<Follower> registry;
     private @Nullable Tail tail;
+    private Tail.@Nullable Cached cached;
     private boolean began;
     private boolean reached;
     private volatile boolean opened;
@@ -172,7 +173,8 @@ final class Follower extends Feed {
         if (index >= view.nextIndex()) {
             return null;
         }
-        Chunk chunk = shared.chunk(index, context.mapper());
+        cached = shared.find(index, cached);
+        Chunk chunk = cached == null ? null : cached.chunk(index, context.mapper());
         if (chunk == null) {
             leaveTail();
         }
@@ -249,6 +251,7 @@ final class Follower extends Feed {
         if (tail != null) {
             tails.leave(tail, signal);
             tail = null;
+            cached = null;
         }
     }
 

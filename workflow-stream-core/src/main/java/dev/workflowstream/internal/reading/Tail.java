@@ -6,9 +6,7 @@ import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Deadline;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectMapper;
 
@@ -46,7 +44,6 @@ final class Tail {
     final Key key;
     final long era;
     final Set<Signal> followers = new HashSet<>();
-    final ConcurrentSkipListMap<Long, Cached> segments = new ConcurrentSkipListMap<>();
 
     /** The most chunks that this node has seen in the stream. A head with fewer means that some were lost. */
     long knownChunks;
@@ -56,6 +53,8 @@ final class Tail {
     Deadline currentUntil;
 
     private volatile View view;
+    private volatile @Nullable Cached oldest;
+    private volatile @Nullable Cached newest;
 
     Tail(Key key, @Nullable StreamInfo info, long era) {
         this.key = key;
@@ -75,40 +74,84 @@ final class Tail {
         view = newView;
     }
 
+    /** The cached segment that would hold an index. A follower passes the one it last got, which spares the search. */
     @Nullable
-    Chunk chunk(long index, ObjectMapper mapper) {
-        Map.Entry<Long, Cached> entry = segments.floorEntry(index);
-        Segment.Decoded decoded = entry == null ? null : entry.getValue().decoded();
-        return decoded != null && decoded.holds(index) ? decoded.chunk(index, mapper) : null;
+    Cached find(long index, @Nullable Cached lastFound) {
+        Cached found = newest;
+        if (found == null || found.firstIndex > index) {
+            found = lastFound != null && lastFound.segment != null ? lastFound : oldest;
+        }
+        for (Cached next; found != null && (next = found.next) != null && next.firstIndex <= index; ) {
+            found = next;
+        }
+        return found;
+    }
+
+    Cached add(long firstIndex, Segment segment) {
+        Cached added = new Cached(firstIndex, segment);
+        if (newest == null) {
+            oldest = added;
+        } else {
+            newest.next = added;
+        }
+        newest = added;
+        return added;
+    }
+
+    /** Null if it has none. A follower that still has the one returned holds no chunks through it. */
+    @Nullable
+    Cached evictOldest() {
+        Cached evicted = oldest;
+        if (evicted != null) {
+            oldest = evicted.next;
+            newest = oldest == null ? null : newest;
+            evicted.segment = null;
+            evicted.decoded = null;
+            evicted.next = null;
+        }
+        return evicted;
     }
 
     /** A segment in the cache, decoded by the first follower that needs it. */
     final class Cached {
 
-        final long firstIndex;
-        private final Segment segment;
-        private volatile Segment.@Nullable Decoded decoded;
+        final long memory;
 
-        Cached(long firstIndex, Segment segment) {
+        /** Its neighbours in age among the segments of all tails, which are {@link TailCache}'s to set. */
+        @Nullable
+        Cached older;
+
+        @Nullable
+        Cached newer;
+
+        private final long firstIndex;
+        private volatile @Nullable Segment segment;
+        private volatile Segment.@Nullable Decoded decoded;
+        private volatile @Nullable Cached next;
+
+        private Cached(long firstIndex, Segment segment) {
             this.firstIndex = firstIndex;
             this.segment = segment;
+            this.memory = segment.memory() + segment.length() + 160;
         }
 
-        long memory() {
-            return segment.memory() + segment.length() + 160;
+        Tail tail() {
+            return Tail.this;
         }
 
-        void evict() {
-            segments.remove(firstIndex);
-        }
-
-        private Segment.Decoded decoded() {
-            Segment.Decoded result = decoded;
-            if (result == null) {
-                result = segment.decode(key.stream(), firstIndex);
-                decoded = result;
+        /** Null if it does not hold that index, or has been evicted. */
+        @Nullable
+        Chunk chunk(long index, ObjectMapper mapper) {
+            Segment.Decoded chunks = decoded;
+            Segment stored = segment;
+            if (chunks == null && stored != null) {
+                chunks = stored.decode(key.stream(), firstIndex);
+                decoded = chunks;
+                if (segment == null) {
+                    decoded = null; // Evicted meanwhile.
+                }
             }
-            return result;
+            return chunks != null && chunks.holds(index) ? chunks.chunk(index, mapper) : null;
         }
     }
 }

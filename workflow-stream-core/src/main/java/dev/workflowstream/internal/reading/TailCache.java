@@ -1,17 +1,20 @@
 package dev.workflowstream.internal.reading;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.internal.storage.Segment;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The segments of all tails, of which it drops the oldest to stay within a limit. Guarded by the lock of {@link Tails}.
+ * The segments of all tails, of which it drops the oldest to stay within a limit. They are linked to each other, because
+ * a busy node adds and drops one for every row that it commits. Guarded by the lock of {@link Tails}.
  */
 final class TailCache {
 
     private final long limit;
-    private final Set<Tail.Cached> oldestFirst = new LinkedHashSet<>();
+    private Tail.@Nullable Cached oldest;
+    private Tail.@Nullable Cached newest;
     private long used;
 
     TailCache(long limit) {
@@ -22,29 +25,45 @@ final class TailCache {
     long add(Tail tail, List<Segment> segments) {
         long next = tail.view().nextIndex();
         for (Segment segment : segments) {
-            Tail.Cached entry = tail.new Cached(next, segment);
-            tail.segments.put(next, entry);
-            oldestFirst.add(entry);
-            used += entry.memory();
+            Tail.Cached added = tail.add(next, segment);
+            link(newest, added);
+            link(added, null);
+            used += added.memory;
             next += segment.count();
         }
         while (used > limit) {
-            evict(oldestFirst.iterator().next());
+            forget(requireNonNull(requireNonNull(oldest).tail().evictOldest()));
         }
         return next;
     }
 
     void remove(Tail tail) {
-        tail.segments.values().forEach(this::evict);
+        for (Tail.Cached evicted; (evicted = tail.evictOldest()) != null; ) {
+            forget(evicted);
+        }
     }
 
     long used() {
         return used;
     }
 
-    private void evict(Tail.Cached entry) {
-        oldestFirst.remove(entry);
-        used -= entry.memory();
-        entry.evict();
+    private void forget(Tail.Cached evicted) {
+        link(evicted.older, evicted.newer);
+        evicted.older = null;
+        evicted.newer = null;
+        used -= evicted.memory;
+    }
+
+    private void link(Tail.@Nullable Cached older, Tail.@Nullable Cached newer) {
+        if (older == null) {
+            oldest = newer;
+        } else {
+            older.newer = newer;
+        }
+        if (newer == null) {
+            newest = older;
+        } else {
+            newer.older = older;
+        }
     }
 }

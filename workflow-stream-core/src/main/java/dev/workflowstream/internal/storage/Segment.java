@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Exception;
@@ -276,9 +275,9 @@ public final class Segment {
 
         /** Copies of all its chunks. */
         public List<byte[]> copies() {
-            return IntStream.range(1, offsets.length)
-                    .mapToObj(i -> Arrays.copyOfRange(body, offsets[i - 1], offsets[i]))
-                    .toList();
+            byte[][] chunks = new byte[offsets.length - 1][];
+            Arrays.setAll(chunks, i -> Arrays.copyOfRange(body, offsets[i], offsets[i + 1]));
+            return Arrays.asList(chunks);
         }
     }
 }

@@ -76,6 +76,21 @@ class OutboxTest implements Outbox.Link {
     }
 
     @Test
+    void anAnswerThatWasRepackedAtItsEndIsRepairedFromAnyIndex() {
+        write("abcdefghij".split("", 10));
+        outbox.end(StreamState.COMPLETED, null);
+        finish(10);
+
+        outbox.check();
+        answer(info(StreamState.OPEN, ContentKind.BINARY, 7));
+        assertThat(store(10)).isEqualTo("append at 7");
+        refuse(new StreamConflictException("s", Conflict.INDEX, 2, "a gap"));
+
+        assertThat(List.of(store(7), store(10), finish(10)))
+                .containsExactly("append at 2", "append at 7", "COMPLETED at 10");
+    }
+
+    @Test
     void aRepairThatIsRefusedFailsAStreamThatHadCompleted() {
         write("a", "b", "c");
         outbox.end(StreamState.COMPLETED, null);

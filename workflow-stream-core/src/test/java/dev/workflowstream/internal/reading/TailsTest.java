@@ -144,6 +144,20 @@ class TailsTest {
     }
 
     @Test
+    void aFollowerHoldsNothingThroughASegmentThatWasEvicted() {
+        answer(tails.takeDirty(), open(4), segments(2, 4));
+        Tail.Cached first = tail.find(2, null);
+        assertThat(first.chunk(2, JsonMapper.shared()).text()).isEqualTo("2");
+
+        tails.committed(STREAM, appended(ERA, 50), segments(4, 50), false);
+
+        assertThat(first.chunk(2, JsonMapper.shared())).isNull();
+        assertThat(tail.find(48, first).chunk(48, JsonMapper.shared()).text()).isEqualTo("48");
+        tails.leave(tail, follower);
+        assertThat(tails.bytesHeld()).isZero();
+    }
+
+    @Test
     void theOldestSegmentsMakeRoom() {
         answer(tails.takeDirty(), open(50), segments(2, 50));
 
@@ -225,7 +239,10 @@ class TailsTest {
 
     private List<String> cached() {
         return LongStream.range(0, 100)
-                .mapToObj(index -> tail.chunk(index, JsonMapper.shared()))
+                .mapToObj(index -> {
+                    Tail.Cached found = tail.find(index, null);
+                    return found == null ? null : found.chunk(index, JsonMapper.shared());
+                })
                 .filter(Objects::nonNull)
                 .map(chunk -> chunk.text())
                 .toList();
