@@ -55,6 +55,9 @@ final class ProducerMemory {
         private long bytes;
         private boolean released;
 
+        /** How many segments the database had when they were repacked here. It has them until it takes the end. */
+        private int repackedFrom;
+
         Kept() {
             keepers.incrementAndGet();
             count(BASE);
@@ -106,11 +109,13 @@ final class ProducerMemory {
          */
         List<Segment> repack(long chunks) {
             List<Segment> small = List.copyOf(segments);
-            if (small.size() < FEWEST_TO_REPACK
+            int rows = Math.max(small.size(), repackedFrom);
+            if (rows < FEWEST_TO_REPACK
                     || Segment.count(small) != chunks
-                    || small.stream().mapToLong(Segment::size).sum() > Math.min(MOST_TO_REPACK, small.size() * SMALL)) {
+                    || small.stream().mapToLong(Segment::size).sum() > Math.min(MOST_TO_REPACK, rows * SMALL)) {
                 return List.of();
             }
+            repackedFrom = rows;
             List<byte[]> all = new ArrayList<>((int) chunks);
             small.forEach(segment -> all.addAll(segment.decode("", 0).copies()));
             List<Segment> packed = Segment.pack(all);

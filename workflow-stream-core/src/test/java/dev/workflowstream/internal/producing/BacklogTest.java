@@ -3,6 +3,7 @@ package dev.workflowstream.internal.producing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.workflowstream.internal.storage.Segment;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +39,30 @@ class BacklogTest {
     }
 
     @Test
+    void anEndThatIsRepeatedStillBringsThePackedAnswer() {
+        List.of("abcdefghij".split("", 10)).forEach(this::store);
+        assertThat(backlog.kept().repack(10)).map(Segment::count).containsExactly(10);
+        long used = memory.used();
+
+        assertThat(backlog.kept().repack(10)).map(Segment::count).containsExactly(10);
+        assertThat(memory.used()).isEqualTo(used);
+    }
+
+    @Test
+    void aRepairFromARepackedAnswerSendsTheLostBytesAndPacksThemAgain() {
+        List.of("abcdefghij".split("", 10)).forEach(this::store);
+        backlog.kept().repack(10);
+
+        assertThat(backlog.rewindTo(7)).isTrue();
+
+        assertThat(texts(backlog.first().segments())).containsExactly("h", "i", "j");
+        backlog.confirm(backlog.first(), 10);
+        assertThat(texts(backlog.kept().repack(10))).containsExactly("abcdefghij".split("", 10));
+        backlog.kept().release();
+        assertThat(memory.used()).isZero();
+    }
+
+    @Test
     void oneProducersUnstoredChunksLeaveNoRoomForAnothers() {
         backlog.add(List.of(new byte[32 * 1024]));
         Backlog other = new Backlog("t", memory);
@@ -61,6 +86,13 @@ class BacklogTest {
         backlog.confirm(step, index + 1);
         return index + " "
                 + new String(step.segments().get(0).decode("s", index).copies().get(0), UTF_8);
+    }
+
+    private static List<String> texts(List<Segment> segments) {
+        return segments.stream()
+                .flatMap(segment -> segment.decode("s", 0).copies().stream())
+                .map(chunk -> new String(chunk, UTF_8))
+                .toList();
     }
 
     private static byte[] bytes(String text) {

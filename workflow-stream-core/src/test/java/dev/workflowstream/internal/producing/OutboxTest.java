@@ -86,8 +86,7 @@ class OutboxTest implements Outbox.Link {
         assertThat(store(10)).isEqualTo("append at 7");
         refuse(new StreamConflictException("s", Conflict.INDEX, 2, "a gap"));
 
-        assertThat(List.of(store(7), store(10), finish(10)))
-                .containsExactly("append at 2", "append at 7", "COMPLETED at 10");
+        assertThat(List.of(store(10), finish(10))).containsExactly("append at 2", "COMPLETED at 10");
     }
 
     @Test
