@@ -183,13 +183,19 @@ final class Tails {
 
     void fetched(List<Asked> asked, ReadStore.TailChanges changes) {
         List<Signal> toWake = new ArrayList<>();
+        // The byte limit is spent in the order of the query, so it kept nothing from those before this one.
+        int lastServed = changes.byEntry().entrySet().stream()
+                .filter(entry -> !entry.getValue().segments().isEmpty())
+                .mapToInt(Map.Entry::getKey)
+                .max()
+                .orElse(-1);
         synchronized (this) {
             // Those that got nothing go first, so that they are first in the next fetch.
             for (boolean withSegments : new boolean[] {false, true}) {
                 changes.byEntry().forEach((entry, change) -> {
                     if (change.segments().isEmpty() != withSegments
                             && isLive(asked.get(entry).tail())) {
-                        apply(asked.get(entry), change, changes.full(), toWake);
+                        apply(asked.get(entry), change, changes.full() && entry > lastServed, toWake);
                     }
                 });
             }

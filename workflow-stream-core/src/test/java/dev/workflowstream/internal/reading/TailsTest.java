@@ -134,6 +134,22 @@ class TailsTest {
     }
 
     @Test
+    void theEndOfARepackedAnswerIsShownWhileAnotherStreamFillsEveryFetch() {
+        tails.join("bulk", open(5).info(), ERA, new Signal());
+
+        tails.fetched(
+                tails.takeDirty(),
+                new ReadStore.TailChanges(
+                        Map.of(
+                                0, new ReadStore.TailChange(head(ID, ERA, 9, StreamState.COMPLETED), List.of(), false),
+                                1, new ReadStore.TailChange(open(9), segments(5, 7), false)),
+                        true));
+
+        assertThat(tail.view().nextIndex()).isEqualTo(9);
+        assertThat(wanted()).containsExactly(7L);
+    }
+
+    @Test
     void chunksThatCompactionMergedAreLeftToTheFollowersOwnPages() {
         answer(tails.takeDirty(), open(9), List.of());
 
