@@ -112,6 +112,7 @@ final class ProducerMemory {
             int rows = Math.max(small.size(), repackedFrom);
             if (rows < FEWEST_TO_REPACK
                     || Segment.count(small) != chunks
+                    || chunks > MOST_TO_REPACK // Empty ones have no size.
                     || small.stream().mapToLong(Segment::size).sum() > Math.min(MOST_TO_REPACK, rows * SMALL)) {
                 return List.of();
             }

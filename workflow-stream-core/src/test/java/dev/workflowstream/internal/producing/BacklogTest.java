@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.internal.storage.Segment;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +61,14 @@ class BacklogTest {
         assertThat(texts(backlog.kept().repack(10))).containsExactly("abcdefghij".split("", 10));
         backlog.kept().release();
         assertThat(memory.used()).isZero();
+    }
+
+    @Test
+    void aLongStreamOfEmptyChunksIsNotRepacked() {
+        ProducerMemory.Kept kept = new ProducerMemory(1 << 20).new Kept();
+        kept.add(Segment.pack(Collections.nCopies(300_000, new byte[0])));
+
+        assertThat(kept.repack(300_000)).isEmpty();
     }
 
     @Test
