@@ -49,7 +49,7 @@ final class Pacer {
      */
     private long delayNanos() {
         long busy = Math.max(busyNow, busyBefore);
-        return busy < 100 ? 0 : Math.min(maxDelay, Math.max(Math.min(busy * 100_000, 82_000_000), busy * 20_000));
+        return busy < 100 ? 0 : Math.min(maxDelay, Math.max(Math.min(busy * 100_000, 102_000_000), busy * 20_000));
     }
 
     private void turnWindow(long now) {
