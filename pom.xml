@@ -24,6 +24,7 @@
     <module>workflow-stream-spring-boot-starter</module>
     <module>workflow-stream-protocol</module>
     <module>workflow-stream-test</module>
+    <module>workflow-stream-chat</module>
     <module>workflow-stream-sample</module>
     <module>workflow-stream-benchmarks</module>
     <module>workflow-stream-coexistence-tests</module>
@@ -37,6 +38,7 @@
     <!-- Makes builds reproducible. Move it at each release. -->
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-ai.version>2.0.2</spring-ai.version>
     <!-- Only the sample turns this off, so "-pl workflow-stream-sample -am spring-boot:run" runs one module. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
     <excludedGroups>extended</excludedGroups>
@@ -72,6 +74,11 @@
       <dependency>
         <groupId>dev.workflowstream</groupId>
         <artifactId>workflow-stream-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.workflowstream</groupId>
+        <artifactId>workflow-stream-chat</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -304,7 +311,7 @@
             <plugin>
               <artifactId>maven-javadoc-plugin</artifactId>
               <configuration>
-                <excludePackageNames>dev.workflowstream.internal.*</excludePackageNames>
+                <excludePackageNames>dev.workflowstream.internal.*:dev.workflowstream.chat.internal.*</excludePackageNames>
                 <doclint>all,-missing</doclint>
                 <legacyMode>true</legacyMode>
                 <notimestamp>true</notimestamp>

@@ -1,0 +1,126 @@
+package dev.workflowstream.chat;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import org.springframework.util.unit.DataSize;
+import reactor.util.retry.Retry;
+
+/**
+ * An app's chat. As a bean it opens the routes, on Spring MVC or WebFlux.
+ *
+ * @param retry see {@link Builder#retry}
+ * @param historyLimit see {@link Builder#historyLimit}
+ * @param handOverGrace see {@link Builder#handingOverWithin}
+ * @param idleTtl see {@link Builder#expiringWhenIdle}
+ * @param replayWindow see {@link Builder#replayWindow}
+ * @param maxRequestSize see {@link Builder#maxRequestSize}
+ * @param basePath see {@link Builder#basePath}
+ */
+public record Chat(
+        ChatAgent agent,
+        ChatAccess access,
+        Retry retry,
+        int historyLimit,
+        @Nullable Duration handOverGrace,
+        @Nullable Duration idleTtl,
+        Duration replayWindow,
+        DataSize maxRequestSize,
+        String basePath) {
+
+    public Chat {
+        requireNonNull(agent, "agent");
+        requireNonNull(access, "access");
+        requireNonNull(retry, "retry");
+        Assert.isTrue(historyLimit >= 1 && historyLimit <= 1000, "historyLimit is 1 to 1,000");
+        Assert.isTrue(handOverGrace == null || handOverGrace.toMillis() > 0, "handingOverWithin must be positive");
+        Assert.isTrue(idleTtl == null || idleTtl.toMillis() > 0, "expiringWhenIdle must be positive");
+        Assert.isTrue(!replayWindow.isNegative(), "replayWindow must not be negative");
+        Assert.isTrue(
+                maxRequestSize.toKilobytes() >= 1 && maxRequestSize.toGigabytes() < 1,
+                "maxRequestSize is at least 1 KB and under 1 GB");
+        Assert.isTrue(basePath.matches("(/[^/]+)*"), "basePath is empty, or a path such as /api");
+    }
+
+    /** A chat with the default options. */
+    public static Chat of(ChatAgent agent, ChatAccess access) {
+        return builder(agent, access).build();
+    }
+
+    /** A chat with options of the app's choice. */
+    public static Builder builder(ChatAgent agent, ChatAccess access) {
+        return new Builder(agent, access);
+    }
+
+    /** Collects a chat's options. */
+    public static final class Builder {
+
+        private final ChatAgent agent;
+        private final ChatAccess access;
+        private Retry retry = Retry.backoff(2, Duration.ofMillis(500));
+        private int historyLimit = 50;
+        private @Nullable Duration handOverGrace;
+        private @Nullable Duration idleTtl;
+        private Duration replayWindow = Duration.ofMinutes(1);
+        private DataSize maxRequestSize = DataSize.ofMegabytes(4);
+        private String basePath = "/api";
+
+        private Builder(ChatAgent agent, ChatAccess access) {
+            this.agent = agent;
+            this.access = access;
+        }
+
+        /** When to ask the agent again after it fails. By default twice, after about 0.5 s and 1 s. */
+        public Builder retry(Retry retry) {
+            this.retry = retry;
+            return this;
+        }
+
+        /** How many messages the agent gets at most, besides the answer so far. 50 by default. */
+        public Builder historyLimit(int messages) {
+            this.historyLimit = messages;
+            return this;
+        }
+
+        /** If an answer's node dies or shuts down, another node has this long to take it over and retry its last step. */
+        public Builder handingOverWithin(Duration grace) {
+            this.handOverGrace = grace;
+            return this;
+        }
+
+        /** A chat that begins from now on is gone once nobody has read or written it for this long. */
+        public Builder expiringWhenIdle(Duration ttl) {
+            this.idleTtl = ttl;
+            return this;
+        }
+
+        /**
+         * How long after its end an answer is still sent to a page that resumes. It must cover the time from a page's
+         * loading of the history to its resume. One minute by default.
+         */
+        public Builder replayWindow(Duration window) {
+            this.replayWindow = window;
+            return this;
+        }
+
+        /** The largest request body. A new message may take a quarter of it. 4 MB by default. */
+        public Builder maxRequestSize(DataSize size) {
+            this.maxRequestSize = size;
+            return this;
+        }
+
+        /** What comes before {@code /chat} and {@code /ag-ui} in the routes. {@code /api} by default. */
+        public Builder basePath(String path) {
+            this.basePath = path;
+            return this;
+        }
+
+        /** The chat, to return from a {@code @Bean} method. */
+        public Chat build() {
+            return new Chat(
+                    agent, access, retry, historyLimit, handOverGrace, idleTtl, replayWindow, maxRequestSize, basePath);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.workflowstream.chat;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A piece of a message. An agent emits text and reasoning token by token; in a message, neighbours are joined. */
+public sealed interface Part {
+
+    /** What the user or the model says. */
+    record Text(String text) implements Part {
+        public Text {
+            requireNonNull(text, "text");
+        }
+    }
+
+    /** What the model thinks aloud. */
+    record Reasoning(String text) implements Part {
+        public Reasoning {
+            requireNonNull(text, "text");
+        }
+    }
+
+    /**
+     * The model calls a tool.
+     *
+     * @param id unique within the answer
+     * @param onClient whether the page runs the tool. The agent then completes, and is asked again with the result
+     */
+    record ToolCall(String id, String name, JsonNode input, boolean onClient) implements Part {
+        public ToolCall {
+            requireNonNull(id, "id");
+            requireNonNull(name, "name");
+            requireNonNull(input, "input");
+        }
+
+        /** A call that the agent runs itself, and follows with a {@link ToolResult}. */
+        public static ToolCall of(String id, String name, Object input) {
+            return new ToolCall(id, name, json(input), false);
+        }
+
+        /** A call that the page runs. */
+        public static ToolCall forClient(String id, String name, Object input) {
+            return new ToolCall(id, name, json(input), true);
+        }
+    }
+
+    /**
+     * What came of an earlier {@link ToolCall} of the same answer. The client sees it, also if it is an error.
+     *
+     * @param output the tool's value, or a string that says what went wrong
+     */
+    record ToolResult(String callId, JsonNode output, boolean failed) implements Part {
+        public ToolResult {
+            requireNonNull(callId, "callId");
+            requireNonNull(output, "output");
+        }
+
+        /** The tool's value. */
+        public static ToolResult of(String callId, @Nullable Object output) {
+            return new ToolResult(callId, json(output), false);
+        }
+
+        /** The tool has failed. */
+        public static ToolResult error(String callId, String message) {
+            return new ToolResult(callId, json(message), true);
+        }
+
+        /** The output as a model reads it: a string as it is, and anything else as JSON. */
+        public String text() {
+            return output.isString() ? output.stringValue() : output.toString();
+        }
+    }
+
+    /**
+     * Another model call begins, and a retry will keep what came before. An agent seldom needs to emit it: an answer
+     * begins with one, and so does whatever the model says once all of a step's tool calls have their results.
+     */
+    record Step() implements Part {}
+
+    /** A page that the answer draws on. */
+    record Source(String url, @Nullable String title) implements Part {
+        public Source {
+            requireNonNull(url, "url");
+        }
+    }
+
+    /**
+     * A value of the app's own, for the page to show.
+     *
+     * @param id if not null, a later part with the same name and id takes this one's place
+     */
+    record Data(String name, @Nullable String id, JsonNode value) implements Part {
+        public Data {
+            requireNonNull(name, "name");
+            requireNonNull(value, "value");
+        }
+
+        /** A value that stays as it is. */
+        public static Data of(String name, Object value) {
+            return new Data(name, null, json(value));
+        }
+
+        /** A value that a later one replaces, such as progress. */
+        public static Data of(String name, String id, Object value) {
+            return new Data(name, id, json(value));
+        }
+    }
+
+    private static JsonNode json(@Nullable Object value) {
+        return JsonMapper.shared().valueToTree(value);
+    }
+}
