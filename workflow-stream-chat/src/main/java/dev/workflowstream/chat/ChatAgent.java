@@ -14,6 +14,11 @@ public interface ChatAgent {
      */
     Publisher<? extends Part> answer(Turn turn);
 
+    /** False if asking again would not help, as with a wrong key. The answer then fails at once. */
+    default boolean isWorthRetrying(Throwable error) {
+        return true;
+    }
+
     /** An agent that gives only text. */
     static ChatAgent text(Function<Turn, ? extends Publisher<String>> tokens) {
         return turn -> Flux.from(tokens.apply(turn)).map(Part.Text::new);

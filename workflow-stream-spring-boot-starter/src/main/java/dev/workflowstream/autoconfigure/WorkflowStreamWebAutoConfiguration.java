@@ -6,11 +6,13 @@ import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.http.MvcConverter;
 import dev.workflowstream.internal.http.MvcHandler;
+import dev.workflowstream.internal.http.ReactiveDeliveries;
 import dev.workflowstream.internal.http.ServletDeliveries;
 import dev.workflowstream.internal.http.WebFluxHandler;
 import dev.workflowstream.internal.http.WebFluxWriter;
 import dev.workflowstream.internal.support.Measurements;
 import dev.workflowstream.web.StreamResponse;
+import dev.workflowstream.web.spi.ReactiveResponses;
 import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -104,6 +106,12 @@ public final class WorkflowStreamWebAutoConfiguration {
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     @ConditionalOnClass(HandlerResultHandler.class)
     static class WebFlux {
+
+        @Bean
+        @ConditionalOnMissingBean
+        ReactiveResponses workflowStreamReactiveResponses(Deliveries deliveries) {
+            return new ReactiveDeliveries(deliveries);
+        }
 
         @Bean
         @ConditionalOnMissingBean

@@ -1,0 +1,13 @@
+package dev.workflowstream.chat.internal.answering;
+
+import org.jspecify.annotations.Nullable;
+import reactor.util.context.ContextView;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Who asks, and what else they have sent.
+ *
+ * @param requestId the client's name for the request, if its dialect has one
+ * @param context the request's Reactor context, which is empty on Spring MVC
+ */
+public record Asker(@Nullable String user, @Nullable String requestId, JsonNode request, ContextView context) {}

@@ -1,0 +1,44 @@
+package dev.workflowstream.chat.internal.history;
+
+import dev.workflowstream.InvalidStreamInputException;
+import java.util.UUID;
+
+/** Where a chat's streams are. Ids come from clients, so each chat is a run under a prefix that it cannot leave. */
+public final class ChatNames {
+
+    private static final String PREFIX = "chat:";
+    private static final int MAX_ID_LENGTH = 128;
+
+    private ChatNames() {}
+
+    /** Whether a chat or a message may have this id. */
+    public static boolean isId(String id) {
+        return !id.isEmpty()
+                && id.length() <= MAX_ID_LENGTH
+                && id.codePoints()
+                        .noneMatch(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE);
+    }
+
+    static String run(String chatId) {
+        if (!isId(chatId) || chatId.contains("/")) {
+            throw new InvalidStreamInputException(
+                    PREFIX + chatId,
+                    "a chat's id has 1 to " + MAX_ID_LENGTH + " characters, with no '/' and no control character");
+        }
+        return PREFIX + chatId;
+    }
+
+    static String log(String chatId) {
+        return run(chatId) + "/messages";
+    }
+
+    /** A name that no other stream has. */
+    public static String newAnswer(String chatId) {
+        return run(chatId) + "/answers/" + UUID.randomUUID();
+    }
+
+    /** The chat of a stream that {@link #newAnswer} named. */
+    public static String chatOf(String answer) {
+        return answer.substring(PREFIX.length(), answer.indexOf('/'));
+    }
+}

@@ -1,0 +1,176 @@
+package dev.workflowstream.chat.internal.history;
+
+import dev.workflowstream.chat.Part;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * The one fold from what an agent emits to the parts of a message. The history, a retry and each dialect use it, so they
+ * cannot disagree. Folding its own result changes nothing. One thread at a time.
+ */
+public final class Draft {
+
+    /** Hears of each change. A position is a part's place in the message. */
+    public interface Listener {
+
+        /** A text or reasoning part begins, with this token's type. */
+        default void opened(int position, Part token) {}
+
+        /** A token of the open part, or a whole part. Data may take the position of an earlier one. */
+        default void added(int position, Part part) {}
+
+        /** The open part gets no more tokens. */
+        default void closed(int position, Part whole) {}
+
+        /** All of the last step but its start is gone. */
+        default void discarded(List<Part> kept, List<Part> gone) {}
+    }
+
+    private static final Listener NOBODY = new Listener() {};
+
+    private final Listener listener;
+    private final List<Part> parts;
+
+    /** While it is not empty, the last part is open and this is its text. */
+    private final StringBuilder tokens = new StringBuilder();
+
+    /** Goes on from parts that are folded already. */
+    public Draft(List<Part> start) {
+        this(start, NOBODY);
+    }
+
+    public Draft(List<Part> start, Listener listener) {
+        this.parts = new ArrayList<>(start);
+        this.listener = listener;
+    }
+
+    /** The text of a text or reasoning part, and null for any other. */
+    public static @Nullable String textOf(Part part) {
+        if (part instanceof Part.Text text) {
+            return text.text();
+        }
+        return part instanceof Part.Reasoning reasoning ? reasoning.text() : null;
+    }
+
+    /** Throws, and changes nothing, for a tool call or a result that does not fit the earlier ones. */
+    public void add(Part part) {
+        String token = textOf(part);
+        if (token != null) {
+            addToken(part, token);
+        } else if (part instanceof Part.ToolCall call) {
+            Assert.isTrue(!isWaitingFor(call.id()), "Two tool calls in progress have the same id");
+            beginStepAfterResults();
+            append(call);
+        } else if (part instanceof Part.ToolResult result) {
+            Assert.isTrue(isWaitingFor(result.callId()), "A tool result has no call that waits for it");
+            append(result);
+        } else if (part instanceof Part.Data data) {
+            put(data);
+        } else if (!(part instanceof Part.Step) || parts.isEmpty() || !lastStep().isEmpty()) {
+            append(part);
+        }
+    }
+
+    /** Makes room for another attempt. A step in which a tool has run is kept, and any other is emptied. */
+    public void retry() {
+        close();
+        List<Part> step = lastStep();
+        if (hasResult(step)) {
+            ToolCalls.unanswered(parts).forEach(this::interrupt);
+            append(new Part.Step());
+        } else if (!step.isEmpty()) {
+            List<Part> gone = List.copyOf(step);
+            step.clear();
+            listener.discarded(parts(), gone);
+        }
+    }
+
+    /** The agent gives no more, so only the page's tools can still get a result. */
+    public void end() {
+        close();
+        ToolCalls.unanswered(parts).stream().filter(call -> !call.onClient()).forEach(this::interrupt);
+    }
+
+    public List<Part> parts() {
+        joinTokens();
+        return List.copyOf(parts);
+    }
+
+    private void addToken(Part part, String token) {
+        if (token.isEmpty()) {
+            return;
+        }
+        if (tokens.isEmpty() || parts.get(last()).getClass() != part.getClass()) {
+            close();
+            beginStepAfterResults();
+            parts.add(part);
+            listener.opened(last(), part);
+        }
+        tokens.append(token);
+        listener.added(last(), part);
+    }
+
+    private void put(Part.Data data) {
+        for (int i = last(); data.id() != null && i >= 0; i--) {
+            if (parts.get(i) instanceof Part.Data earlier
+                    && data.name().equals(earlier.name())
+                    && data.id().equals(earlier.id())) {
+                parts.set(i, data);
+                listener.added(i, data);
+                return;
+            }
+        }
+        append(data);
+    }
+
+    private void append(Part part) {
+        close();
+        parts.add(part);
+        listener.added(last(), part);
+    }
+
+    private void beginStepAfterResults() {
+        List<Part> step = lastStep();
+        if (hasResult(step) && ToolCalls.unanswered(step).isEmpty()) {
+            append(new Part.Step());
+        }
+    }
+
+    private void interrupt(Part.ToolCall call) {
+        append(Part.ToolResult.error(call.id(), "The tool call was interrupted."));
+    }
+
+    private void close() {
+        if (!tokens.isEmpty()) {
+            joinTokens();
+            tokens.setLength(0);
+            listener.closed(last(), parts.get(last()));
+        }
+    }
+
+    private void joinTokens() {
+        if (!tokens.isEmpty()) {
+            String text = tokens.toString();
+            parts.set(last(), parts.get(last()) instanceof Part.Text ? new Part.Text(text) : new Part.Reasoning(text));
+        }
+    }
+
+    private boolean isWaitingFor(String callId) {
+        return ToolCalls.unanswered(parts).stream().anyMatch(call -> call.id().equals(callId));
+    }
+
+    /** A view of what follows the last step's start. */
+    private List<Part> lastStep() {
+        return parts.subList(parts.lastIndexOf(new Part.Step()) + 1, parts.size());
+    }
+
+    private static boolean hasResult(List<Part> step) {
+        return step.stream().anyMatch(Part.ToolResult.class::isInstance);
+    }
+
+    private int last() {
+        return parts.size() - 1;
+    }
+}

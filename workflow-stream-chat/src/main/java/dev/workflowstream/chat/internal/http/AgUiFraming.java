@@ -1,0 +1,185 @@
+package dev.workflowstream.chat.internal.http;
+
+import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.history.Entry;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An answer as the events of an AG-UI run. */
+final class AgUiFraming extends AnswerFraming {
+
+    private static final int NO_STEP = -1;
+
+    private final String threadId;
+    private final String runId;
+    private final List<? extends JsonNode> shown;
+    private final boolean beginsWithSnapshot;
+    private int step = NO_STEP;
+
+    private AgUiFraming(AgUiRequest request, Entry entry, int firstPart, @Nullable List<ChatMessage> history) {
+        super(entry, firstPart);
+        this.threadId = request.threadId();
+        this.runId = request.runId();
+        this.shown = history == null ? request.messages() : AgUiMessages.of(history);
+        this.beginsWithSnapshot = history != null;
+    }
+
+    /** Adds an answer to the messages that the client has sent. */
+    static Plan answer(AgUiRequest request, Entry entry, int firstPart) {
+        return new AgUiFraming(request, entry, firstPart, null).plan();
+    }
+
+    /** Replaces the client's messages by the history, and adds an answer in progress. */
+    static Plan catchUp(AgUiRequest request, List<ChatMessage> history, Entry open) {
+        return new AgUiFraming(request, open, 0, history).plan();
+    }
+
+    /** Replaces the client's messages by the history. */
+    static Plan catchUp(AgUiRequest request, List<ChatMessage> history) {
+        Reply reply = Reply.events();
+        reply.body()
+                .addData(runEvent("RUN_STARTED", request.threadId(), request.runId()))
+                .addData(snapshot(AgUiMessages.of(history)))
+                .addData(runEvent("RUN_FINISHED", request.threadId(), request.runId()));
+        return reply;
+    }
+
+    @Override
+    void begin(HttpHeaders headers) {
+        send(runEvent("RUN_STARTED", threadId, runId));
+        if (beginsWithSnapshot) {
+            send(snapshot(shown));
+        }
+    }
+
+    @Override
+    public void opened(int position, Part token) {
+        if (token instanceof Part.Text) {
+            send(event("TEXT_MESSAGE_START", step).put("role", "assistant"));
+        } else {
+            send(event("REASONING_START", position));
+            send(event("REASONING_MESSAGE_START", position).put("role", "reasoning"));
+        }
+    }
+
+    @Override
+    public void added(int position, Part part) {
+        if (part instanceof Part.Text text) {
+            send(event("TEXT_MESSAGE_CONTENT", step).put("delta", text.text()));
+        } else if (part instanceof Part.Reasoning reasoning) {
+            send(event("REASONING_MESSAGE_CONTENT", position).put("delta", reasoning.text()));
+        } else if (part instanceof Part.ToolCall call) {
+            sendCall(call);
+        } else if (part instanceof Part.ToolResult result) {
+            send(event("TOOL_CALL_RESULT", position)
+                    .put("toolCallId", result.callId())
+                    .put("content", result.text()));
+        } else if (part instanceof Part.Source source) {
+            send(custom("source", Json.object().put("url", source.url()).put("title", source.title())));
+        } else if (part instanceof Part.Data data) {
+            send(custom(data.name(), data.value()));
+        } else {
+            finishStep();
+            step = position;
+            send(stepEvent("STEP_STARTED"));
+        }
+    }
+
+    @Override
+    public void closed(int position, Part whole) {
+        if (whole instanceof Part.Text) {
+            send(event("TEXT_MESSAGE_END", step));
+        } else {
+            send(event("REASONING_MESSAGE_END", position));
+            send(event("REASONING_END", position));
+        }
+    }
+
+    /** AG-UI can take something back only by a snapshot of all messages. */
+    @Override
+    public void discarded(List<Part> kept, List<Part> gone) {
+        List<JsonNode> messages = new ArrayList<>(shown);
+        messages.addAll(AgUiMessages.of(answer.id(), kept, firstPart));
+        // The client keeps all of its reasoning if a snapshot has none, so one is emptied and not left out.
+        if (messages.stream().noneMatch(message -> Json.is(message, "role", "reasoning"))) {
+            IntStream.range(0, gone.size())
+                    .filter(i -> gone.get(i) instanceof Part.Reasoning)
+                    .limit(1)
+                    .forEach(i -> messages.add(AgUiMessages.reasoning(id(kept.size() + i), "")));
+        }
+        send(snapshot(messages));
+    }
+
+    @Override
+    void finish(StreamState state) {
+        finishStep();
+        ObjectNode finished = runEvent("RUN_FINISHED", threadId, runId);
+        send(
+                switch (state) {
+                    case COMPLETED -> finished;
+                    case CANCELLED -> finished.set("outcome", Json.typed("cancelled"));
+                    default -> error(FAILED);
+                });
+    }
+
+    @Override
+    void breakOff() {
+        send(error(INTERRUPTED));
+    }
+
+    private void sendCall(Part.ToolCall call) {
+        send(Json.typed("TOOL_CALL_START")
+                .put("toolCallId", call.id())
+                .put("toolCallName", call.name())
+                .put("parentMessageId", id(step)));
+        send(Json.typed("TOOL_CALL_ARGS")
+                .put("toolCallId", call.id())
+                .put("delta", call.input().toString()));
+        send(Json.typed("TOOL_CALL_END").put("toolCallId", call.id()));
+    }
+
+    private void finishStep() {
+        if (step != NO_STEP) {
+            send(stepEvent("STEP_FINISHED"));
+        }
+    }
+
+    private ObjectNode stepEvent(String type) {
+        return Json.typed(type).put("stepName", id(step));
+    }
+
+    private ObjectNode event(String type, int position) {
+        return Json.typed(type).put("messageId", id(position));
+    }
+
+    private String id(int position) {
+        return AgUiMessages.id(answer.id(), position);
+    }
+
+    private static ObjectNode runEvent(String type, String threadId, String runId) {
+        return Json.typed(type).put("threadId", threadId).put("runId", runId);
+    }
+
+    private static ObjectNode snapshot(List<? extends JsonNode> messages) {
+        ObjectNode event = Json.typed("MESSAGES_SNAPSHOT");
+        event.putArray("messages").addAll(messages);
+        return event;
+    }
+
+    private static ObjectNode custom(String name, JsonNode value) {
+        return Json.typed("CUSTOM").put("name", name).set("value", value);
+    }
+
+    private static ObjectNode error(String message) {
+        return Json.typed("RUN_ERROR").put("message", message);
+    }
+}

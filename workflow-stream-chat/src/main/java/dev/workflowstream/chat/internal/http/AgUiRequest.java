@@ -1,0 +1,57 @@
+package dev.workflowstream.chat.internal.http;
+
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.joining;
+
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.answering.Submission;
+import dev.workflowstream.chat.internal.history.Draft;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * AG-UI's {@code RunAgentInput}.
+ *
+ * @param messages as the client has them, since a snapshot must repeat them
+ * @param rest the body without its messages
+ */
+record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submission submission, JsonNode rest) {
+
+    static AgUiRequest parse(byte[] bytes, long maxQuestion) {
+        ObjectNode body = Json.parse(bytes);
+        String threadId = Json.string(body, "threadId");
+        String runId = requireNonNullElseGet(
+                Json.id(body, "runId"), () -> UUID.randomUUID().toString());
+        List<JsonNode> sent = Json.objects(body, "messages");
+        ClientMessages messages = new ClientMessages(sent, "content", maxQuestion);
+        Submission submission = messages.endsWithQuestion() ? messages.question(true) : results(messages);
+        return new AgUiRequest(threadId, runId, sent, submission, body.without("messages"));
+    }
+
+    /** Whether it has anything to add, and does not only ask to see the chat. */
+    boolean writes() {
+        return !(submission instanceof Submission.Results results
+                && results.byCallId().isEmpty());
+    }
+
+    private static Submission results(ClientMessages messages) {
+        Map<String, Part.ToolResult> results = new HashMap<>();
+        for (JsonNode message : messages.afterLastQuestion()) {
+            if (Json.string(message, "role").equals("tool")) {
+                String callId = Json.string(message, "toolCallId");
+                String content =
+                        messages.textOf(message).stream().map(Draft::textOf).collect(joining("\n"));
+                results.put(
+                        callId,
+                        message.hasNonNull("error")
+                                ? Part.ToolResult.error(callId, Json.string(message, "error"))
+                                : Part.ToolResult.of(callId, content));
+            }
+        }
+        return new Submission.Results(null, results);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.workflowstream.chat.internal.http;
+
+import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.history.Draft;
+import dev.workflowstream.chat.internal.history.Entry;
+import dev.workflowstream.chat.internal.history.ToolCalls;
+import java.util.List;
+import java.util.Set;
+import org.springframework.http.HttpHeaders;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An answer as the AI SDK's UI message stream. */
+final class AiSdkFraming extends AnswerFraming {
+
+    private final Set<Integer> answeredCalls;
+    private boolean inStep;
+
+    AiSdkFraming(Entry entry, int firstPart) {
+        super(entry, firstPart);
+        this.answeredCalls = ToolCalls.results(entry.message().parts()).keySet();
+    }
+
+    /** The message's id makes a replay replace what the page shows, and a continuation extend it. */
+    @Override
+    void begin(HttpHeaders headers) {
+        headers.set("x-vercel-ai-ui-message-stream", "v1");
+        send(Json.typed("start")
+                .put("messageId", answer.id())
+                .set("messageMetadata", AiSdkMessages.metadata(StreamState.OPEN)));
+    }
+
+    @Override
+    public void opened(int position, Part token) {
+        send(textEvent(position, token, "start"));
+    }
+
+    @Override
+    public void added(int position, Part part) {
+        if (part instanceof Part.Step) {
+            finishStep();
+            inStep = true;
+            send(Json.typed("start-step"));
+        } else if (part instanceof Part.ToolCall call) {
+            sendCall(call, answeredCalls.contains(position));
+        } else if (part instanceof Part.ToolResult result) {
+            send(
+                    result.failed()
+                            ? toolEvent("output-error", result.callId()).put("errorText", result.text())
+                            : toolEvent("output-available", result.callId()).set("output", result.output()));
+        } else if (part instanceof Part.Source source) {
+            send(AiSdkMessages.source(position, source));
+        } else if (part instanceof Part.Data data) {
+            send(AiSdkMessages.data(data));
+        } else {
+            send(textEvent(position, part, "delta").put("delta", Draft.textOf(part)));
+        }
+    }
+
+    @Override
+    public void closed(int position, Part whole) {
+        send(textEvent(position, whole, "end"));
+    }
+
+    @Override
+    public void discarded(List<Part> kept, List<Part> gone) {
+        send(Json.typed("reset-step"));
+    }
+
+    @Override
+    void finish(StreamState state) {
+        finishStep();
+        send(Json.typed("message-metadata").set("messageMetadata", AiSdkMessages.metadata(state)));
+        send(
+                switch (state) {
+                    case COMPLETED -> Json.typed("finish");
+                    case CANCELLED -> Json.typed("abort");
+                    default -> error(FAILED);
+                });
+        sendData("[DONE]");
+    }
+
+    @Override
+    void breakOff() {
+        send(error(INTERRUPTED));
+    }
+
+    /** The page runs a tool when its input is "available", unless the server runs it. A replay must not run it again. */
+    private void sendCall(Part.ToolCall call, boolean answered) {
+        if (call.onClient() && answered) {
+            send(toolEvent("input-start", call.id()).put("toolName", call.name()));
+            send(toolEvent("input-delta", call.id())
+                    .put("inputTextDelta", call.input().toString()));
+        } else {
+            ObjectNode event = toolEvent("input-available", call.id())
+                    .put("toolName", call.name())
+                    .set("input", call.input());
+            send(call.onClient() ? event : event.put("providerExecuted", true));
+        }
+    }
+
+    private void finishStep() {
+        if (inStep) {
+            send(Json.typed("finish-step"));
+        }
+    }
+
+    private static ObjectNode textEvent(int position, Part part, String phase) {
+        return Json.typed((part instanceof Part.Text ? "text-" : "reasoning-") + phase)
+                .put("id", AiSdkMessages.partId(position));
+    }
+
+    private static ObjectNode toolEvent(String phase, String callId) {
+        return Json.typed("tool-" + phase).put("toolCallId", callId);
+    }
+
+    private static ObjectNode error(String text) {
+        return Json.typed("error").put("errorText", text);
+    }
+}

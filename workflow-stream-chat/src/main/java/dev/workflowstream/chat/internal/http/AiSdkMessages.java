@@ -1,0 +1,88 @@
+package dev.workflowstream.chat.internal.http;
+
+import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.history.ToolCalls;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Messages as the AI SDK's {@code UIMessage}: what its client makes of {@link AiSdkFraming}'s events. */
+final class AiSdkMessages {
+
+    private AiSdkMessages() {}
+
+    static List<ObjectNode> of(List<ChatMessage> messages) {
+        return messages.stream().map(AiSdkMessages::of).toList();
+    }
+
+    static ObjectNode metadata(StreamState state) {
+        return Json.object().put("state", state.name());
+    }
+
+    /** A source or data is the same as an event and as a part. */
+    static ObjectNode source(int position, Part.Source source) {
+        ObjectNode json =
+                Json.typed("source-url").put("sourceId", partId(position)).put("url", source.url());
+        return source.title() == null ? json : json.put("title", source.title());
+    }
+
+    static ObjectNode data(Part.Data data) {
+        ObjectNode json = Json.typed("data-" + data.name()).set("data", data.value());
+        return data.id() == null ? json : json.put("id", data.id());
+    }
+
+    static String partId(int position) {
+        return Integer.toString(position);
+    }
+
+    private static ObjectNode of(ChatMessage message) {
+        boolean isAnswer = message.role() == ChatMessage.Role.ASSISTANT;
+        ObjectNode json = Json.object().put("id", message.id()).put("role", isAnswer ? "assistant" : "user");
+        if (isAnswer) {
+            json.set("metadata", metadata(message.state()));
+        }
+        ArrayNode out = json.putArray("parts");
+        List<Part> parts = message.parts();
+        Map<Integer, Part.ToolResult> results = ToolCalls.results(parts);
+        for (int i = 0; i < parts.size(); i++) {
+            Part part = parts.get(i);
+            String state = message.state() == StreamState.OPEN && i == parts.size() - 1 ? "streaming" : "done";
+            if (part instanceof Part.Text text) {
+                ObjectNode said = Json.typed("text").put("text", text.text());
+                out.add(isAnswer ? said.put("state", state) : said);
+            } else if (part instanceof Part.Reasoning reasoning) {
+                out.add(Json.typed("reasoning")
+                        .put("id", partId(i))
+                        .put("text", reasoning.text())
+                        .put("state", state));
+            } else if (part instanceof Part.ToolCall call) {
+                out.add(tool(call, results.get(i)));
+            } else if (part instanceof Part.Source source) {
+                out.add(source(i, source));
+            } else if (part instanceof Part.Data data) {
+                out.add(data(data));
+            } else if (part instanceof Part.Step) {
+                out.add(Json.typed("step-start"));
+            }
+        }
+        return json;
+    }
+
+    private static ObjectNode tool(Part.ToolCall call, Part.@Nullable ToolResult result) {
+        ObjectNode json =
+                Json.typed("tool-" + call.name()).put("toolCallId", call.id()).set("input", call.input());
+        if (!call.onClient()) {
+            json.put("providerExecuted", true);
+        }
+        if (result == null) {
+            return json.put("state", "input-available");
+        }
+        return result.failed()
+                ? json.put("state", "output-error").put("errorText", result.text())
+                : json.put("state", "output-available").set("output", result.output());
+    }
+}

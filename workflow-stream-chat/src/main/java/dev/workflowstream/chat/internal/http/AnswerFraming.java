@@ -1,0 +1,123 @@
+package dev.workflowstream.chat.internal.http;
+
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.internal.history.Draft;
+import dev.workflowstream.chat.internal.history.Entry;
+import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.web.spi.Encoding;
+import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.web.spi.Framing;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
+import java.util.Arrays;
+import org.springframework.http.HttpHeaders;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Folds an answer's stream, and leaves it to a dialect to tell the client of each change. One thread at a time. */
+abstract class AnswerFraming implements Framing, Draft.Listener {
+
+    /** A reason often quotes an exception, so no client gets it. */
+    static final String FAILED = "The answer failed.";
+
+    static final String INTERRUPTED = "The answer was interrupted.";
+
+    final ChatMessage answer;
+    final int firstPart;
+    private final Entry entry;
+    private final Draft draft;
+    private final Frames chunk = new Frames();
+    private Frames out = new Frames();
+
+    /** The client has the entry's parts before {@code firstPart}. An open entry must be as the log has it. */
+    AnswerFraming(Entry entry, int firstPart) {
+        this.entry = entry;
+        this.answer = entry.message();
+        this.firstPart = firstPart;
+        this.draft = new Draft(answer.parts().subList(0, firstPart), this);
+    }
+
+    /** Adds the dialect's headers and first events. */
+    abstract void begin(HttpHeaders headers);
+
+    /** Adds the dialect's last events. */
+    abstract void finish(StreamState state);
+
+    /** Adds the event for a response that cannot go on. */
+    abstract void breakOff();
+
+    /** An answer that has ended is sent from the log, since its stream may be gone. */
+    final Plan plan() {
+        if (entry.isOpen()) {
+            return new Plan.Follow(StreamPosition.start(entry.requireOrigin().stream(), 0), this);
+        }
+        Reply reply = head();
+        draft.end();
+        finish(answer.state());
+        return reply;
+    }
+
+    final void send(ObjectNode event) {
+        out.addData(event);
+    }
+
+    final void sendData(String constant) {
+        out.add("data: " + constant + "\n\n");
+    }
+
+    @Override
+    public final Reply open(StreamInfo info, StreamPosition position) {
+        StoredForm.require(info, StoredForm.ANSWER_TYPE);
+        return head();
+    }
+
+    @Override
+    public final Reply refuse(RuntimeException error) {
+        return Reply.problem(error);
+    }
+
+    @Override
+    public final boolean isResumable() {
+        return false;
+    }
+
+    @Override
+    public final Encoding beginChunk(long index, Frames frames) {
+        chunk.clear();
+        return (slice, more, unused) -> {
+            chunk.add(slice);
+            return slice.length;
+        };
+    }
+
+    @Override
+    public final void endChunk(long index, Frames frames) {
+        out = frames;
+        StoredForm.apply(Arrays.copyOf(chunk.array(), chunk.size()), draft);
+    }
+
+    @Override
+    public final void end(StreamInfo info, Frames frames) {
+        out = frames;
+        draft.end();
+        finish(info.state());
+    }
+
+    /** Both clients take a clean close for success. */
+    @Override
+    public final boolean interrupt(RuntimeException error, Frames frames) {
+        out = frames;
+        breakOff();
+        return false;
+    }
+
+    private Reply head() {
+        Reply reply = Reply.events();
+        out = reply.body();
+        begin(reply.headers());
+        answer.parts().subList(firstPart, answer.parts().size()).forEach(draft::add);
+        return reply;
+    }
+}
