@@ -1,0 +1,166 @@
+package dev.workflowstream.chat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The requests of one user's page for one chat. */
+record ChatPage(String server, String chatId, String user) {
+
+    private static final JsonMapper JSON = JsonMapper.shared();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    /** A response whose head has come. */
+    static final class Response {
+
+        final int status;
+        private final BufferedReader body;
+        private final List<JsonNode> events = new ArrayList<>();
+
+        private Response(HttpResponse<InputStream> response) {
+            status = response.statusCode();
+            body = new BufferedReader(new InputStreamReader(response.body(), UTF_8));
+        }
+
+        JsonNode json() {
+            return JSON.readTree(body);
+        }
+
+        /** Reads on until an event of this type has come. */
+        Response until(String type) {
+            assertThat(status).isEqualTo(200);
+            boolean came = body.lines()
+                    .filter(line -> line.startsWith("data: {"))
+                    .map(line -> JSON.readTree(line.substring("data: ".length())))
+                    .anyMatch(event ->
+                            events.add(event) && event.path("type").asString().equals(type));
+            assertThat(came || type.isEmpty()).as("%s in %s", type, events).isTrue();
+            return this;
+        }
+
+        /** Reads to the end. */
+        List<JsonNode> events() {
+            return until("").events;
+        }
+
+        List<String> types() {
+            return values("type");
+        }
+
+        List<String> values(String field) {
+            return events().stream()
+                    .filter(event -> event.has(field))
+                    .map(event -> event.path(field).asString())
+                    .toList();
+        }
+
+        String text() {
+            return String.join("", values("delta"));
+        }
+
+        String messageId() {
+            return values("messageId").get(0);
+        }
+
+        void isRefused(int expected, String cause) {
+            assertThat(status).isEqualTo(expected);
+            assertThat(json().path("detail").asString()).contains(cause);
+        }
+    }
+
+    static Map<String, Object> question(String id, String text) {
+        return Map.of("id", id, "role", "user", "parts", List.of(Map.of("type", "text", "text", text)));
+    }
+
+    static JsonNode json(String text) {
+        return JSON.readTree(text);
+    }
+
+    Response ask(String id, String text) {
+        return submit(question(id, text));
+    }
+
+    Response submit(Object... messages) {
+        return post("/api/chat", Map.of("id", chatId, "trigger", "submit-message", "messages", messages));
+    }
+
+    Response edit(String id, String text) {
+        return post("/api/chat", Map.of("id", chatId, "messageId", id, "messages", List.of(question(id, text))));
+    }
+
+    Response regenerate(String id, String text) {
+        return post(
+                "/api/chat",
+                Map.of("id", chatId, "trigger", "regenerate-message", "messages", List.of(question(id, text))));
+    }
+
+    Response run(String runId, Object... messages) {
+        return post("/api/ag-ui", Map.of("threadId", chatId, "runId", runId, "messages", messages));
+    }
+
+    Response resume() {
+        return get("chat", "stream");
+    }
+
+    Response stop() {
+        return post(path("chat", "stop"), "text/plain", "");
+    }
+
+    JsonNode messages(String query) {
+        Response response = get("chat", "messages" + query);
+        assertThat(response.status).isEqualTo(200);
+        return response.json();
+    }
+
+    /** The text of each message of a page of the history. */
+    List<String> texts(String query) {
+        return messages(query)
+                .valueStream()
+                .map(message -> String.join("", message.findValuesAsString("text")))
+                .toList();
+    }
+
+    List<String> texts() {
+        return texts("");
+    }
+
+    Response get(String dialect, String rest) {
+        return send(request(path(dialect, rest)));
+    }
+
+    Response post(String path, Object body) {
+        return post(path, "application/json", JSON.writeValueAsString(body));
+    }
+
+    Response post(String path, String type, String body) {
+        return send(request(path).header("Content-Type", type).POST(HttpRequest.BodyPublishers.ofString(body)));
+    }
+
+    private String path(String dialect, String rest) {
+        return "/api/" + dialect + "/" + URLEncoder.encode(chatId, UTF_8).replace("+", "%20") + "/" + rest;
+    }
+
+    private HttpRequest.Builder request(String path) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server + path));
+        return user == null ? request : request.header("User", user);
+    }
+
+    private static Response send(HttpRequest.Builder request) {
+        return new Response(HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofInputStream())
+                .join());
+    }
+}
