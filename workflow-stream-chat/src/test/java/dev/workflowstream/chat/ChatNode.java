@@ -2,6 +2,7 @@ package dev.workflowstream.chat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.testing.TestPostgres;
+import io.micrometer.context.ContextRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -18,23 +19,38 @@ import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
 /** An app with a chat, on a real server. A request's {@code User} header signs it in. */
 record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable {
+
+    /** What a filter sets for each request, as a tracer or Spring Security would. */
+    static final ThreadLocal<String> TRACE = new ThreadLocal<>();
+
+    static {
+        ContextRegistry.getInstance().registerThreadLocalAccessor("trace", TRACE);
+    }
 
     @EnableAutoConfiguration
     static class OnTomcat {
 
         @Bean
         Filter signIn() {
-            return (request, response, chain) -> chain.doFilter(
-                    new HttpServletRequestWrapper((HttpServletRequest) request) {
-                        @Override
-                        public Principal getUserPrincipal() {
-                            return principal(getHeader("User"));
-                        }
-                    },
-                    response);
+            return (request, response, chain) -> {
+                TRACE.set("traced");
+                try {
+                    chain.doFilter(
+                            new HttpServletRequestWrapper((HttpServletRequest) request) {
+                                @Override
+                                public Principal getUserPrincipal() {
+                                    return principal(getHeader("User"));
+                                }
+                            },
+                            response);
+                } finally {
+                    TRACE.remove();
+                }
+            };
         }
     }
 
@@ -44,9 +60,10 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
         @Bean
         WebFilter signIn() {
             return (exchange, chain) -> chain.filter(exchange.mutate()
-                    .principal(Mono.justOrEmpty(
-                            principal(exchange.getRequest().getHeaders().getFirst("User"))))
-                    .build());
+                            .principal(Mono.justOrEmpty(
+                                    principal(exchange.getRequest().getHeaders().getFirst("User"))))
+                            .build())
+                    .contextWrite(Context.of("trace", "traced"));
         }
 
         @Bean
@@ -66,7 +83,8 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
     }
 
     static ChatNode start(WebApplicationType type, String schema, Chat chat, String... properties) {
-        return new ChatNode(new SpringApplicationBuilder(type == WebApplicationType.SERVLET ? OnTomcat.class : OnNetty.class)
+        return new ChatNode(new SpringApplicationBuilder(
+                        type == WebApplicationType.SERVLET ? OnTomcat.class : OnNetty.class)
                 .web(type)
                 .initializers(context -> ((GenericApplicationContext) context).registerBean(Chat.class, () -> chat))
                 .properties(

@@ -60,7 +60,8 @@ public final class Answers implements HandOverHandler, Ordered {
         ask.questions().forEach(question -> change.add(question, null));
         Entry answer = change.add(ask.answer(), origin(ask.answer(), transcript.chatId(), asker));
         Turn question = new Turn(transcript.chatId(), asker.user(), historyFor(ask, transcript), asker.request());
-        Attempts attempts = new Attempts(chat, question, ask.answer().id(), new Draft(ask.answer().parts()), maxEntry, false);
+        Attempts attempts = new Attempts(
+                chat, question, ask.answer().id(), new Draft(ask.answer().parts()), maxEntry, false);
         if (!attempts.hasRoom()) {
             throw Refusal.tooLarge("The answer would outgrow the size of a stored message.");
         }
@@ -110,7 +111,8 @@ public final class Answers implements HandOverHandler, Ordered {
                 origin.user(),
                 transcript.upTo(answer.parent(), chat.historyLimit()),
                 requireNonNull(origin.request(), "request"));
-        Attempts attempts = new Attempts(chat, question, answer.message().id(), transcript.resume(answer), maxEntry, true);
+        Attempts attempts =
+                new Attempts(chat, question, answer.message().id(), transcript.resume(answer), maxEntry, true);
         pipe(producer, attempts.chunks(), transcript.chatId());
     }
 
@@ -134,7 +136,8 @@ public final class Answers implements HandOverHandler, Ordered {
     private List<ChatMessage> historyFor(Decision.Ask ask, Transcript transcript) {
         Long after = ask.after();
         int limit = chat.historyLimit();
-        List<ChatMessage> all = new ArrayList<>(after == null ? transcript.page(null, limit) : transcript.upTo(after, limit));
+        List<ChatMessage> all =
+                new ArrayList<>(after == null ? transcript.page(null, limit) : transcript.upTo(after, limit));
         all.addAll(ask.questions());
         return all.subList(Math.max(0, all.size() - limit), all.size());
     }

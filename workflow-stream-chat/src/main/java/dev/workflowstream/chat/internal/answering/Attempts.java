@@ -55,7 +55,11 @@ final class Attempts {
         this.question = question;
         this.messageId = messageId;
         this.draft = draft;
-        this.room = maxEntry - ENTRY_BYTES - draft.parts().stream().mapToLong(part -> cost(part, StoredForm.chunk(part))).sum();
+        this.room = maxEntry
+                - ENTRY_BYTES
+                - draft.parts().stream()
+                        .mapToLong(part -> cost(part, StoredForm.chunk(part)))
+                        .sum();
         this.retrying = retrying;
     }
 
@@ -65,8 +69,9 @@ final class Attempts {
 
     Flux<byte[]> chunks() {
         // A retry begins on a timer's thread, but the agent may block, and expects its caller's context.
-        Scheduler blocking = Schedulers.fromExecutor(
-                SNAPSHOTS.captureAll().wrapExecutor(task -> Schedulers.boundedElastic().schedule(task)));
+        Scheduler blocking = Schedulers.fromExecutor(SNAPSHOTS
+                .captureAll()
+                .wrapExecutor(task -> Schedulers.boundedElastic().schedule(task)));
         return Flux.defer(() -> retrying ? again().subscribeOn(blocking, false) : attempt())
                 .retryWhen(Retry.from(failures -> chat.retry().generateCompanion(failures.handle(this::judge))))
                 .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error));
@@ -119,7 +124,8 @@ final class Attempts {
     private Turn turn() {
         ChatMessage soFar = new ChatMessage(messageId, ChatMessage.Role.ASSISTANT, draft.parts(), StreamState.OPEN);
         List<ChatMessage> earlier = question.history();
-        boolean cutInTwo = earlier.size() == chat.historyLimit() && earlier.get(0).role() != ChatMessage.Role.USER;
+        boolean cutInTwo =
+                earlier.size() == chat.historyLimit() && earlier.get(0).role() != ChatMessage.Role.USER;
         List<ChatMessage> history = Stream.concat(earlier.stream().skip(cutInTwo ? 1 : 0), Stream.of(soFar))
                 .map(Attempts::tidied)
                 .filter(message -> !message.parts().isEmpty())

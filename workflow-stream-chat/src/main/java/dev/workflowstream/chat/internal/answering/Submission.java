@@ -16,8 +16,11 @@ public sealed interface Submission {
      * @param previousId the id of the client's previous question, if it sent one
      * @param anew whether a question that has its answer is to get another
      */
-    record Question(List<ChatMessage> unanswered, ChatMessage message, @Nullable String previousId, boolean anew)
-            implements Submission {}
+    record Question(
+            List<ChatMessage> unanswered,
+            ChatMessage message,
+            @Nullable String previousId,
+            boolean anew) implements Submission {}
 
     /**
      * The tool results that the client has for its last answer. Only those that the server waits for count.

@@ -68,7 +68,9 @@ public final class Draft {
             append(result);
         } else if (part instanceof Part.Data data) {
             put(data);
-        } else if (!(part instanceof Part.Step) || parts.isEmpty() || !lastStep().isEmpty()) {
+        } else if (!(part instanceof Part.Step)
+                || parts.isEmpty()
+                || !lastStep().isEmpty()) {
             append(part);
         }
     }

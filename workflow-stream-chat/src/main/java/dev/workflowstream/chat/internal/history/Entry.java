@@ -19,7 +19,11 @@ import tools.jackson.databind.JsonNode;
  * @param message if that is open, its parts up to where its stream begins
  * @param origin null unless an agent gives the message
  */
-public record Entry(long index, long parent, ChatMessage message, @Nullable Origin origin) {
+public record Entry(
+        long index,
+        long parent,
+        ChatMessage message,
+        @Nullable Origin origin) {
 
     public static final long NONE = -1;
 

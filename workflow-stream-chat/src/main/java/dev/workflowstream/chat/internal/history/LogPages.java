@@ -55,7 +55,8 @@ final class LogPages {
     Chunk chunk(long index) {
         while (page.isEmpty() || index < first() || index >= first() + page.size()) {
             ChunkPage earlier = reader.page(log, Math.max(0, index - span + 1), span);
-            if (earlier.info().id() != requireNonNull(info).id() || earlier.info().nextIndex() <= index) {
+            if (earlier.info().id() != requireNonNull(info).id()
+                    || earlier.info().nextIndex() <= index) {
                 throw new StreamGoneException(StreamPosition.start(log, index), "the chat was deleted or restored");
             }
             page = earlier.chunks();

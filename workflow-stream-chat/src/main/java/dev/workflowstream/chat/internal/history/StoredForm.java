@@ -24,13 +24,15 @@ public final class StoredForm {
     public static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v1+json";
     static final String LOG_TYPE = "application/vnd.workflow-stream.chat-log.v1+json";
 
+    /** How deep a part may nest, so that it is still within a chunk's limit inside an entry. */
+    public static final int MAX_PART_DEPTH = 400;
+
     private static final String RETRY = "retry";
     private static final JsonMapper JSON = JsonMapper.shared();
-
-    /** A part must still be within a chunk's depth when it is inside an entry. */
     private static final JsonMapper SHALLOW = JsonMapper.builder(JsonFactory.builder()
-                    .streamWriteConstraints(
-                            StreamWriteConstraints.builder().maxNestingDepth(400).build())
+                    .streamWriteConstraints(StreamWriteConstraints.builder()
+                            .maxNestingDepth(MAX_PART_DEPTH)
+                            .build())
                     .build())
             .build();
 

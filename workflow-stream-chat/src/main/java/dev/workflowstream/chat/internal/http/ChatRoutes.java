@@ -127,7 +127,9 @@ public final class ChatRoutes {
                 boolean continues = submission instanceof Submission.Results;
                 return responses
                         .answer()
-                        .apply(answer.get(), continues ? answer.get().requireOrigin().firstPart() : 0);
+                        .apply(
+                                answer.get(),
+                                continues ? answer.get().requireOrigin().firstPart() : 0);
             }
         }
         throw Refusal.conflict("The chat keeps changing. Try again.");

@@ -58,7 +58,8 @@ final class ClientMessages {
             throw Refusal.malformed("At most " + MAX_UNANSWERED + " unanswered questions may come before the last.");
         }
         int previous = questionBefore(last);
-        String previousId = previous < 0 ? null : messages.get(previous).path("id").stringValue(null);
+        String previousId =
+                previous < 0 ? null : messages.get(previous).path("id").stringValue(null);
         return new Submission.Question(unanswered, question, previousId, anew);
     }
 

@@ -2,6 +2,7 @@ package dev.workflowstream.chat.internal.http;
 
 import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.history.ChatNames;
+import dev.workflowstream.chat.internal.history.StoredForm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -14,10 +15,14 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads what clients send, naming the field that is wrong, and begins what they get. */
 final class Json {
 
+    /** A part is inside the body, its messages, a message and its parts. */
+    private static final int MAX_DEPTH = StoredForm.MAX_PART_DEPTH + 4;
+
     private static final JsonMapper REQUESTS = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
-                    .streamReadConstraints(
-                            StreamReadConstraints.builder().maxNestingDepth(410).build())
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .build())
                     .build())
             .build();
 

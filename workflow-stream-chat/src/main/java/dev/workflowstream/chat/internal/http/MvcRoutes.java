@@ -20,13 +20,14 @@ public final class MvcRoutes {
     public static RouterFunction<ServerResponse> of(ChatRoutes routes, ServletResponses responses) {
         RouterFunctions.Builder router = RouterFunctions.route();
         for (ChatRoutes.Route route : routes.all()) {
-            router.route(RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())), request -> {
-                Plan plan = route.plan(toCall(request, routes.newUpload()));
-                return ServerResponse.ok().build((servletRequest, servletResponse) -> {
-                    responses.deliver(CompletableFuture.completedFuture(plan), servletRequest, servletResponse);
-                    return null;
-                });
-            });
+            router.route(
+                    RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())), request -> {
+                        Plan plan = route.plan(toCall(request, routes.newUpload()));
+                        return ServerResponse.ok().build((servletRequest, servletResponse) -> {
+                            responses.deliver(CompletableFuture.completedFuture(plan), servletRequest, servletResponse);
+                            return null;
+                        });
+                    });
         }
         return router.build();
     }

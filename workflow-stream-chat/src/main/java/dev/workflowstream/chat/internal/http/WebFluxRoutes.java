@@ -30,8 +30,8 @@ public final class WebFluxRoutes {
                     request -> toCall(request, routes.newUpload())
                             .publishOn(Schedulers.boundedElastic())
                             .map(call -> plan(route, call))
-                            .flatMap(plan ->
-                                    ServerResponse.ok().build((exchange, context) -> responses.deliver(plan, exchange))));
+                            .flatMap(plan -> ServerResponse.ok()
+                                    .build((exchange, context) -> responses.deliver(plan, exchange))));
         }
         return router.build();
     }

@@ -1,0 +1,144 @@
+package dev.workflowstream.chat;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.springframework.boot.WebApplicationType.SERVLET;
+
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.chat.ChatPage.Response;
+import dev.workflowstream.chat.Part.Text;
+import dev.workflowstream.chat.internal.history.ChatNames;
+import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.TestPostgres;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+
+/** Chats whose nodes come and go, and the options that need a node of their own. */
+@Tag("extended")
+class ChatNodesTest {
+
+    private static final Part.ToolCall CALL = Part.ToolCall.of("c", "weather", Map.of());
+    private static final Part.ToolResult RESULT = Part.ToolResult.of("c", "cold");
+    private static final ChatAgent STALLS =
+            turn -> Flux.just(CALL, RESULT, new Text("Bad")).concatWith(Flux.never());
+
+    private final String schema = TestPostgres.newSchema();
+    private final List<ChatNode> nodes = new ArrayList<>();
+    private final List<Turn> turns = new CopyOnWriteArrayList<>();
+    private final ChatAgent finishes = turn -> {
+        turns.add(turn);
+        return Flux.just(new Text("Good"));
+    };
+
+    @AfterEach
+    void stop() {
+        nodes.forEach(ChatNode::close);
+        ChatNode.drop(schema);
+    }
+
+    @Test
+    void anotherNodeFinishesTheAnswerOfOneThatVanishes() throws Exception {
+        String address = TestPostgres.url().split("/", -1)[2];
+        try (FaultProxy proxy = new FaultProxy(URI.create("//" + address).getPort())) {
+            String throughProxy = TestPostgres.url().replace(address, "127.0.0.1:" + proxy.port());
+            ChatNode doomed = start(
+                    chat(STALLS).handingOverWithin(Duration.ofMinutes(1)),
+                    "spring.datasource.url=" + throughProxy,
+                    "workflow.stream.lease-time=2s");
+            ChatPage page =
+                    start(chat(finishes), "workflow.stream.lease-time=2s").page("chat", "owner");
+            doomed.page("chat", "owner").ask("q", "Hi").until("text-delta");
+            Response watching = page.resume().until("text-delta");
+
+            proxy.swallow();
+
+            assertThat(watching.types()).containsSubsequence("text-delta", "reset-step", "text-delta", "finish");
+            assertThat(page.texts()).containsExactly("Hi", "Good");
+            assertThat(turns).hasSize(1);
+            assertThat(turns.get(0).user()).isEqualTo("owner");
+            assertThat(turns.get(0).request().path("trigger").asString()).isEqualTo("submit-message");
+            assertThat(turns.get(0).history().get(1).parts()).containsExactly(new Part.Step(), CALL, RESULT);
+            proxy.routeTo(URI.create("//" + address).getPort());
+            proxy.cutAll();
+            doomed.close();
+        }
+    }
+
+    @Test
+    void withoutAHandOverTheAnswerFailsAndTheChatGoesOn() {
+        ChatNode doomed = start(chat(STALLS));
+        ChatPage page = start(chat(finishes)).page("chat", "owner");
+        doomed.page("chat", "owner").ask("q1", "One").until("text-delta");
+        Response watching = page.resume();
+
+        doomed.close();
+
+        assertThat(watching.types()).endsWith("error");
+        page.ask("q2", "Two").events();
+        assertThat(page.texts()).containsExactly("One", "Bad", "Two", "Good");
+        assertThat(page.messages("").at("/1/metadata/state").asString()).isEqualTo("FAILED");
+    }
+
+    @Test
+    void aStreamThatACrashLeftBeforeItsQuestionWasStoredDoesNotBlockTheChat() {
+        ChatNode doomed = start(chat(STALLS));
+        ChatNode survivor = start(chat(finishes));
+        String orphan = ChatNames.newAnswer("chat");
+        var unused = doomed.bean(StreamWriter.class)
+                .produce(orphan, StreamOptions.of(StoredForm.ANSWER_TYPE).handingOverWithin(Duration.ofMinutes(1)))
+                .pipeBytes(Flux.never());
+
+        survivor.page("chat", "owner").ask("q", "Hi").events();
+        doomed.close();
+
+        await().untilAsserted(() -> assertThat(survivor.bean(StreamReader.class).info(orphan))
+                .map(StreamInfo::reason)
+                .hasValue("The answer's node died before the question was stored"));
+        assertThat(survivor.page("chat", "owner").texts()).containsExactly("Hi", "Good");
+        assertThat(turns).hasSize(1);
+    }
+
+    @Test
+    void anAnswerOlderThanTheReplayWindowIsNotResumed() {
+        ChatPage page = start(chat(finishes).replayWindow(Duration.ofMillis(1))).page("chat", "owner");
+
+        page.ask("q", "Hi").events();
+
+        await().until(() -> page.resume().status == 204);
+    }
+
+    @Test
+    void everyStreamOfAnExpiringChatHasItsTtl() {
+        Duration ttl = Duration.ofDays(30);
+        ChatNode node = start(chat(finishes).expiringWhenIdle(ttl).basePath("/v2"));
+
+        node.page("chat", "owner")
+                .post("/v2/chat", Map.of("id", "chat", "message", ChatPage.question("q", "Hi")))
+                .events();
+
+        assertThat(node.bean(StreamReader.class).list("chat:chat", 10))
+                .map(StreamInfo::idleTtl)
+                .containsExactly(ttl, ttl);
+    }
+
+    private static Chat.Builder chat(ChatAgent agent) {
+        return Chat.builder(agent, ChatAccess.owner());
+    }
+
+    private ChatNode start(Chat.Builder chat, String... properties) {
+        nodes.add(ChatNode.start(SERVLET, schema, chat.build(), properties));
+        return nodes.get(nodes.size() - 1);
+    }
+}
