@@ -44,6 +44,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-openai</artifactId>
+      <version>${spring-ai.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test-support</artifactId>
       <scope>test</scope>
@@ -61,6 +67,12 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-ollama</artifactId>
+      <version>${spring-ai.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

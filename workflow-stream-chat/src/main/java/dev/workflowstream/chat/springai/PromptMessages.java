@@ -1,0 +1,92 @@
+package dev.workflowstream.chat.springai;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.ToolResponseMessage;
+import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
+import org.springframework.ai.chat.messages.UserMessage;
+import tools.jackson.databind.node.JsonNodeFactory;
+
+/** Turns a chat's messages into Spring AI's, where each step of an answer is a message, and its tool results another. */
+final class PromptMessages {
+
+    private PromptMessages() {}
+
+    static List<Message> of(List<ChatMessage> history) {
+        List<Message> messages = new ArrayList<>();
+        for (ChatMessage message : history) {
+            if (message.role() == ChatMessage.Role.USER) {
+                messages.add(new UserMessage(message.text()));
+                continue;
+            }
+            Map<String, Part.ToolResult> results = message.parts(Part.ToolResult.class).stream()
+                    .collect(toMap(Part.ToolResult::callId, result -> result, (first, later) -> later));
+            steps(message).forEach(step -> messages.addAll(ofStep(step, results)));
+        }
+        return messages;
+    }
+
+    private static List<List<Part>> steps(ChatMessage answer) {
+        List<List<Part>> steps = new ArrayList<>();
+        for (Part part : answer.parts()) {
+            if (part instanceof Part.Step || steps.isEmpty()) {
+                steps.add(new ArrayList<>());
+            }
+            steps.get(steps.size() - 1).add(part);
+        }
+        return steps;
+    }
+
+    private static List<Message> ofStep(List<Part> step, Map<String, Part.ToolResult> results) {
+        StringBuilder text = new StringBuilder();
+        StringBuilder reasoning = new StringBuilder();
+        List<AssistantMessage.ToolCall> calls = new ArrayList<>();
+        List<ToolResponse> responses = new ArrayList<>();
+        for (Part part : step) {
+            if (part instanceof Part.Text said) {
+                text.append(said.text());
+            } else if (part instanceof Part.Reasoning thought) {
+                reasoning.append(thought.text());
+            } else if (part instanceof Part.ToolCall call) {
+                Part.ToolResult result = results.get(call.id());
+                if (result != null) {
+                    calls.add(new AssistantMessage.ToolCall(call.id(), "function", call.name(), arguments(call)));
+                    responses.add(new ToolResponse(call.id(), call.name(), response(result)));
+                }
+            }
+        }
+        if (calls.isEmpty()) {
+            return text.isEmpty() ? List.of() : List.of(new AssistantMessage(text.toString()));
+        }
+        // Some providers refuse a tool call without the reasoning that led to it.
+        return List.of(
+                AssistantMessage.builder()
+                        .content(text.toString())
+                        .properties(
+                                reasoning.isEmpty() ? Map.of() : Map.of(Tokens.REASONING_SO_FAR, reasoning.toString()))
+                        .toolCalls(calls)
+                        .build(),
+                ToolResponseMessage.builder().responses(responses).build());
+    }
+
+    /** A model's malformed arguments would otherwise have every later request of the chat refused. */
+    private static String arguments(Part.ToolCall call) {
+        return call.input().isObject() ? call.input().toString() : "{}";
+    }
+
+    private static String response(Part.ToolResult result) {
+        return result.failed()
+                ? JsonNodeFactory.instance
+                        .objectNode()
+                        .set("error", result.output())
+                        .toString()
+                : result.output().toString();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.workflowstream.chat.springai;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.chat.ChatAgent;
+import dev.workflowstream.chat.ChatHistory;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Turn;
+import java.util.List;
+import java.util.function.Function;
+import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.client.ChatClient.ChatClientRequestSpec;
+import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.tool.ToolCallback;
+import org.springframework.ai.util.json.schema.JsonSchemaGenerator;
+
+/** Answers a chat with Spring AI, and gives Spring AI a chat's history. */
+public final class SpringAi {
+
+    private SpringAi() {}
+
+    /** An agent that sends the history to the client's model, and shows its text, reasoning and tool calls. */
+    public static ChatAgent agent(ChatClient client) {
+        requireNonNull(client, "client");
+        return agent(turn -> client.prompt());
+    }
+
+    /**
+     * An agent whose system prompt, tools or options depend on the turn.
+     *
+     * @param prompt gives a new request each time, without a user message: the history and the question are added to it
+     */
+    public static ChatAgent agent(Function<Turn, ChatClientRequestSpec> prompt) {
+        return new ChatClientAgent(requireNonNull(prompt, "prompt"));
+    }
+
+    /**
+     * A tool that the page runs. Give it to the {@code ChatClient} like any other. When the model calls it, the answer
+     * pauses until the page sends the result.
+     *
+     * @param input a record or class whose properties are the tool's parameters
+     */
+    public static ToolCallback clientTool(String name, String description, Class<?> input) {
+        return ClientTool.of(name, description, JsonSchemaGenerator.generateForType(input));
+    }
+
+    /**
+     * The chats as memory for calls outside an answer. A conversation's id is the chat's id.
+     *
+     * @param limit how many of a chat's last messages it recalls, from 1 to 1,000
+     */
+    public static ChatMemory memory(ChatHistory history, int limit) {
+        return new HistoryMemory(history, limit);
+    }
+
+    /** A chat's messages as a prompt's. A tool call that has no result is left out, since models refuse it. */
+    public static List<Message> messages(List<ChatMessage> history) {
+        return PromptMessages.of(history);
+    }
+}
