@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-chat</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test-support</artifactId>
     </dependency>
     <dependency>

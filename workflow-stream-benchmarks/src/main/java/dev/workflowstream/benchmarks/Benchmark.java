@@ -4,6 +4,7 @@ import static dev.workflowstream.benchmarks.harness.Section.CHAT;
 import static dev.workflowstream.benchmarks.harness.Section.FOOTPRINT;
 import static dev.workflowstream.benchmarks.harness.Section.HTTP;
 import static dev.workflowstream.benchmarks.harness.Section.READS;
+import static dev.workflowstream.benchmarks.harness.Section.ROUTES;
 import static dev.workflowstream.benchmarks.harness.Section.SOAK;
 import static dev.workflowstream.benchmarks.harness.Section.WRITES;
 
@@ -13,6 +14,7 @@ import dev.workflowstream.benchmarks.harness.Report;
 import dev.workflowstream.benchmarks.harness.Section;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.scenarios.Chat;
+import dev.workflowstream.benchmarks.scenarios.ChatRoutes;
 import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Glue;
@@ -69,6 +71,7 @@ public final class Benchmark {
     private static List<Scenario> scenarios(List<Side> sides, List<Integer> answers) {
         return List.of(
                 new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
+                new Scenario(ROUTES, "chat-routes", false, "first token and history", lab -> new ChatRoutes(lab).run()),
                 new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
                 new Scenario(READS, "replay", true, "L and M", lab -> new Reads(lab).replay()),
                 new Scenario(READS, "first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),

@@ -5,6 +5,7 @@ import java.util.Locale;
 /** A kind of work, which has its own part of the results and of the manual. */
 public enum Section {
     CHAT,
+    ROUTES,
     READS,
     WRITES,
     HTTP,
