@@ -11,20 +11,23 @@
 
   <artifactId>workflow-stream-sample</artifactId>
   <name>workflow-stream-sample</name>
-  <description>A small app that streams simulated agent runs to curl, a page and the Vercel AI SDK</description>
+  <description>A chat with a simulated model, and streams to try with curl</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
     <spring-boot.run.skip>false</spring-boot.run.skip>
     <!-- The default turns off the optimizing compiler, which slows the large stream. -->
     <spring-boot.run.optimizedLaunch>false</spring-boot.run.optimizedLaunch>
-    <spring-ai.version>2.0.2</spring-ai.version>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-chat</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.workflowstream</groupId>

@@ -6,8 +6,11 @@ server:
 spring:
   application.name: workflow-stream-sample
   mvc.problemdetails.enabled: true
-  # Runs schema.sql, for the sample's own table. The starter installs its schema by itself.
+  # Runs schema.sql, for the sample's own tables. The starter installs its schema by itself.
   sql.init.mode: always
+
+# An answer whose process was killed counts as running for this long.
+workflow.stream.lease-time: 10s
 
 sample:
   data-directory: data

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { execSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { EventSource } from 'eventsource';
-import puppeteer from 'puppeteer-core';
+import { launchBrowsers } from './browsers.js';
 import { startProxy } from './proxy.js';
 import { control, eventually } from './support.js';
 
@@ -12,7 +11,6 @@ const manual = readFileSync('../../../../docs/sse.md', 'utf8');
 const example = heading => manual.split(`### ${heading}\n`)[1].match(/```\w+\n(.*?)```/s)[1];
 const scripts = (...paths) => paths.map(path => `<script src="/node_modules/${path}"></script>`).join('');
 const withOutput = code => `<pre id="output"></pre><p id="state"></p><script type="module">${code}</script>`;
-const onPath = program => execSync(`command -v ${program}`, { encoding: 'utf8' }).trim();
 
 const eventSource = withOutput(example('EventSource'));
 const clients = [
@@ -46,16 +44,11 @@ const clients = [
   },
 ];
 
-// Puppeteer, since Playwright drives only its own build of Firefox.
-const browsers = {};
+let browsers;
 
 before(async () => {
   await control('startUp');
-  browsers.chromium = await puppeteer.launch({
-    executablePath: onPath('chromium'),
-    args: ['--disable-gpu', '--disable-quic', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])],
-  });
-  browsers.firefox = await puppeteer.launch({ browser: 'firefox', executablePath: onPath('firefox-esr') });
+  browsers = await launchBrowsers();
 });
 
 after(() => Promise.all(Object.values(browsers).map(browser => browser.close())));

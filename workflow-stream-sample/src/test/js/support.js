@@ -1,8 +1,9 @@
+import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 
 export const { APP_URL, OTHER_NODE_URL, CONTROL_URL } = process.env;
 
-/** Runs one of the commands in JavaScriptClientsTest. */
+/** Runs one of the commands in Stage.java. */
 export async function control(command, ...args) {
   const response = await fetch(`${CONTROL_URL}/${command}`, { method: 'POST', body: JSON.stringify(args) });
   return response.json();
@@ -17,4 +18,13 @@ export async function eventually(check, millis = 30_000) {
       if (Date.now() > deadline) throw error;
     }
   }
+}
+
+/** A value as it would come over the wire, without the properties that are undefined. */
+export const asJson = value => JSON.parse(JSON.stringify(value));
+
+export async function getJson(url) {
+  const response = await fetch(url);
+  assert.equal(response.status, 200);
+  return response.json();
 }

@@ -1,5 +1,7 @@
 package dev.workflowstream.sample;
 
+import static dev.workflowstream.sample.RunHistory.outputOf;
+
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
@@ -59,9 +61,5 @@ class RunController {
     @GetMapping("/runs")
     List<RunHistory.Run> runs() {
         return history.newest();
-    }
-
-    private static String outputOf(String id) {
-        return "run-" + id + "/output";
     }
 }

@@ -1,10 +1,12 @@
 package dev.workflowstream.sample;
 
 import dev.workflowstream.StreamEndedEvent;
+import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.events.StreamEndedListener;
 import java.time.OffsetDateTime;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.DataClassRowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -13,12 +15,23 @@ import org.springframework.stereotype.Component;
 @Component
 class RunHistory {
 
-    record Run(String id, String prompt, StreamState state, OffsetDateTime startedAt) {}
+    record Run(
+            String id,
+            String prompt,
+            StreamState state,
+            @Nullable String reason,
+            OffsetDateTime startedAt) {}
 
     private final JdbcClient jdbc;
+    private final StreamReader reader;
 
-    RunHistory(JdbcClient jdbc) {
+    RunHistory(JdbcClient jdbc, StreamReader reader) {
         this.jdbc = jdbc;
+        this.reader = reader;
+    }
+
+    static String outputOf(String id) {
+        return "run-" + id + "/output";
     }
 
     void started(String id, long streamId, String prompt) {
@@ -32,14 +45,27 @@ class RunHistory {
     /** An event comes at least once, so handling it twice must be harmless. */
     @StreamEndedListener
     void ended(StreamEndedEvent event) {
-        jdbc.sql("update sample_run set state = ? where stream_id = ?")
-                .params(event.state().name(), event.streamId())
+        jdbc.sql("update sample_run set state = ?, reason = ? where stream_id = ?")
+                .param(event.state().name())
+                .param(event.reason())
+                .param(event.streamId())
                 .update();
     }
 
     List<Run> newest() {
-        return jdbc.sql("select id, prompt, state, started_at from sample_run order by stream_id desc limit 50")
+        return jdbc
+                .sql("select id, prompt, state, reason, started_at from sample_run order by stream_id desc limit 50")
                 .query(new DataClassRowMapper<>(Run.class))
-                .list();
+                .list()
+                .stream()
+                .map(run -> run.state() == StreamState.OPEN ? asItsStreamSays(run) : run)
+                .toList();
+    }
+
+    /** The event comes after the end, and much later if a node died with it. */
+    private Run asItsStreamSays(Run run) {
+        return reader.info(outputOf(run.id()))
+                .map(stream -> new Run(run.id(), run.prompt(), stream.state(), stream.reason(), run.startedAt()))
+                .orElse(run);
     }
 }

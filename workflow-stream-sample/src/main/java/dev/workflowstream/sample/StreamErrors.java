@@ -5,12 +5,15 @@ import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
-/** Answers a refused write with its cause. */
+/** Answers a request that was refused, or that the database could not serve, with the cause. */
 @RestControllerAdvice(basePackageClasses = StreamErrors.class)
 class StreamErrors {
 
@@ -27,5 +30,14 @@ class StreamErrors {
     @ExceptionHandler({StreamConflictException.class, StreamEndedException.class})
     ProblemDetail conflict(StreamException error) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, error.getMessage());
+    }
+
+    @ExceptionHandler({
+        StreamUnavailableException.class,
+        UnknownOutcomeException.class,
+        DataAccessResourceFailureException.class
+    })
+    ProblemDetail unavailable() {
+        return ProblemDetail.forStatusAndDetail(HttpStatus.SERVICE_UNAVAILABLE, "The database is not answering.");
     }
 }

@@ -1,4 +1,4 @@
-/** A small app that streams simulated agent runs to curl, a page and the Vercel AI SDK. */
+/** A chat with a simulated model, and streams to try with curl. */
 @NullMarked
 package dev.workflowstream.sample;
 

@@ -14,23 +14,27 @@ import org.springframework.jdbc.core.JdbcTemplate;
 final class Deployment implements AutoCloseable {
 
     final GatedAgent agent = new GatedAgent();
+    private final String database;
     private final String schema = TestPostgres.newSchema();
     private final List<ConfigurableApplicationContext> nodes = new ArrayList<>();
 
-    Deployment() {
+    Deployment(String jdbcUrl) {
+        database = jdbcUrl;
         execute("create schema " + schema);
     }
 
     /** Port 0 is any free one. */
-    ConfigurableApplicationContext start(int port) {
+    ConfigurableApplicationContext start(int port, Class<?>... moreConfiguration) {
         ConfigurableApplicationContext node = new SpringApplicationBuilder(SampleApplication.class)
+                .sources(moreConfiguration)
                 .initializers((GenericApplicationContext context) -> context.registerBean(
                         "gatedAgent", SimulatedAgent.class, () -> agent, bean -> bean.setPrimary(true)))
                 .run(Stream.of(
                                 "server.port=" + port,
                                 "spring.main.banner-mode=off",
-                                "spring.datasource.url=" + TestPostgres.url() + "&currentSchema=" + schema,
+                                "spring.datasource.url=" + database + "&currentSchema=" + schema,
                                 "spring.datasource.hikari.minimum-idle=0",
+                                "workflow.stream.shutdown.drain=1s",
                                 "workflow.stream.schema.name=" + schema + "_streams")
                         .map("--"::concat)
                         .toArray(String[]::new));
@@ -52,8 +56,8 @@ final class Deployment implements AutoCloseable {
         execute("drop schema if exists %1$s, %1$s_streams cascade".formatted(schema));
     }
 
-    private static void execute(String sql) {
-        try (HikariDataSource pool = TestPostgres.pool(1)) {
+    private void execute(String sql) {
+        try (HikariDataSource pool = TestPostgres.pool(database, 1)) {
             new JdbcTemplate(pool).execute(sql);
         }
     }

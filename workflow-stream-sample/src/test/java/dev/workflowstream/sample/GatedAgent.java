@@ -1,5 +1,7 @@
 package dev.workflowstream.sample;
 
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.Turn;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -8,11 +10,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Falls silent in the middle of each answer, until a test opens that prompt's gate. Any thread may call. */
+/** Falls silent in the middle of each answer, until a test opens that prompt's gate. A chat's question that has a
+ * {@link Script} is answered by that instead. Any thread may call. */
 final class GatedAgent extends SimulatedAgent {
 
     static final int BEFORE_GATE = 60;
 
+    final Map<String, Script> scripts = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Void>> gates = new ConcurrentHashMap<>();
 
     GatedAgent() {
@@ -26,6 +30,12 @@ final class GatedAgent extends SimulatedAgent {
 
     List<String> wholeAnswer(String prompt) {
         return super.tokens(prompt).collectList().block();
+    }
+
+    @Override
+    Flux<Part> answer(Turn turn) {
+        Script script = scripts.get(turn.prompt());
+        return script == null ? super.answer(turn) : script.play(turn, this::gate);
     }
 
     @Override

@@ -19,7 +19,12 @@ final class Http {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    record Reply(int status, JsonNode body) {}
+    record Reply(int status, String text) {
+
+        JsonNode body() {
+            return JsonMapper.shared().readTree(text);
+        }
+    }
 
     private Http() {}
 
@@ -51,6 +56,6 @@ final class Http {
 
     private static Reply send(HttpRequest.Builder request) throws IOException, InterruptedException {
         HttpResponse<String> response = CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        return new Reply(response.statusCode(), JsonMapper.shared().readTree(response.body()));
+        return new Reply(response.statusCode(), response.body());
     }
 }

@@ -2,6 +2,7 @@ package dev.workflowstream.sample;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.Batch;
@@ -12,17 +13,22 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.testing.SseClient;
+import dev.workflowstream.testing.TestPostgres;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class SampleTest {
 
@@ -32,7 +38,7 @@ class SampleTest {
 
     @BeforeAll
     static void start() {
-        deployment = new Deployment();
+        deployment = new Deployment(TestPostgres.url());
         node = deployment.start(0);
         url = Deployment.url(node);
     }
@@ -111,14 +117,62 @@ class SampleTest {
                 "{'id':'bad'}",
                 "{'id':'bad','messages':[]}",
                 "{'id':'bad','messages':null}",
-                "{'messages':[{'parts':[{'type':'text','text':'hi'}]}]}",
-                "{'id':'bad/other','messages':[{'parts':[{'type':'text','text':'hi'}]}]}"
+                "{'messages':[{'id':'1','role':'user','parts':[{'type':'text','text':'hi'}]}]}",
+                "{'id':'bad/other','messages':[{'id':'1','role':'user','parts':[{'type':'text','text':'hi'}]}]}"
             })
     void aBadChatRequestIsRefusedAndNotStored(String body) throws Exception {
         Http.Reply reply = Http.post(url + "/api/chat", "application/json", body.replace('\'', '"'));
 
         assertThat(reply.status()).isEqualTo(400);
-        assertThat(node.getBean(StreamReader.class).latest("chat-bad")).isEmpty();
+        assertThat(Http.get(url + "/api/chat/bad/messages").body().toString()).isEqualTo("[]");
+    }
+
+    @Test
+    void aChatIsAnsweredWithAToolCallAndListedByItsFirstQuestion() throws Exception {
+        String question = "How many\0 words 🙂";
+        ask("listed", question);
+        ask("listed", "And now?");
+
+        JsonNode messages = Http.get(url + "/api/chat/listed/messages").body();
+        assertThat(messages).hasSize(4);
+        assertThat(messages.at("/1/parts"))
+                .extracting(part -> part.path("type").asString())
+                .containsExactly("step-start", "reasoning", "tool-countWords", "step-start", "text");
+        assertThat(messages.at("/1/parts/2/output/words").asInt()).isEqualTo(4);
+        assertThat(messages.at("/1/parts/4/text").asString()).contains(question);
+        assertThat(Http.get(url + "/chats").body())
+                .filteredOn(chat -> chat.path("id").asString().equals("listed"))
+                .extracting(
+                        chat -> chat.path("title").asString(),
+                        chat -> chat.path("state").asString())
+                .containsExactly(tuple("How many  words 🙂", "COMPLETED"));
+    }
+
+    @Test
+    void theModelFailsOnceWhenItIsAskedToAndDoesNotCallItsToolAgain() throws Exception {
+        assertThat(ask("retried", "Fail halfway"))
+                .containsOnlyOnce("reset-step")
+                .containsOnlyOnce("tool-output-available");
+
+        JsonNode answer = Http.get(url + "/api/chat/retried/messages").body().get(1);
+        assertThat(answer.at("/parts/4/text").asString())
+                .isEqualTo(String.join("", deployment.agent.wholeAnswer("Fail halfway")));
+    }
+
+    @Test
+    void aRunIsListedAsEndedBeforeItsEventHasBeenHandled() throws Exception {
+        // With another stream's id in its row, no event reaches this run.
+        node.getBean(RunHistory.class).started("late", -1, "late");
+        node.getBean(StreamWriter.class)
+                .produce("run-late/output", StreamOptions.text())
+                .fail("No model");
+
+        assertThat(Http.get(url + "/runs").body())
+                .filteredOn(run -> run.path("id").asString().equals("late"))
+                .extracting(
+                        run -> run.path("state").asString(),
+                        run -> run.path("reason").asString())
+                .containsExactly(tuple("FAILED", "No model"));
     }
 
     @Test
@@ -134,6 +188,15 @@ class SampleTest {
             assertThat(chunks.get(1)).startsWith("step 11550:");
             assertThat(chunks.get(47)).startsWith("step 11596:").hasSize(30_180);
         }
+    }
+
+    /** Returns the events of the whole answer. */
+    private static String ask(String chatId, String question) throws Exception {
+        deployment.agent.gate(question).complete(null);
+        var parts = List.of(Map.of("type", "text", "text", question));
+        var messages = List.of(Map.of("id", UUID.randomUUID(), "role", "user", "parts", parts));
+        String request = JsonMapper.shared().writeValueAsString(Map.of("id", chatId, "messages", messages));
+        return Http.post(url + "/api/chat", "application/json", request).text();
     }
 
     private static void assertRefused(Http.Reply reply, int status, String cause) {

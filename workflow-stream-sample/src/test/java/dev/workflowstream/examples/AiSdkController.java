@@ -1,15 +1,19 @@
-package dev.workflowstream.sample;
+package dev.workflowstream.examples;
 
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.web.AiSdkStream;
 import java.util.UUID;
+import org.reactivestreams.Publisher;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -19,9 +23,18 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 import tools.jackson.databind.JsonNode;
 
-/** The backend of the Vercel AI SDK's {@code useChat}. A chat is a run, and each answer is one of its streams. */
+/** The example in docs/ai-sdk.md: {@code useChat} with the starter alone. Each answer is a stream in the chat's run. */
 @RestController
-class ChatController {
+public class AiSdkController {
+
+    /** Whatever writes the answers. */
+    public interface Agent {
+
+        Publisher<String> tokens(String prompt);
+
+        /** The answer as the SDK's UI message parts. */
+        Publisher<?> parts(String prompt);
+    }
 
     /** What the SDK's default transport posts. */
     record ChatRequest(
@@ -44,9 +57,9 @@ class ChatController {
 
     private final StreamReader reader;
     private final StreamWriter writer;
-    private final SimulatedAgent agent;
+    private final Agent agent;
 
-    ChatController(StreamReader reader, StreamWriter writer, SimulatedAgent agent) {
+    public AiSdkController(StreamReader reader, StreamWriter writer, Agent agent) {
         this.reader = reader;
         this.writer = writer;
         this.agent = agent;
@@ -68,15 +81,31 @@ class ChatController {
         return AiSdkStream.of(answer);
     }
 
-    @GetMapping({"/api/chat/{id}/stream", "/api/agent/{id}/stream"})
+    @GetMapping("/api/chat/{id}/stream")
     AiSdkStream resume(@PathVariable String id) {
         return AiSdkStream.resume(runOf(id));
     }
 
-    @PostMapping({"/api/chat/{id}/stop", "/api/agent/{id}/stop"})
+    @PostMapping("/api/chat/{id}/stop")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void stop(@PathVariable String id) {
         reader.latest(runOf(id)).ifPresent(answer -> writer.cancel(answer.name()));
+    }
+
+    @GetMapping("/api/agent/{id}/stream")
+    AiSdkStream resumeParts(@PathVariable String id) {
+        return resume(id);
+    }
+
+    @PostMapping("/api/agent/{id}/stop")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void stopParts(@PathVariable String id) {
+        stop(id);
+    }
+
+    @ExceptionHandler
+    ProblemDetail busy(StreamConflictException error) {
+        return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, "The chat is still answering.");
     }
 
     /** A slash would put the answer in another chat's run. */

@@ -1,54 +1,8 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { describe, test } from 'node:test';
-import { AbstractChat, DefaultChatTransport } from 'ai';
+import { Chat } from './ai-sdk-chat.js';
 import { APP_URL, OTHER_NODE_URL, control, eventually } from './support.js';
-
-/** What useChat wraps, with a plain object where React's state would be. */
-class Chat extends AbstractChat {
-  constructor(api, id, messages = []) {
-    const statuses = [];
-    const state = {
-      status: 'ready',
-      error: undefined,
-      messages,
-      pushMessage: message => (state.messages = [...state.messages, structuredClone(message)]),
-      popMessage: () => (state.messages = state.messages.slice(0, -1)),
-      replaceMessage: (index, message) => (state.messages = state.messages.with(index, structuredClone(message))),
-      snapshot: value => structuredClone(value),
-    };
-    super({
-      id,
-      state,
-      transport: new DefaultChatTransport({
-        api,
-        fetch: async (...request) => {
-          const response = await fetch(...request);
-          statuses.push(response.status);
-          return response;
-        },
-      }),
-    });
-    this.statuses = statuses;
-  }
-
-  /** The text of each answer. */
-  get answers() {
-    return this.messages
-      .filter(message => message.role === 'assistant')
-      .map(message => message.parts.map(part => part.text ?? '').join(''));
-  }
-
-  shows(...answers) {
-    return eventually(() => assert.deepEqual(this.answers, answers));
-  }
-
-  assertReady(...answers) {
-    assert.equal(this.error, undefined);
-    assert.equal(this.status, 'ready');
-    assert.deepEqual(this.answers, answers);
-  }
-}
 
 /** Sends a message and returns once the agent has fallen silent in the middle of its answer. */
 async function halfAnswered(path) {
@@ -62,8 +16,8 @@ async function halfAnswered(path) {
 }
 
 const KINDS = [
-  ['text tokens', '/api/chat', ['text']],
-  ['UI message parts', '/api/agent', ['tool-measure', 'text']],
+  ['text tokens', '/starter/api/chat', ['text']],
+  ['UI message parts', '/starter/api/agent', ['tool-measure', 'text']],
 ];
 
 for (const [kind, path, partTypes] of KINDS) {

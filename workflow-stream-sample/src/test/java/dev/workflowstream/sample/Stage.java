@@ -1,0 +1,109 @@
+package dev.workflowstream.sample;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.chat.ChatHistory;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.testing.TestPostgres;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.springframework.context.ConfigurableApplicationContext;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Two nodes on a database of their own, and a control server through which JavaScript tests steer the agent and restart
+ * the first node or the database. Commands run one at a time.
+ */
+final class Stage implements AutoCloseable {
+
+    private final Path data;
+    private final Deployment deployment;
+    private final ConfigurableApplicationContext otherNode;
+    private final HttpServer control;
+    private final int port;
+    private volatile EmbeddedPostgres database;
+    private volatile ConfigurableApplicationContext node;
+
+    Stage(Path data) throws IOException {
+        this.data = data;
+        database = startDatabase(0);
+        deployment = new Deployment(database.getJdbcUrl("postgres", "postgres"));
+        node = deployment.start(0, StarterChat.class);
+        port = Deployment.port(node);
+        otherNode = deployment.start(0, StarterChat.class);
+        control = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        control.createContext("/", this::obey);
+        control.start();
+    }
+
+    Map<String, String> environment() {
+        return Map.of(
+                "APP_URL", "http://127.0.0.1:" + port,
+                "OTHER_NODE_URL", Deployment.url(otherNode),
+                "CONTROL_URL", "http://127.0.0.1:" + control.getAddress().getPort());
+    }
+
+    @Override
+    public void close() throws IOException {
+        control.stop(0);
+        try {
+            deployment.close();
+        } finally {
+            database.close();
+        }
+    }
+
+    private EmbeddedPostgres startDatabase(int databasePort) throws IOException {
+        return TestPostgres.durable()
+                .setDataDirectory(data)
+                .setCleanDataDirectory(false)
+                .setPort(databasePort)
+                .start();
+    }
+
+    private void obey(HttpExchange exchange) throws IOException {
+        JsonNode arguments = JsonMapper.shared().readTree(exchange.getRequestBody());
+        String subject = arguments.path(0).asString("");
+        GatedAgent agent = deployment.agent;
+        StreamWriter writer = otherNode.getBean(StreamWriter.class);
+        Object result = true;
+        switch (exchange.getRequestURI().getPath()) {
+            case "/answer" -> {
+                List<String> tokens = agent.wholeAnswer(subject);
+                result = Map.of(
+                        "half", String.join("", tokens.subList(0, GatedAgent.BEFORE_GATE)),
+                        "whole", String.join("", tokens));
+            }
+            case "/continue" -> agent.gate(subject).complete(null);
+            case "/throw" -> agent.gate(subject).completeExceptionally(new IOException("a secret"));
+            case "/isCutOff" -> result = agent.gate(subject).isCancelled();
+            case "/script" -> agent.scripts.put(subject, new Script(arguments.get(1)));
+            case "/turns" -> result = agent.scripts.get(subject).turns;
+            case "/addQuestions" -> addQuestions(subject, arguments.get(1).asInt());
+            case "/append" -> writer.append(subject, arguments.get(1).asString());
+            case "/complete" -> writer.complete(subject);
+            case "/shutDown" -> node.close();
+            case "/startUp" -> node = node.isActive() ? node : deployment.start(port, StarterChat.class);
+            case "/stopDatabase" -> database.close();
+            case "/startDatabase" -> database = startDatabase(database.getPort());
+            default -> throw new IllegalArgumentException("Unknown command " + exchange.getRequestURI());
+        }
+        exchange.sendResponseHeaders(200, 0);
+        JsonMapper.shared().writeValue(exchange.getResponseBody(), result);
+    }
+
+    private void addQuestions(String chatId, int count) {
+        List<ChatMessage> questions = IntStream.range(0, count)
+                .mapToObj(number -> ChatMessage.user("q" + number, "Question " + number))
+                .toList();
+        otherNode.getBean(ChatHistory.class).append(chatId, null, questions);
+    }
+}

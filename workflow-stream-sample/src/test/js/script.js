@@ -1,0 +1,51 @@
+// The actions of a scripted agent, which Script.java performs.
+import { randomUUID } from 'node:crypto';
+import { control } from './support.js';
+
+export const text = token => ['text', token];
+export const reasoning = token => ['reasoning', token];
+export const step = ['step'];
+export const source = (url, title) => ['source', url, title];
+export const data = (name, id, value) => ['data', name, id, value];
+export const call = (id, name, input) => ['call', id, name, input];
+export const clientCall = (id, name, input) => ['clientCall', id, name, input];
+export const result = (id, output) => ['result', id, null, output];
+export const toolError = (id, message) => ['toolError', id, message];
+export const fail = ['fail'];
+
+/** Text that a careless frame or parser would damage. */
+export const AWKWARD = '<b>日本語</b> 🙂\r\n\ndata: [DONE]\n\n"\\\u2028\0';
+
+export const EVERY_PART = [
+  reasoning('Let me '),
+  reasoning('see.'),
+  text('Looking'),
+  text(' it up.'),
+  call('c1', 'search', { query: AWKWARD }),
+  call('c2', 'fetch', { page: 2 }),
+  data('progress', 'p', { done: 1 }),
+  toolError('c2', 'No such page'),
+  result('c1', { hits: [1, null] }),
+  source('https://example.com/?a=1&b=2', 'An example'),
+  data('progress', 'p', { done: 2 }),
+  data('note', null, 'plain'),
+  text(AWKWARD),
+  step,
+  text('Done.'),
+];
+
+/** The agent falls silent at `wait` until the test calls `open`. */
+export function gate() {
+  const name = randomUUID();
+  return { wait: ['wait', name], open: () => control('continue', name), isCutOff: () => control('isCutOff', name) };
+}
+
+/** Resolves to a new question, which the agent answers with one list of actions each time that it is asked. */
+export async function question(...plays) {
+  const prompt = `${AWKWARD} ${randomUUID()}`;
+  await control('script', prompt, plays);
+  return prompt;
+}
+
+/** The history that the agent was given each time that it was asked a question. */
+export const histories = async prompt => (await control('turns', prompt)).map(turn => turn.history);
