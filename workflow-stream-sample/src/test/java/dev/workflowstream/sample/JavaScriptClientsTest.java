@@ -39,6 +39,16 @@ class JavaScriptClientsTest {
     }
 
     @Test
+    void theChatWorksWithTheAiSdk() throws Exception {
+        runTests("chat-ai-sdk.test.js");
+    }
+
+    @Test
+    void theChatWorksWithTheAgUiClient() throws Exception {
+        runTests("chat-ag-ui.test.js");
+    }
+
+    @Test
     void theStarterAloneWorksWithTheAiSdk() throws Exception {
         runTests("starter-ai-sdk.test.js");
     }
