@@ -187,7 +187,7 @@ pageTest('the keyboard focus stays in the list while its rows change', async tab
 });
 
 pageTest('the address of an unknown chat is not found', async tab => {
-  for (const fragment of ['#chat=unknown', '#%', `#chat=${'x'.repeat(200)}`, '#chat=a/b']) {
+  for (const fragment of ['#chat=unknown', '#%/', `#chat=${'x'.repeat(200)}`, '#chat=..']) {
     await tab.visit(fragment);
 
     await tab.reads('#not-found strong', 'Not found');

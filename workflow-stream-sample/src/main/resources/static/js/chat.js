@@ -23,15 +23,16 @@ function show() {
   const { messages, state, error, hasEarlier } = conversation;
   const isNew = !currentChat();
   const found = messages?.length > 0;
-  $('welcome').hidden = !isNew;
   // The server refuses an id that no chat can have.
-  $('not-found').hidden = !(messages?.length === 0 || error?.status === 400);
+  const unknown = messages?.length === 0 || [400, 404].includes(error?.status);
+  $('welcome').hidden = !isNew;
+  $('not-found').hidden = !unknown;
   $('earlier').hidden = !hasEarlier;
   $('second-tab').hidden = !found;
   $('second-tab').href = linkTo(conversation.id);
   $('stop').disabled = state !== 'OPEN';
   composer.ready = isNew || (found && state !== 'OPEN');
-  showState($('state'), error && error.status !== 400 ? 'RECONNECTING' : state);
+  showState($('state'), error && !unknown ? 'RECONNECTING' : state);
   showTranscript(messages ?? []);
 }
 
