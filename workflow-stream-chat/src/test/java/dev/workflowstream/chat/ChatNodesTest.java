@@ -50,12 +50,10 @@ class ChatNodesTest {
 
     @Test
     void anotherNodeFinishesTheAnswerOfOneThatVanishes() throws Exception {
-        String address = TestPostgres.url().split("/", -1)[2];
-        try (FaultProxy proxy = new FaultProxy(URI.create("//" + address).getPort())) {
-            String throughProxy = TestPostgres.url().replace(address, "127.0.0.1:" + proxy.port());
+        try (FaultProxy proxy = new FaultProxy(databasePort())) {
             ChatNode doomed = start(
                     chat(STALLS).handingOverWithin(Duration.ofMinutes(1)),
-                    "spring.datasource.url=" + throughProxy,
+                    through(proxy),
                     "workflow.stream.lease-time=2s");
             ChatPage page =
                     start(chat(finishes), "workflow.stream.lease-time=2s").page("chat", "owner");
@@ -70,9 +68,7 @@ class ChatNodesTest {
             assertThat(turns.get(0).user()).isEqualTo("owner");
             assertThat(turns.get(0).request().path("trigger").asString()).isEqualTo("submit-message");
             assertThat(turns.get(0).history().get(1).parts()).containsExactly(new Part.Step(), CALL, RESULT);
-            proxy.routeTo(URI.create("//" + address).getPort());
-            proxy.cutAll();
-            doomed.close();
+            reconnectAndClose(doomed, proxy);
         }
     }
 
@@ -89,6 +85,27 @@ class ChatNodesTest {
         page.ask("q2", "Two").events();
         assertThat(page.texts()).containsExactly("One", "Bad", "Two", "Good");
         assertThat(page.messages("").at("/1/metadata/state").asString()).isEqualTo("FAILED");
+    }
+
+    @Test
+    void anAnswerThatItsNodeCouldNotCopyOutlivesTheRetention() throws Exception {
+        try (FaultProxy proxy = new FaultProxy(databasePort())) {
+            ChatNode doomed = start(chat(STALLS), through(proxy), "workflow.stream.lease-time=2s");
+            ChatNode survivor = start(chat(finishes), "workflow.stream.lease-time=2s");
+            ChatPage page = survivor.page("chat", "owner");
+            doomed.page("chat", "owner").ask("q", "Hi").until("text-delta");
+            Response watching = page.resume().until("text-delta");
+
+            proxy.swallow();
+            watching.events();
+            StreamReader reader = survivor.bean(StreamReader.class);
+            await().until(() -> reader.info("chat:chat/messages").orElseThrow().nextIndex() == 3);
+            survivor.bean(StreamWriter.class).applyRetention(Duration.ofMillis(1));
+
+            assertThat(reader.list("chat:chat", 10)).hasSize(1);
+            assertThat(page.texts()).containsExactly("Hi", "Bad");
+            reconnectAndClose(doomed, proxy);
+        }
     }
 
     @Test
@@ -131,6 +148,24 @@ class ChatNodesTest {
         assertThat(node.bean(StreamReader.class).list("chat:chat", 10))
                 .map(StreamInfo::idleTtl)
                 .containsExactly(ttl, ttl);
+    }
+
+    private static int databasePort() {
+        return URI.create("//" + databaseAddress()).getPort();
+    }
+
+    private static String databaseAddress() {
+        return TestPostgres.url().split("/", -1)[2];
+    }
+
+    private static String through(FaultProxy proxy) {
+        return "spring.datasource.url=" + TestPostgres.url().replace(databaseAddress(), "127.0.0.1:" + proxy.port());
+    }
+
+    private static void reconnectAndClose(ChatNode node, FaultProxy proxy) {
+        proxy.routeTo(databasePort());
+        proxy.cutAll();
+        node.close();
     }
 
     private static Chat.Builder chat(ChatAgent agent) {

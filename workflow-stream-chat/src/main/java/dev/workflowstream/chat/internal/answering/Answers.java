@@ -3,6 +3,7 @@ package dev.workflowstream.chat.internal.answering;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.HandOverHandler;
+import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
@@ -20,6 +21,7 @@ import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.chat.internal.history.Transcript;
+import dev.workflowstream.events.StreamEndedListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -116,6 +118,14 @@ public final class Answers implements HandOverHandler, Ordered {
         pipe(producer, attempts.chunks(), transcript.chatId());
     }
 
+    /** Copies an answer that its own node could not, as after a crash, before a retention removes its stream. */
+    @StreamEndedListener(group = "workflow-stream-chat")
+    void ended(StreamEndedEvent stream) {
+        if (ChatNames.isAnswer(stream.name())) {
+            store.settle(ChatNames.chatOf(stream.name()));
+        }
+    }
+
     /** Ahead of an app's handler that accepts every stream. */
     @Override
     public int getOrder() {
@@ -142,12 +152,13 @@ public final class Answers implements HandOverHandler, Ordered {
         return all.subList(Math.max(0, all.size() - limit), all.size());
     }
 
+    /** Copies the answer at its end, without waiting for the event: a node that is shutting down handles none. */
     private void pipe(StreamProducer producer, Flux<byte[]> chunks, String chatId) {
         var unused = producer.pipeBytes(chunks).thenRun(() -> {
             try {
                 store.settle(chatId);
             } catch (StreamException e) {
-                log.debug("An answer is left in its stream until the chat's next message", e);
+                log.debug("An answer is left in its stream until its end is handled", e);
             }
         });
     }

@@ -2,12 +2,14 @@ package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.InvalidStreamInputException;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /** Where a chat's streams are. Ids come from clients, so each chat is a run under a prefix that it cannot leave. */
 public final class ChatNames {
 
     private static final String PREFIX = "chat:";
     private static final int MAX_ID_LENGTH = 128;
+    private static final Pattern ANSWER = Pattern.compile(PREFIX + "[^/]+/answers/[-0-9a-f]{36}");
 
     private ChatNames() {}
 
@@ -35,6 +37,11 @@ public final class ChatNames {
     /** A name that no other stream has. */
     public static String newAnswer(String chatId) {
         return run(chatId) + "/answers/" + UUID.randomUUID();
+    }
+
+    /** Whether {@link #newAnswer} named a stream. */
+    public static boolean isAnswer(String stream) {
+        return ANSWER.matcher(stream).matches();
     }
 
     /** The chat of a stream that {@link #newAnswer} named. */

@@ -59,7 +59,7 @@ public final class ChatStore implements ChatHistory {
         }
     }
 
-    /** Copies an answer that has ended into the log. If nobody does, readers fold its stream, and the next change copies it. */
+    /** Copies an answer that has ended into the log. Until then readers fold its stream, and any change copies it. */
     public void settle(String chatId) {
         Transcript transcript = read(chatId, 1);
         if (transcript.lastStored().filter(Entry::isOpen).isPresent() && !transcript.isAnswering()) {
