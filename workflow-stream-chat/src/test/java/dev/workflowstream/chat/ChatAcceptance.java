@@ -45,11 +45,11 @@ import tools.jackson.databind.JsonNode;
 abstract class ChatAcceptance {
 
     private final String schema = TestPostgres.newSchema();
-    private final BlockingQueue<Flux<? extends Part>> script = new LinkedBlockingQueue<>();
+    final BlockingQueue<Flux<? extends Part>> script = new LinkedBlockingQueue<>();
     private final List<Turn> turns = new CopyOnWriteArrayList<>();
     private final AtomicBoolean ranOnEventLoop = new AtomicBoolean();
     private ChatNode node;
-    private ChatPage page;
+    ChatPage page;
 
     abstract WebApplicationType type();
 

@@ -8,6 +8,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.security.Principal;
 import java.time.Duration;
+import org.slf4j.MDC;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -38,7 +39,7 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
         Filter signIn() {
             return (request, response, chain) -> {
                 TRACE.set("traced");
-                try {
+                try (var unused = MDC.putCloseable("request", "logged")) {
                     chain.doFilter(
                             new HttpServletRequestWrapper((HttpServletRequest) request) {
                                 @Override

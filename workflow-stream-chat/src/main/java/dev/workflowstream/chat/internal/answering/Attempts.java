@@ -10,8 +10,11 @@ import dev.workflowstream.chat.Turn;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.chat.internal.history.ToolCalls;
+import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
+import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -30,6 +33,11 @@ final class Attempts {
     private static final Log log = LogFactory.getLog(Attempts.class);
     private static final ContextSnapshotFactory SNAPSHOTS =
             ContextSnapshotFactory.builder().build();
+
+    /** The global registry lacks the MDC, and adding it there would change how the whole app propagates. */
+    private static final ContextSnapshotFactory MDC = ContextSnapshotFactory.builder()
+            .contextRegistry(new ContextRegistry().registerThreadLocalAccessor(new Slf4jThreadLocalAccessor()))
+            .build();
 
     private static final int STEP_BYTES = 20;
     private static final int RESULT_BYTES = 100;
@@ -69,9 +77,8 @@ final class Attempts {
 
     Flux<byte[]> chunks() {
         // A retry begins on a timer's thread, but the agent may block, and expects its caller's context.
-        Scheduler blocking = Schedulers.fromExecutor(SNAPSHOTS
-                .captureAll()
-                .wrapExecutor(task -> Schedulers.boundedElastic().schedule(task)));
+        Executor withMdc = MDC.captureAll().wrapExecutor(Schedulers.boundedElastic()::schedule);
+        Scheduler blocking = Schedulers.fromExecutor(SNAPSHOTS.captureAll().wrapExecutor(withMdc));
         return Flux.defer(() -> retrying ? again().subscribeOn(blocking, false) : attempt())
                 .retryWhen(Retry.from(failures -> chat.retry().generateCompanion(failures.handle(this::judge))))
                 .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error));
