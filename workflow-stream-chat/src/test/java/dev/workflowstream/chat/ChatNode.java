@@ -8,6 +8,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.security.Principal;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import org.slf4j.MDC;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -20,6 +21,7 @@ import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.SignalType;
 import reactor.util.context.Context;
 
 /** An app with a chat, on a real server. A request's {@code User} header signs it in. */
@@ -58,13 +60,21 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
     @EnableAutoConfiguration
     static class OnNetty {
 
+        /** Opens when the server has cancelled a request because its client left. */
+        final CountDownLatch hungUp = new CountDownLatch(1);
+
         @Bean
         WebFilter signIn() {
             return (exchange, chain) -> chain.filter(exchange.mutate()
                             .principal(Mono.justOrEmpty(
                                     principal(exchange.getRequest().getHeaders().getFirst("User"))))
                             .build())
-                    .contextWrite(Context.of("trace", "traced"));
+                    .contextWrite(Context.of("trace", "traced"))
+                    .doFinally(signal -> {
+                        if (signal == SignalType.CANCEL) {
+                            hungUp.countDown();
+                        }
+                    });
         }
 
         @Bean

@@ -2,6 +2,7 @@ package dev.workflowstream.chat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
 
 import dev.workflowstream.StreamInfo;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -125,6 +127,25 @@ class ChatNodesTest {
                 .hasValue("The answer's node died before the question was stored"));
         assertThat(survivor.page("chat", "owner").texts()).containsExactly("Hi", "Good");
         assertThat(turns).hasSize(1);
+    }
+
+    @Test
+    void onWebFluxAQuestionIsAnsweredThoughItsPageLeavesAtOnce() throws Exception {
+        CompletableFuture<Void> arrived = new CompletableFuture<>();
+        CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+        ChatAccess slow = request -> {
+            arrived.complete(null);
+            return admitted.join();
+        };
+        ChatNode node = ChatNode.start(REACTIVE, schema, Chat.of(finishes, slow));
+        nodes.add(node);
+        ChatPage page = node.page("chat", "owner");
+
+        page.askAndLeave("q", "Hi", arrived);
+        node.bean(ChatNode.OnNetty.class).hungUp.await();
+        admitted.complete(true);
+
+        await().untilAsserted(() -> assertThat(page.texts()).containsExactly("Hi", "Good"));
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -94,6 +95,15 @@ record ChatPage(String server, String chatId, String user) {
         return submit(question(id, text));
     }
 
+    /** Sends a question, and closes the connection when the stage completes. */
+    void askAndLeave(String id, String text, CompletableFuture<?> when) {
+        String body = JSON.writeValueAsString(Map.of("id", chatId, "message", question(id, text)));
+        var response = HTTP.sendAsync(
+                posting("/api/chat", "application/json", body).build(), HttpResponse.BodyHandlers.discarding());
+        when.join();
+        response.cancel(true);
+    }
+
     Response submit(Object... messages) {
         return post("/api/chat", Map.of("id", chatId, "trigger", "submit-message", "messages", messages));
     }
@@ -147,7 +157,11 @@ record ChatPage(String server, String chatId, String user) {
     }
 
     Response post(String path, String type, String body) {
-        return send(request(path).header("Content-Type", type).POST(HttpRequest.BodyPublishers.ofString(body)));
+        return send(posting(path, type, body));
+    }
+
+    private HttpRequest.Builder posting(String path, String type, String body) {
+        return request(path).header("Content-Type", type).POST(HttpRequest.BodyPublishers.ofString(body));
     }
 
     private String path(String dialect, String rest) {

@@ -4,6 +4,7 @@ import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.ReactiveResponses;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.web.reactive.function.server.RequestPredicates;
@@ -28,12 +29,17 @@ public final class WebFluxRoutes {
             router.route(
                     RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())),
                     request -> toCall(request, routes.newUpload())
-                            .publishOn(Schedulers.boundedElastic())
-                            .map(call -> plan(route, call))
+                            .flatMap(call -> planToTheEnd(route, call))
                             .flatMap(plan -> ServerResponse.ok()
                                     .build((exchange, context) -> responses.deliver(plan, exchange))));
         }
         return router.build();
+    }
+
+    /** A client that leaves must not interrupt the thread, which may be between storing a question and answering it. */
+    private static Mono<Plan> planToTheEnd(ChatRoutes.Route route, Call call) {
+        return Mono.fromFuture(
+                CompletableFuture.supplyAsync(() -> plan(route, call), Schedulers.boundedElastic()::schedule), true);
     }
 
     /** The access rule and the agent find the request's security context and trace on their thread. */
