@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
@@ -16,6 +17,7 @@ import dev.workflowstream.chat.Part.ToolResult;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -352,12 +354,44 @@ abstract class ChatAcceptance {
         script.add(Flux.just(ToolCall.forClient("c", "locate", Map.of())));
         page.run("first", said("q", "Hi")).events();
 
-        Response continued = page.run(
-                "second", said("q", "Hi"), Map.of("id", "t", "role", "tool", "toolCallId", "c", "content", "here"));
+        Response continued = page.run("second", said("q", "Hi"), toolMessage("c"));
 
         assertThat(continued.text()).isEqualTo("re: Hi");
         assertThat(page.messages("")).hasSize(2);
         assertThat(page.messages("").at("/1/parts/1/output").asString()).isEqualTo("here");
+    }
+
+    @Test
+    void aToolResultThatComesWithTheNextQuestionIsKept() {
+        script.add(Flux.just(ToolCall.forClient("a", "locate", Map.of()), ToolCall.forClient("b", "ask", Map.of())));
+        script.add(Flux.just(ToolCall.forClient("c", "locate", Map.of())));
+        String id = page.ask("q1", "One").messageId();
+
+        page.submit(withResults(id, "a", "invented"), question("q2", "Two")).events();
+        page.run("run", said("q2", "Two"), toolMessage("c"), said("q3", "Three"))
+                .events();
+
+        assertThat(turns.get(1).history()).map(ChatMessage::id).containsExactly("q1", id, "q2");
+        assertThat(turns.get(2).history())
+                .flatMap(message -> message.parts(ToolResult.class))
+                .containsExactly(ToolResult.of("a", "here"), ToolResult.of("c", "here"));
+        assertThat(page.texts()).containsExactly("One", "", "Two", "", "Three", "re: Three");
+    }
+
+    @Test
+    void aLongRowOfQuestionsWhoseAnswersFailedIsNeitherRefusedNorStoredAgain() {
+        List<ChatMessage> outage = new ArrayList<>();
+        List<Object> shown = new ArrayList<>();
+        for (int i = 0; i < 30; i++) {
+            outage.add(ChatMessage.user("q" + i, "Hello?"));
+            outage.add(new ChatMessage("a" + i, ChatMessage.Role.ASSISTANT, List.of(), StreamState.FAILED));
+            shown.add(said("q" + i, "Hello?"));
+        }
+        node.bean(ChatHistory.class).append(page.chatId(), "owner", outage);
+        shown.add(said("last", "Back?"));
+
+        assertThat(page.run("run", shown.toArray()).text()).isEqualTo("re: Back?");
+        assertThat(page.messages("?limit=100")).hasSize(62);
     }
 
     @Test
@@ -565,6 +599,10 @@ abstract class ChatAcceptance {
 
     private static Map<String, Object> said(String id, String text) {
         return Map.of("id", id, "role", "user", "content", text);
+    }
+
+    private static Map<String, Object> toolMessage(String callId) {
+        return Map.of("id", "t", "role", "tool", "toolCallId", callId, "content", "here");
     }
 
     private static Map<String, Object> withResults(String messageId, String... callIds) {

@@ -59,7 +59,7 @@ public final class Answers implements HandOverHandler, Ordered {
         Long after = ask.after();
         Change change =
                 after == null ? Change.atEnd(transcript, asker.user()) : Change.after(after, transcript, asker.user());
-        ask.questions().forEach(question -> change.add(question, null));
+        ask.messages().forEach(message -> change.add(message, null));
         Entry answer = change.add(ask.answer(), origin(ask.answer(), transcript.chatId(), asker));
         Turn question = new Turn(transcript.chatId(), asker.user(), historyFor(ask, transcript), asker.request());
         Attempts attempts = new Attempts(
@@ -148,7 +148,7 @@ public final class Answers implements HandOverHandler, Ordered {
         int limit = chat.historyLimit();
         List<ChatMessage> all =
                 new ArrayList<>(after == null ? transcript.page(null, limit) : transcript.upTo(after, limit));
-        all.addAll(ask.questions());
+        all.addAll(ask.messages());
         return all.subList(Math.max(0, all.size() - limit), all.size());
     }
 

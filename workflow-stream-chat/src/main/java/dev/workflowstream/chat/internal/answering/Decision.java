@@ -9,7 +9,11 @@ import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.history.Transcript;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -31,10 +35,10 @@ public sealed interface Decision {
      * The agent is to be asked.
      *
      * @param after the index of the entry to go on from, or null for the end of the chat
-     * @param questions the messages to add first
+     * @param messages those to add first
      * @param answer the answer as far as it is known, up to the start of its next step
      */
-    record Ask(@Nullable Long after, List<ChatMessage> questions, ChatMessage answer) implements Decision {}
+    record Ask(@Nullable Long after, List<ChatMessage> messages, ChatMessage answer) implements Decision {}
 
     /** Throws a {@link Refusal} if the submission does not fit the chat. */
     static Decision on(Submission submission, @Nullable String requestId, Transcript chat) {
@@ -60,8 +64,7 @@ public sealed interface Decision {
                 .findFirst()
                 .orElse(null);
         if (known == null) {
-            Stream<ChatMessage> missed = question.unanswered().stream().filter(each -> recent.add(each.id()));
-            return new Ask(null, Stream.concat(missed, Stream.of(message)).toList(), newAnswer());
+            return onNew(question, chat);
         }
         if (known.message().role() != ChatMessage.Role.USER) {
             throw Refusal.conflict("The question has the id of an answer.");
@@ -82,19 +85,44 @@ public sealed interface Decision {
         return new Ask(known.index(), List.of(), newAnswer());
     }
 
+    /** First comes what the page shows and the server lacks: the last answer's tool results, and refused questions. */
+    private static Decision onNew(Submission.Question question, Transcript chat) {
+        List<ChatMessage> messages = missed(question.unanswered(), chat);
+        messages.add(question.message());
+        Entry last = answerFor(question.results(), chat);
+        List<Part.ToolResult> results = last == null
+                ? List.of()
+                : waiting(last).stream()
+                        .map(call -> question.results().byCallId().get(call.id()))
+                        .filter(Objects::nonNull)
+                        .toList();
+        if (last == null || results.isEmpty()) {
+            return new Ask(null, messages, newAnswer());
+        }
+        ChatMessage answer = last.message();
+        List<Part> parts = new ArrayList<>(answer.parts());
+        parts.addAll(results);
+        messages.add(0, new ChatMessage(answer.id(), answer.role(), parts, answer.state()));
+        return new Ask(last.parent(), messages, newAnswer());
+    }
+
+    private static List<ChatMessage> missed(List<ChatMessage> questions, Transcript chat) {
+        Map<String, ChatMessage> missed = new LinkedHashMap<>();
+        questions.forEach(each -> missed.putIfAbsent(each.id(), each));
+        chat.newestFirst()
+                .takeWhile(unused -> !missed.isEmpty())
+                .forEach(entry -> missed.remove(entry.message().id()));
+        return new ArrayList<>(missed.values());
+    }
+
     private static Decision on(Submission.Results results, Transcript chat) {
-        Entry last = chat.last().orElse(null);
-        if (last == null
-                || last.origin() == null
-                || (results.messageId() != null
-                        && !results.messageId().equals(last.message().id()))) {
+        Entry last = answerFor(results, chat);
+        if (last == null) {
             return new NothingNew();
         }
-        List<Part.ToolCall> waiting = ToolCalls.unanswered(last.message().parts()).stream()
-                .filter(Part.ToolCall::onClient)
-                .toList();
+        List<Part.ToolCall> waiting = waiting(last);
         if (waiting.stream().noneMatch(call -> results.byCallId().containsKey(call.id()))) {
-            return last.isOpen() && last.origin().firstPart() > 0 ? new Repeat() : new NothingNew();
+            return last.isOpen() && last.requireOrigin().firstPart() > 0 ? new Repeat() : new NothingNew();
         }
         Draft draft = new Draft(last.message().parts());
         for (Part.ToolCall call : waiting) {
@@ -106,6 +134,21 @@ public sealed interface Decision {
         }
         draft.add(new Part.Step());
         return new Ask(last.parent(), List.of(), openAnswer(last.message().id(), draft.parts()));
+    }
+
+    /** The chat's last message, if it is an agent's answer that the results may be for. */
+    private static @Nullable Entry answerFor(Submission.Results results, Transcript chat) {
+        return chat.last()
+                .filter(last -> last.origin() != null)
+                .filter(last -> results.messageId() == null
+                        || results.messageId().equals(last.message().id()))
+                .orElse(null);
+    }
+
+    private static List<Part.ToolCall> waiting(Entry answer) {
+        return ToolCalls.unanswered(answer.message().parts()).stream()
+                .filter(Part.ToolCall::onClient)
+                .toList();
     }
 
     /** Its first step is in the log and not in its stream, whose first chunk is the one that never waits. */

@@ -12,11 +12,13 @@ public sealed interface Submission {
     /**
      * A question, which may be new, repeated or edited.
      *
-     * @param unanswered the client's questions just before it, which the server may never have got
+     * @param results those for the answer before it, which the server may never have got
+     * @param unanswered the client's questions just before it, likewise
      * @param previousId the id of the client's previous question, if it sent one
      * @param anew whether a question that has its answer is to get another
      */
     record Question(
+            Results results,
             List<ChatMessage> unanswered,
             ChatMessage message,
             @Nullable String previousId,
@@ -27,5 +29,8 @@ public sealed interface Submission {
      *
      * @param messageId the answer's id, if the dialect says
      */
-    record Results(@Nullable String messageId, Map<String, Part.ToolResult> byCallId) implements Submission {}
+    record Results(@Nullable String messageId, Map<String, Part.ToolResult> byCallId) implements Submission {
+
+        public static final Results NONE = new Results(null, Map.of());
+    }
 }

@@ -28,7 +28,9 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
                 Json.id(body, "runId"), () -> UUID.randomUUID().toString());
         List<JsonNode> sent = Json.objects(body, "messages");
         ClientMessages messages = new ClientMessages(sent, "content", maxQuestion);
-        Submission submission = messages.endsWithQuestion() ? messages.question(true) : results(messages);
+        Submission submission = messages.endsWithQuestion()
+                ? messages.question(true, answer -> results(answer, messages))
+                : results(messages.afterLastQuestion(), messages);
         return new AgUiRequest(threadId, runId, sent, submission, body.without("messages"));
     }
 
@@ -38,9 +40,9 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
                 && results.byCallId().isEmpty());
     }
 
-    private static Submission results(ClientMessages messages) {
+    private static Submission.Results results(List<JsonNode> answer, ClientMessages messages) {
         Map<String, Part.ToolResult> results = new HashMap<>();
-        for (JsonNode message : messages.afterLastQuestion()) {
+        for (JsonNode message : answer) {
             if (Json.string(message, "role").equals("tool")) {
                 String callId = Json.string(message, "toolCallId");
                 String content =

@@ -30,12 +30,12 @@ record AiSdkRequest(String chatId, Submission submission, JsonNode rest) {
             throw Refusal.malformed("'trigger' must be submit-message or regenerate-message.");
         }
         Submission submission = messages.endsWithQuestion()
-                ? messages.question(regenerating || body.hasNonNull("messageId"))
+                ? messages.question(regenerating || body.hasNonNull("messageId"), AiSdkRequest::results)
                 : results(sent);
         return new AiSdkRequest(chatId, submission, body.remove(List.of("messages", "message")));
     }
 
-    private static Submission results(List<JsonNode> sent) {
+    private static Submission.Results results(List<JsonNode> sent) {
         JsonNode last = sent.isEmpty() ? Json.object() : sent.get(sent.size() - 1);
         Map<String, Part.ToolResult> results = new HashMap<>();
         if (Json.is(last, "role", "assistant")) {

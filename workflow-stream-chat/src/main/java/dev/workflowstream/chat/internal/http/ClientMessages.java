@@ -10,8 +10,10 @@ import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.answering.Submission;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
@@ -21,7 +23,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class ClientMessages {
 
-    private static final int MAX_UNANSWERED = 25;
+    private static final int MAX_UNANSWERED = 1000;
 
     private final List<JsonNode> messages;
     private final String contentField;
@@ -39,10 +41,11 @@ final class ClientMessages {
     }
 
     List<JsonNode> afterLastQuestion() {
-        return messages.subList(questionBefore(messages.size()) + 1, messages.size());
+        return answerBefore(messages.size());
     }
 
-    Submission.Question question(boolean anew) {
+    /** The last message. {@code resultsIn} finds the tool results in the messages of an answer. */
+    Submission.Question question(boolean anew, Function<List<JsonNode>, Submission.Results> resultsIn) {
         int last = messages.size() - 1;
         ChatMessage question = toQuestion(messages.get(last));
         int first = last;
@@ -51,7 +54,7 @@ final class ClientMessages {
         }
         List<ChatMessage> unanswered = messages.subList(first, last).stream()
                 .filter(message -> message.hasNonNull("id"))
-                .flatMap(this::unlessRefused)
+                .flatMap(message -> unlessRefused(() -> toQuestion(message)).stream())
                 .filter(message -> !message.id().equals(question.id()))
                 .toList();
         if (unanswered.size() > MAX_UNANSWERED) {
@@ -60,7 +63,9 @@ final class ClientMessages {
         int previous = questionBefore(last);
         String previousId =
                 previous < 0 ? null : messages.get(previous).path("id").stringValue(null);
-        return new Submission.Question(unanswered, question, previousId, anew);
+        List<JsonNode> answer = answerBefore(first);
+        Submission.Results results = unlessRefused(() -> resultsIn.apply(answer)).orElse(Submission.Results.NONE);
+        return new Submission.Question(results, unanswered, question, previousId, anew);
     }
 
     /** The text of a message, part by part. */
@@ -94,12 +99,16 @@ final class ClientMessages {
         return question;
     }
 
-    private Stream<ChatMessage> unlessRefused(JsonNode message) {
+    private static <T> Optional<T> unlessRefused(Supplier<T> reading) {
         try {
-            return Stream.of(toQuestion(message));
+            return Optional.of(reading.get());
         } catch (Refusal whenItWasLast) {
-            return Stream.empty();
+            return Optional.empty();
         }
+    }
+
+    private List<JsonNode> answerBefore(int end) {
+        return messages.subList(questionBefore(end) + 1, end);
     }
 
     private int questionBefore(int end) {
