@@ -362,6 +362,30 @@ abstract class ChatAcceptance {
     }
 
     @Test
+    void anAgUiPageThatComesBackDuringAContinuationGetsItFromASnapshot() {
+        script.add(Flux.just(new Text("Where? "), ToolCall.forClient("c", "locate", Map.of())));
+        page.run("first", said("q", "Hi")).events();
+        Sinks.Many<Part> model = held("Oslo");
+        page.run("second", said("q", "Hi"), toolMessage("c")).until("TEXT_MESSAGE_CONTENT");
+        Object[] loaded = page.get("ag-ui", "messages").json().valueStream().toArray();
+
+        Response back = page.run("third", loaded);
+        model.tryEmitComplete().orThrow();
+
+        assertThat(snapshotOf(back)).containsExactly("Hi");
+        assertThat(back.values("delta")).containsExactly("Where? ", "{}", "Oslo");
+        assertThat(turns).hasSize(2);
+    }
+
+    @Test
+    void anAgUiQuestionIsAnsweredThoughAnInstructionFollowsIt() {
+        Response answer = page.run("run", said("q", "Hi"), Map.of("id", "d", "role", "developer", "content", "obey"));
+
+        assertThat(answer.text()).isEqualTo("re: Hi");
+        assertThat(page.texts()).containsExactly("Hi", "re: Hi");
+    }
+
+    @Test
     void aToolResultThatComesWithTheNextQuestionIsKept() {
         script.add(Flux.just(ToolCall.forClient("a", "locate", Map.of()), ToolCall.forClient("b", "ask", Map.of())));
         script.add(Flux.just(ToolCall.forClient("c", "locate", Map.of())));
@@ -499,6 +523,10 @@ abstract class ChatAcceptance {
         page.submit(Map.of("role", "user")).isRefused(400, "'parts'");
         page.submit(Map.of("role", "user", "parts", List.of(Map.of("type", "file"))))
                 .isRefused(400, "'file'");
+        for (Object tools : List.of("all", List.of(Map.of()), List.of(Map.of("name", "a", "description", 1)))) {
+            page.post("/api/ag-ui", Map.of("threadId", page.chatId(), "messages", List.of(), "tools", tools))
+                    .isRefused(400, "'tools'");
+        }
         page.ask("q", "").isRefused(400, "no text");
         page.ask("q\n", "Hi").isRefused(400, "'id'");
         page.ask("q", "x".repeat(110_000)).isRefused(413, "question is over");

@@ -122,7 +122,11 @@ public sealed interface Decision {
         }
         List<Part.ToolCall> waiting = waiting(last);
         if (waiting.stream().noneMatch(call -> results.byCallId().containsKey(call.id()))) {
-            return last.isOpen() && last.requireOrigin().firstPart() > 0 ? new Repeat() : new NothingNew();
+            // Results that name no message come with every request, also from a page that has half of the answer.
+            boolean repeated = results.messageId() != null
+                    && last.isOpen()
+                    && last.requireOrigin().firstPart() > 0;
+            return repeated ? new Repeat() : new NothingNew();
         }
         Draft draft = new Draft(last.message().parts());
         for (Part.ToolCall call : waiting) {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.joining;
 
 import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.answering.Submission;
 import dev.workflowstream.chat.internal.history.Draft;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -21,13 +23,20 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submission submission, JsonNode rest) {
 
+    /** The roles that a chat does not take. Such a message must not hide the question before it. */
+    private static final Set<String> ASIDES = Set.of("system", "developer", "activity");
+
     static AgUiRequest parse(byte[] bytes, long maxQuestion) {
         ObjectNode body = Json.parse(bytes);
         String threadId = Json.string(body, "threadId");
         String runId = requireNonNullElseGet(
                 Json.id(body, "runId"), () -> UUID.randomUUID().toString());
         List<JsonNode> sent = Json.objects(body, "messages");
-        ClientMessages messages = new ClientMessages(sent, "content", maxQuestion);
+        checkTools(body);
+        List<JsonNode> spoken = sent.stream()
+                .filter(message -> !ASIDES.contains(message.path("role").stringValue("")))
+                .toList();
+        ClientMessages messages = new ClientMessages(spoken, "content", maxQuestion);
         Submission submission = messages.endsWithQuestion()
                 ? messages.question(true, answer -> results(answer, messages))
                 : results(messages.afterLastQuestion(), messages);
@@ -38,6 +47,15 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
     boolean writes() {
         return !(submission instanceof Submission.Results results
                 && results.byCallId().isEmpty());
+    }
+
+    private static void checkTools(JsonNode body) {
+        for (JsonNode tool : body.hasNonNull("tools") ? Json.objects(body, "tools") : List.<JsonNode>of()) {
+            if (tool.path("name").stringValue("").isBlank()
+                    || (tool.hasNonNull("description") && !tool.path("description").isString())) {
+                throw Refusal.malformed("Each of 'tools' must have a name, and its description must be a string.");
+            }
+        }
     }
 
     private static Submission.Results results(List<JsonNode> answer, ClientMessages messages) {
