@@ -571,6 +571,18 @@ abstract class ChatAcceptance {
     }
 
     @Test
+    void aPageOfLargeMessagesEndsAtEightMegabytes() {
+        List<ChatMessage> large = IntStream.range(0, 44)
+                .mapToObj(i -> ChatMessage.user("m" + i, "x".repeat(200_000)))
+                .toList();
+        node.bean(ChatHistory.class).append(page.chatId(), "owner", large);
+
+        assertThat(page.messages("?limit=1000").findValuesAsString("id")).hasSize(42).startsWith("m2");
+        assertThat(page.messages("?before=m2").findValuesAsString("id")).containsExactly("m0", "m1");
+        assertThat(snapshotOf(page.run("run"))).hasSize(42);
+    }
+
+    @Test
     void theHistoryOutlivesItsTokenStreams() {
         page.ask("q", "Hi").events();
         StreamReader reader = node.bean(StreamReader.class);

@@ -1,15 +1,13 @@
 package dev.workflowstream.chat.internal.history;
 
-import static java.util.stream.Collectors.toCollection;
-
 import dev.workflowstream.ChunkPage;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -68,27 +66,42 @@ public final class Transcript {
 
     /** The history, newest first. It is read as it is consumed. */
     public Stream<Entry> newestFirst() {
-        return from(nextIndex() - 1);
+        return Stream.iterate(nextIndex() - 1, i -> i != Entry.NONE, i -> entry(i).parent())
+                .map(this::entry);
     }
 
     /** Up to {@code limit} messages that end with the one at an index, oldest first. */
     public List<ChatMessage> upTo(long index, int limit) {
-        List<ChatMessage> messages =
-                from(index).limit(limit).map(Entry::message).collect(toCollection(ArrayList::new));
-        Collections.reverse(messages);
-        return messages;
+        return upTo(index, limit, Long.MAX_VALUE);
+    }
+
+    /** Takes no further message once those that it has were stored in {@code enoughBytes}. */
+    public List<ChatMessage> upTo(long index, int limit, long enoughBytes) {
+        Deque<ChatMessage> messages = new ArrayDeque<>();
+        long bytes = 0;
+        while (index != Entry.NONE && messages.size() < limit && bytes < enoughBytes) {
+            Entry entry = entry(index);
+            messages.addFirst(entry.message());
+            bytes += log.chunk(index).size();
+            index = entry.parent();
+        }
+        return List.copyOf(messages);
     }
 
     /** A page of the history, oldest first: the latest messages, or those before one. */
     public List<ChatMessage> page(@Nullable String beforeId, int limit) {
-        long end = beforeId == null
+        return upTo(indexBefore(beforeId), limit);
+    }
+
+    /** The index of the message before one, or of the last message. */
+    public long indexBefore(@Nullable String beforeId) {
+        return beforeId == null
                 ? nextIndex() - 1
                 : newestFirst()
                         .filter(entry -> entry.message().id().equals(beforeId))
                         .findFirst()
                         .map(Entry::parent)
                         .orElse(Entry.NONE);
-        return upTo(end, limit);
     }
 
     /** An open entry's parts, ready for more from its agent. */
@@ -100,11 +113,6 @@ public final class Transcript {
 
     long nextIndex() {
         return log.nextIndex();
-    }
-
-    private Stream<Entry> from(long index) {
-        return Stream.iterate(index, i -> i != Entry.NONE, i -> entry(i).parent())
-                .map(this::entry);
     }
 
     private Entry entry(long index) {

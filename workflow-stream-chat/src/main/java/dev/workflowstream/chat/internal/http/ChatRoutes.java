@@ -33,6 +33,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ChatRoutes {
 
     private static final int PAGE = 50;
+    private static final int PAGE_BYTES = 8 << 20;
     private static final int MAX_RACES = 5;
 
     private final Chat chat;
@@ -138,8 +139,8 @@ public final class ChatRoutes {
     private static Plan catchUp(AgUiRequest request, Transcript transcript) {
         return toShow(transcript)
                 .filter(Entry::isOpen)
-                .map(open -> AgUiFraming.catchUp(request, transcript.upTo(open.parent(), PAGE - 1), open))
-                .orElseGet(() -> AgUiFraming.catchUp(request, transcript.page(null, PAGE)));
+                .map(open -> AgUiFraming.catchUp(request, page(transcript, open.parent(), PAGE - 1), open))
+                .orElseGet(() -> AgUiFraming.catchUp(request, page(transcript, transcript.indexBefore(null), PAGE)));
     }
 
     /** An answer that has just ended is sent too: the page may have loaded the history while it was open. */
@@ -164,8 +165,14 @@ public final class ChatRoutes {
         Reply reply = Reply.empty(HttpStatus.OK);
         reply.headers().setContentType(MediaType.APPLICATION_JSON);
         reply.headers().set("X-Content-Type-Options", "nosniff");
-        reply.body().add(JsonMapper.shared().writeValueAsBytes(dialect.apply(transcript.page(before, limit))));
+        List<ChatMessage> page = page(transcript, transcript.indexBefore(before), limit);
+        reply.body().add(JsonMapper.shared().writeValueAsBytes(dialect.apply(page)));
         return reply;
+    }
+
+    /** A page is built in memory, and its client chooses both the number of its messages and their sizes. */
+    private static List<ChatMessage> page(Transcript transcript, long lastIndex, int limit) {
+        return transcript.upTo(lastIndex, limit, PAGE_BYTES);
     }
 
     private long maxQuestion() {
