@@ -5,14 +5,18 @@ import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.chat.internal.history.ChatNames;
+import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.TestPostgres;
 import java.net.URI;
@@ -20,12 +24,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Chats whose nodes come and go, and the options that need a node of their own. */
 @Tag("extended")
@@ -107,6 +114,24 @@ class ChatNodesTest {
             assertThat(reader.list("chat:chat", 10)).hasSize(1);
             assertThat(page.texts()).containsExactly("Hi", "Bad");
             reconnectAndClose(doomed, proxy);
+        }
+    }
+
+    @Test
+    void theLastNodeCopiesItsAnswersBeforeItStops() {
+        ChatNode last = start(chat(STALLS));
+        List<String> chats = IntStream.range(0, 100).mapToObj(i -> "c" + i).toList();
+        chats.forEach(id -> last.page(id, "owner").ask("q", "Hi").until("text-delta"));
+
+        last.close();
+
+        StreamSettings settings = new StreamSettings();
+        settings.getSchema().setName(schema);
+        try (HikariDataSource pool = TestPostgres.pool(4);
+                PostgresStreams later = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
+            later.writer().applyRetention(Duration.ofMillis(1));
+            ChatHistory history = new ChatStore(later.reader(), later.writer(), Optional::empty);
+            assertThat(chats).map(id -> history.latest(id, 1).get(0).text()).containsOnly("Bad");
         }
     }
 

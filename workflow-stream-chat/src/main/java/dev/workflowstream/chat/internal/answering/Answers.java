@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamEndedEvent;
-import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamOptions;
@@ -25,8 +24,13 @@ import dev.workflowstream.events.StreamEndedListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.core.Ordered;
 import reactor.core.publisher.Flux;
 
@@ -34,15 +38,17 @@ import reactor.core.publisher.Flux;
  * Starts, takes over and stops answers. An answer's stream is claimed before the log names it, so whenever a node dies, an
  * open entry has a stream whose lease will end it. Any thread that may block may call.
  */
-public final class Answers implements HandOverHandler, Ordered {
+public final class Answers implements HandOverHandler, Ordered, DisposableBean {
 
     private static final Log log = LogFactory.getLog(Answers.class);
+    private static final int LAST_COPIES_SECONDS = 3;
 
     private final Chat chat;
     private final ChatStore store;
     private final StreamWriter writer;
     private final long maxEntry;
     private final StreamOptions options;
+    private final Set<CompletableFuture<?>> uncopied = ConcurrentHashMap.newKeySet();
 
     public Answers(Chat chat, ChatStore store, StreamWriter writer, StreamSettings settings) {
         this.chat = chat;
@@ -132,6 +138,14 @@ public final class Answers implements HandOverHandler, Ordered {
         return HIGHEST_PRECEDENCE;
     }
 
+    /** The drain has ended this node's answers, and no other node may be left to copy them. */
+    @Override
+    public void destroy() {
+        CompletableFuture.allOf(uncopied.toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, LAST_COPIES_SECONDS, TimeUnit.SECONDS)
+                .join();
+    }
+
     private Entry.Origin origin(ChatMessage answer, String chatId, Asker asker) {
         boolean mayMove = chat.handOverGrace() != null;
         return new Entry.Origin(
@@ -154,12 +168,14 @@ public final class Answers implements HandOverHandler, Ordered {
 
     /** Copies the answer at its end, without waiting for the event: a node that is shutting down handles none. */
     private void pipe(StreamProducer producer, Flux<byte[]> chunks, String chatId) {
-        var unused = producer.pipeBytes(chunks).thenRun(() -> {
-            try {
-                store.settle(chatId);
-            } catch (StreamException e) {
-                log.debug("An answer is left in its stream until its end is handled", e);
-            }
-        });
+        CompletableFuture<?> copied = producer.pipeBytes(chunks)
+                .thenRun(() -> store.settle(chatId))
+                .exceptionally(error -> {
+                    log.debug("An answer is left in its stream until its end is handled", error);
+                    return null;
+                })
+                .toCompletableFuture();
+        uncopied.add(copied);
+        var unused = copied.thenRun(() -> uncopied.remove(copied));
     }
 }
