@@ -577,7 +577,9 @@ abstract class ChatAcceptance {
                 .toList();
         node.bean(ChatHistory.class).append(page.chatId(), "owner", large);
 
-        assertThat(page.messages("?limit=1000").findValuesAsString("id")).hasSize(42).startsWith("m2");
+        assertThat(page.messages("?limit=1000").findValuesAsString("id"))
+                .hasSize(42)
+                .startsWith("m2");
         assertThat(page.messages("?before=m2").findValuesAsString("id")).containsExactly("m0", "m1");
         assertThat(snapshotOf(page.run("run"))).hasSize(42);
     }

@@ -23,8 +23,8 @@ import dev.workflowstream.chat.internal.history.Transcript;
 import dev.workflowstream.events.StreamEndedListener;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +48,7 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
     private final StreamWriter writer;
     private final long maxEntry;
     private final StreamOptions options;
-    private final Set<CompletableFuture<?>> uncopied = ConcurrentHashMap.newKeySet();
+    private final Map<Long, CompletableFuture<?>> uncopied = new ConcurrentHashMap<>();
 
     public Answers(Chat chat, ChatStore store, StreamWriter writer, StreamSettings settings) {
         this.chat = chat;
@@ -141,7 +141,7 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
     /** The drain has ended this node's answers, and no other node may be left to copy them. */
     @Override
     public void destroy() {
-        CompletableFuture.allOf(uncopied.toArray(CompletableFuture<?>[]::new))
+        CompletableFuture.allOf(uncopied.values().toArray(CompletableFuture<?>[]::new))
                 .completeOnTimeout(null, LAST_COPIES_SECONDS, TimeUnit.SECONDS)
                 .join();
     }
@@ -168,6 +168,7 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
 
     /** Copies the answer at its end, without waiting for the event: a node that is shutting down handles none. */
     private void pipe(StreamProducer producer, Flux<byte[]> chunks, String chatId) {
+        long streamId = producer.info().id();
         CompletableFuture<?> copied = producer.pipeBytes(chunks)
                 .thenRun(() -> store.settle(chatId))
                 .exceptionally(error -> {
@@ -175,7 +176,7 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
                     return null;
                 })
                 .toCompletableFuture();
-        uncopied.add(copied);
-        var unused = copied.thenRun(() -> uncopied.remove(copied));
+        uncopied.put(streamId, copied);
+        var unused = copied.thenRun(() -> uncopied.remove(streamId, copied));
     }
 }

@@ -22,7 +22,8 @@ public sealed interface Submission {
             List<ChatMessage> unanswered,
             ChatMessage message,
             @Nullable String previousId,
-            boolean anew) implements Submission {}
+            boolean anew)
+            implements Submission {}
 
     /**
      * The tool results that the client has for its last answer. Only those that the server waits for count.

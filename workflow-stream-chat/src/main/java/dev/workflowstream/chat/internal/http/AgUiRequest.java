@@ -52,7 +52,8 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
     private static void checkTools(JsonNode body) {
         for (JsonNode tool : body.hasNonNull("tools") ? Json.objects(body, "tools") : List.<JsonNode>of()) {
             if (tool.path("name").stringValue("").isBlank()
-                    || (tool.hasNonNull("description") && !tool.path("description").isString())) {
+                    || (tool.hasNonNull("description")
+                            && !tool.path("description").isString())) {
                 throw Refusal.malformed("Each of 'tools' must have a name, and its description must be a string.");
             }
         }

@@ -64,7 +64,8 @@ final class ClientMessages {
         String previousId =
                 previous < 0 ? null : messages.get(previous).path("id").stringValue(null);
         List<JsonNode> answer = answerBefore(first);
-        Submission.Results results = unlessRefused(() -> resultsIn.apply(answer)).orElse(Submission.Results.NONE);
+        Submission.Results results =
+                unlessRefused(() -> resultsIn.apply(answer)).orElse(Submission.Results.NONE);
         return new Submission.Question(results, unanswered, question, previousId, anew);
     }
 
