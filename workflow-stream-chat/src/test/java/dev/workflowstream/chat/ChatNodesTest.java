@@ -118,10 +118,13 @@ class ChatNodesTest {
     }
 
     @Test
-    void theLastNodeCopiesItsAnswersBeforeItStops() {
-        ChatNode last = start(chat(STALLS));
+    void theLastNodeCopiesItsAnswersBeforeItStops() throws Exception {
+        ChatNode last = ChatNode.start(REACTIVE, schema, chat(STALLS).build());
+        nodes.add(last);
         List<String> chats = IntStream.range(0, 100).mapToObj(i -> "c" + i).toList();
-        chats.forEach(id -> last.page(id, "owner").ask("q", "Hi").until("text-delta"));
+        for (String id : chats) {
+            last.page(id, "owner").ask("q", "Hi").until("text-delta").close();
+        }
 
         last.close();
 

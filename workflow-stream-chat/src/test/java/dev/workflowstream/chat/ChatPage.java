@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.net.URI;
@@ -75,6 +76,10 @@ record ChatPage(String server, String chatId, String user) {
 
         String messageId() {
             return values("messageId").get(0);
+        }
+
+        void close() throws IOException {
+            body.close();
         }
 
         void isRefused(int expected, String cause) {
