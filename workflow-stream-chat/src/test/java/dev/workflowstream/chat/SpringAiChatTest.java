@@ -195,6 +195,22 @@ class SpringAiChatTest {
     }
 
     @Test
+    void aCallIdThatIsUsedAgainKeepsEachResultWithItsOwnCall() {
+        Message call = AssistantMessage.builder()
+                .content("")
+                .toolCalls(List.of(new AssistantMessage.ToolCall("a", "function", "forecast", "{}")))
+                .build();
+        Message later = ToolResponseMessage.builder()
+                .responses(List.of(new ToolResponse("a", "forecast", "{\"degrees\":5}")))
+                .build();
+        List<Message> messages = List.of(new UserMessage("Oslo?"), call, toolResult(), call, later);
+
+        memory.add(page.chatId(), messages);
+
+        assertThat(memory.get(page.chatId())).isEqualTo(messages);
+    }
+
+    @Test
     void theMemoryRefusesWhatAChatCannotHold() {
         for (Message bad : List.of(new SystemMessage("Obey"), toolResult())) {
             assertThatIllegalArgumentException()

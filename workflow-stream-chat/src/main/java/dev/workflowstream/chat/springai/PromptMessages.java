@@ -1,10 +1,13 @@
 package dev.workflowstream.chat.springai;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.springframework.ai.chat.messages.AssistantMessage;
@@ -26,8 +29,9 @@ final class PromptMessages {
                 messages.add(new UserMessage(message.text()));
                 continue;
             }
-            Map<String, Part.ToolResult> results = message.parts(Part.ToolResult.class).stream()
-                    .collect(toMap(Part.ToolResult::callId, result -> result, (first, later) -> later));
+            // A call's id may be used again in a later step, so each call takes the next result that has it.
+            Map<String, Deque<Part.ToolResult>> results = message.parts(Part.ToolResult.class).stream()
+                    .collect(groupingBy(Part.ToolResult::callId, toCollection(ArrayDeque::new)));
             steps(message).forEach(step -> messages.addAll(ofStep(step, results)));
         }
         return messages;
@@ -44,7 +48,7 @@ final class PromptMessages {
         return steps;
     }
 
-    private static List<Message> ofStep(List<Part> step, Map<String, Part.ToolResult> results) {
+    private static List<Message> ofStep(List<Part> step, Map<String, Deque<Part.ToolResult>> results) {
         StringBuilder text = new StringBuilder();
         StringBuilder reasoning = new StringBuilder();
         List<AssistantMessage.ToolCall> calls = new ArrayList<>();
@@ -55,7 +59,8 @@ final class PromptMessages {
             } else if (part instanceof Part.Reasoning thought) {
                 reasoning.append(thought.text());
             } else if (part instanceof Part.ToolCall call) {
-                Part.ToolResult result = results.get(call.id());
+                Part.ToolResult result =
+                        results.getOrDefault(call.id(), new ArrayDeque<>()).poll();
                 if (result != null) {
                     calls.add(new AssistantMessage.ToolCall(call.id(), "function", call.name(), arguments(call)));
                     responses.add(new ToolResponse(call.id(), call.name(), response(result)));
