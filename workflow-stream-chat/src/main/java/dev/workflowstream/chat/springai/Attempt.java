@@ -113,7 +113,7 @@ final class Attempt {
     }
 
     /**
-     * Answers the calls that no {@link ObservedTool} has seen, such as those of a tool that another advisor added.
+     * Answers the calls that no {@link ObservedTool} has seen, such as one that Spring AI has refused to make.
      *
      * @param results what Spring AI has for the step's calls, in their order; empty if it did not get that far
      */

@@ -1,10 +1,8 @@
 package dev.workflowstream.chat.springai;
 
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.DefaultAroundAdvisorChain;
@@ -12,15 +10,12 @@ import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.ToolAdvisor;
-import org.springframework.ai.chat.prompt.ChatOptions;
-import org.springframework.ai.chat.prompt.Prompt;
-import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.util.Assert;
 import reactor.core.publisher.Flux;
 
 /**
- * Comes first in the chain, where a request has all of its tools, also the client's defaults, and prepares it for a chat.
+ * Comes first in the chain, and prepares the rest of it for a chat.
  *
  * @param declared the tools that the page offers
  */
@@ -28,51 +23,34 @@ record ChainAdvisor(Attempt attempt, List<ToolCallback> declared) implements Str
 
     @Override
     public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
-        return withoutMemory(chain).nextStream(withObservedTools(request));
-    }
-
-    private ChatClientRequest withObservedTools(ChatClientRequest request) {
-        if (!(request.prompt().getOptions() instanceof ToolCallingChatOptions options)) {
-            return request;
+        List<StreamAdvisor> all = chain.getStreamAdvisors();
+        List<StreamAdvisor> rest = new ArrayList<>(all.subList(all.indexOf(this) + 1, all.size()));
+        boolean hadMemory = removeMemory(rest);
+        int loop = rest.stream()
+                .filter(ToolAdvisor.class::isInstance)
+                .findFirst()
+                .map(rest::indexOf)
+                .orElse(0);
+        ToolsAdvisor tools = new ToolsAdvisor(attempt, declared, rest.get(loop).getOrder());
+        if (loop == 0 && !hadMemory) {
+            return tools.adviseStream(request, chain);
         }
-        Map<String, ToolCallback> tools = new LinkedHashMap<>();
-        // The app's come first, so that a page cannot replace one.
-        Stream.concat(toolsOf(options).stream(), declared.stream())
-                .map(tool -> tool instanceof ClientTool ? tool : new ObservedTool(tool, attempt))
-                .forEach(tool -> tools.putIfAbsent(tool.getToolDefinition().name(), tool));
-        if (tools.isEmpty()) {
-            return request;
-        }
-        var observed =
-                options.mutate().toolCallbacks(List.copyOf(tools.values())).build();
-        return request.mutate()
-                .prompt(new Prompt(request.prompt().getInstructions(), observed))
-                .build();
-    }
-
-    static List<ToolCallback> toolsOf(@Nullable ChatOptions options) {
-        return options instanceof ToolCallingChatOptions all && all.getToolCallbacks() != null
-                ? all.getToolCallbacks()
-                : List.of();
+        rest.add(loop, tools); // The app's advisors before it may add tools.
+        Collections.reverse(rest); // Of two advisors with the same order, the one that is pushed last comes first.
+        return DefaultAroundAdvisorChain.builder(chain.getObservationRegistry())
+                .pushAll(rest)
+                .build()
+                .nextStream(request);
     }
 
     /** The prompt has the history already. A memory would add it again, with the answers that were edited away. */
-    private StreamAdvisorChain withoutMemory(StreamAdvisorChain chain) {
-        List<StreamAdvisor> advisors = chain.getStreamAdvisors();
-        if (advisors.stream().noneMatch(MessageChatMemoryAdvisor.class::isInstance)) {
-            return chain;
-        }
+    private static boolean removeMemory(List<StreamAdvisor> advisors) {
         Assert.state(
                 advisors.stream()
                         .dropWhile(advisor -> !(advisor instanceof ToolAdvisor))
                         .noneMatch(MessageChatMemoryAdvisor.class::isInstance),
                 "A chat keeps its own history: remove the MessageChatMemoryAdvisor, or give it its default order");
-        return DefaultAroundAdvisorChain.builder(chain.getObservationRegistry())
-                .pushAll(advisors.stream()
-                        .skip(advisors.indexOf(this) + 1L)
-                        .filter(advisor -> !(advisor instanceof MessageChatMemoryAdvisor))
-                        .toList())
-                .build();
+        return advisors.removeIf(MessageChatMemoryAdvisor.class::isInstance);
     }
 
     @Override

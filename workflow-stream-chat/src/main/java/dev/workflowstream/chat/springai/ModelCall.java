@@ -27,7 +27,7 @@ final class ModelCall {
     private String finishReason = "";
 
     ModelCall(@Nullable ChatOptions options) {
-        clientTools = ChainAdvisor.toolsOf(options).stream()
+        clientTools = ToolsAdvisor.toolsOf(options).stream()
                 .filter(ClientTool.class::isInstance)
                 .map(tool -> tool.getToolDefinition().name())
                 .collect(toSet());

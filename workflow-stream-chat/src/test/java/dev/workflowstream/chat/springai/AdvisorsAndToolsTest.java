@@ -60,7 +60,7 @@ class AdvisorsAndToolsTest {
     }
 
     @Test
-    void aToolThatAnAdvisorAddsIsShownToo() throws Exception {
+    void aToolThatAnAdvisorAddsIsShownTooButNotItsException() throws Exception {
         Shown shown = ask(client.defaultAdvisors(new Around((request, chain) -> {
             var options = ((ToolCallingChatOptions) request.prompt().getOptions())
                     .mutate()
@@ -70,10 +70,16 @@ class AdvisorsAndToolsTest {
                     .prompt(new Prompt(request.prompt().getInstructions(), options))
                     .build());
         })));
-        model.next().callTool("a", "forecast", OSLO).finish();
+        model.next()
+                .callTool("a", "forecast", OSLO)
+                .callTool("b", "tides", "{}")
+                .finish();
         model.next().finish();
 
-        assertThat(shown.rest()).endsWith(Part.ToolResult.of("a", new Forecasts.Forecast("Oslo", 21)));
+        assertThat(shown.rest())
+                .endsWith(
+                        Part.ToolResult.of("a", new Forecasts.Forecast("Oslo", 21)),
+                        Part.ToolResult.error("b", "The tool failed."));
     }
 
     @Test
