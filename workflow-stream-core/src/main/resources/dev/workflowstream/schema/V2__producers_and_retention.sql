@@ -1,5 +1,5 @@
 -- Tables only. The functions and the view are in R__functions.sql, which runs next, in the same transaction.
--- Nothing here rewrites a table, and stream_segment is not touched.
+-- Nothing here rewrites a table.
 
 -- A node of version 1 that is still running can no longer read, write or purge: those functions come back changed.
 drop function ${schema}.append, ${schema}.write, ${schema}.write_one, ${schema}.refusal, ${schema}.discard,
@@ -29,6 +29,9 @@ alter table ${schema}.stream
     add retained_until timestamptz;     -- stamped when it ends
 
 alter table ${schema}.stream rename lease_until to renewed_at; -- only whether it changes matters
+
+-- Repacking deletes nearly every row that a pipe inserts, which is more than autovacuum clears at its default pace.
+alter table ${schema}.stream_segment set (autovacuum_vacuum_cost_limit = 2000);
 
 drop index ${schema}.stream_by_end;
 
