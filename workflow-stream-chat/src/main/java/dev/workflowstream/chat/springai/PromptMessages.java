@@ -1,13 +1,9 @@
 package dev.workflowstream.chat.springai;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toCollection;
-
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
-import java.util.ArrayDeque;
+import dev.workflowstream.chat.internal.history.ToolCalls;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.springframework.ai.chat.messages.AssistantMessage;
@@ -29,10 +25,12 @@ final class PromptMessages {
                 messages.add(new UserMessage(message.text()));
                 continue;
             }
-            // A call's id may be used again in a later step, so each call takes the next result that has it.
-            Map<String, Deque<Part.ToolResult>> results = message.parts(Part.ToolResult.class).stream()
-                    .collect(groupingBy(Part.ToolResult::callId, toCollection(ArrayDeque::new)));
-            steps(message).forEach(step -> messages.addAll(ofStep(step, results)));
+            Map<Integer, Part.ToolResult> results = ToolCalls.results(message.parts());
+            int start = 0;
+            for (List<Part> step : steps(message)) {
+                messages.addAll(ofStep(step, start, results));
+                start += step.size();
+            }
         }
         return messages;
     }
@@ -48,19 +46,19 @@ final class PromptMessages {
         return steps;
     }
 
-    private static List<Message> ofStep(List<Part> step, Map<String, Deque<Part.ToolResult>> results) {
+    private static List<Message> ofStep(List<Part> step, int start, Map<Integer, Part.ToolResult> results) {
         StringBuilder text = new StringBuilder();
         StringBuilder reasoning = new StringBuilder();
         List<AssistantMessage.ToolCall> calls = new ArrayList<>();
         List<ToolResponse> responses = new ArrayList<>();
-        for (Part part : step) {
+        for (int i = 0; i < step.size(); i++) {
+            Part part = step.get(i);
             if (part instanceof Part.Text said) {
                 text.append(said.text());
             } else if (part instanceof Part.Reasoning thought) {
                 reasoning.append(thought.text());
             } else if (part instanceof Part.ToolCall call) {
-                Part.ToolResult result =
-                        results.getOrDefault(call.id(), new ArrayDeque<>()).poll();
+                Part.ToolResult result = results.get(start + i);
                 if (result != null) {
                     calls.add(new AssistantMessage.ToolCall(call.id(), "function", call.name(), arguments(call)));
                     responses.add(new ToolResponse(call.id(), call.name(), response(result)));
