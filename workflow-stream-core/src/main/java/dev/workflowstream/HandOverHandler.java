@@ -3,6 +3,8 @@ package dev.workflowstream;
 /**
  * Goes on with streams whose producer's node has died or shut down, if they were produced with
  * {@link StreamOptions#handingOverWithin}. With the starter, declare it as a bean on every node that may take over.
+ *
+ * <p>With several handlers, the first that {@link #accepts} a stream gets it.
  */
 @FunctionalInterface
 public interface HandOverHandler {

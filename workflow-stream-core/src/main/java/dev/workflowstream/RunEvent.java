@@ -34,6 +34,8 @@ public interface RunEvent {
     /**
      * Where to go on after this event, with {@link StreamReader#followRun(String, String)} on any node. It is opaque,
      * and safe in a URL or a header.
+     *
+     * <p>It grows by about eight characters for each stream in progress, and not with the streams that have ended.
      */
     String position();
 }

@@ -57,7 +57,12 @@ public record StreamOptions(
         return new StreamOptions(mediaType, time, null, aloneInRun, takingOver, handOverGrace);
     }
 
-    /** The stream is gone once nobody has read or written it for this long. Replaces an expiry time. */
+    /**
+     * The stream is gone once nobody has read or written it for this long. Replaces an expiry time.
+     *
+     * <p>It may stay up to 5% longer. {@link StreamReader#info}, a follower that is only waiting and a silent
+     * producer's lease do not count as use.
+     */
     public StreamOptions expiringWhenIdle(Duration ttl) {
         return new StreamOptions(mediaType, null, ttl, aloneInRun, takingOver, handOverGrace);
     }

@@ -12,6 +12,8 @@ import org.reactivestreams.Publisher;
  * <p>Either hand it a publisher, or append inside try-with-resources and call {@link #complete()} last. Closing it
  * without that fails the stream, so an exception can never look like success. Its writes never join a transaction,
  * and while it has the stream nobody else can append to it or complete it.
+ *
+ * <p>A producer that is never closed fails its stream when it is garbage collected, and logs where it was made.
  */
 public interface StreamProducer extends AutoCloseable {
 
@@ -76,6 +78,8 @@ public interface StreamProducer extends AutoCloseable {
      * Takes the rest of the stream from a source, as {@link StreamWriter#pipe(String, InputStream)} does. A text stream
      * gets whole characters as they arrive, without waiting for the end of a line. A JSON stream gets a value from each
      * line that is not blank.
+     *
+     * <p>A JSON line that is malformed or over {@code max-chunk-size} fails the stream, after the lines before it.
      */
     default CompletionStage<StreamInfo> pipe(InputStream source) {
         throw new UnsupportedOperationException();

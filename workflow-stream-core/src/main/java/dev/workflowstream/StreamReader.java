@@ -65,6 +65,9 @@ public interface StreamReader {
      * Reads history and then live chunks until the stream ends. Iteration finishes only if the stream completed; after
      * the last chunk of a failed or cancelled one it throws {@link StreamEndedException}. An unknown stream is awaited
      * for {@code deadlines.creation}. Holds what {@link #read} holds while it catches up, and nothing once it is live.
+     *
+     * <p>A start past the tail waits for exactly that index, or finishes at once if the stream has ended. A negative
+     * start is resolved once, at the call.
      */
     default ChunkCursor follow(String stream, long startIndex) {
         return follow(StreamPosition.start(stream, startIndex));
@@ -89,6 +92,9 @@ public interface StreamReader {
      * Follows a stream from its beginning as bytes: its chunks end to end, with a newline after each JSON value. A read
      * waits for the writer, and returns -1 only if the stream completed. Anything else is an {@code IOException} whose
      * cause is the {@link StreamException}. Close it unless you read to the end.
+     *
+     * <p>The call itself throws if it cannot begin, as on a trimmed stream. For that, pass a position that starts at
+     * {@link StreamPosition#FIRST_KEPT}.
      */
     default InputStream inputStream(String stream) {
         return inputStream(StreamPosition.start(stream, 0));
@@ -106,6 +112,9 @@ public interface StreamReader {
      * Follows every stream of a run from its first kept chunk, including those that are created later, until it is
      * closed. A stream that fails or stays quiet does not stop it. Holds what {@link #read} holds, or a larger chunk for
      * each of four streams.
+     *
+     * <p>Neither {@code deadlines.creation} nor {@code deadlines.idle} applies. A follower that was refused for too
+     * many open streams can resume once some have ended. Writers are not affected.
      *
      * @throws InvalidStreamInputException if more than 256 of the run's streams are open at once
      */

@@ -16,6 +16,10 @@ import org.reactivestreams.Publisher;
  * <p>A write that returns is committed, unless it joined the caller's Spring transaction, as every blocking write in
  * one does. Async writes, pipes and producers never join. A write that throws stored nothing, unless it throws
  * {@link UnknownOutcomeException}.
+ *
+ * <p>A write that joins locks its stream until the transaction ends. One that could only wait for its own caller's lock
+ * fails at once, as under {@code REQUIRES_NEW}, or a pipe into a stream that the transaction created. A read-only
+ * transaction cannot write, and a write in an after-commit callback commits on its own.
  */
 public interface StreamWriter {
 
@@ -23,6 +27,10 @@ public interface StreamWriter {
      * Runs a publisher of text into a new stream, detached from the caller. The stream exists when this returns, and
      * always ends, even if this process dies. A surrogate pair that is split over two items is joined. On an event loop
      * it does not wait for the database, and a stream that cannot be created fails the result.
+     *
+     * <p>The pipe asks for no more items while 512 KB of it is not stored, or while all that the node has not stored
+     * fills half of {@code memory.producers}. The source is subscribed with the caller's MDC and whatever Micrometer's
+     * context propagation knows. Those are also in the Reactor context, for operators on other threads.
      *
      * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or outlasted a shutdown, or
      *     {@code CANCELLED}. It fails if the stream was deleted, taken or handed over, or the end could not be stored. To stop
@@ -48,6 +56,8 @@ public interface StreamWriter {
     /**
      * Like {@link #pipeBytes}, with a chunk for each read. A read that throws fails the stream. However the stream ends,
      * the source is closed and its read interrupted; if this call throws, the source is untouched.
+     *
+     * <p>The source is read on a thread of its own, up to 64 KB at a time.
      */
     default CompletionStage<StreamInfo> pipe(String stream, InputStream source) {
         requireNonNull(source, "source");
@@ -58,6 +68,8 @@ public interface StreamWriter {
      * Like {@link #pipe(String, InputStream)}, for a process's standard output. The stream ends when the process does,
      * and fails unless the exit code is 0. Standard error is read too, and its last 2 KB go into the reason. If the stream
      * ends first, the process and its descendants are asked to stop, and killed after two seconds.
+     *
+     * <p>The rest of standard error is dropped. To keep it, merge it with {@code ProcessBuilder.redirectErrorStream}.
      */
     default CompletionStage<StreamInfo> pipe(String stream, Process process) {
         requireNonNull(process, "process");
@@ -126,6 +138,10 @@ public interface StreamWriter {
      * Like {@link #write}, without waiting for the commit. It throws at once for input that no stream could take, and
      * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that the
      * same thread called after it, until {@code join}, {@code get} or a blocking write has thrown the failure.
+     *
+     * <p>Other threads are separate callers, and are not affected, so use a {@link #produce producer} if one writer
+     * moves between threads. A write {@link Batch#at} an index, {@code fail}, {@code cancel} and {@code delete} still
+     * go through, and clear the failure.
      */
     CompletableFuture<WriteResult> writeAsync(String stream, Batch batch);
 
@@ -141,12 +157,21 @@ public interface StreamWriter {
      */
     StreamInfo fail(String stream, String reason);
 
-    /** Ends a stream as {@code CANCELLED}, stops its producer on whichever node, and returns the end that won. */
+    /**
+     * Ends a stream as {@code CANCELLED}, stops its producer on whichever node, and returns the end that won.
+     *
+     * <p>A pipe's subscription is cancelled even while its source is silent. Items that it had not stored yet, which no
+     * reader has seen, are dropped. Blocking code is not interrupted: its next append throws.
+     */
     StreamInfo cancel(String stream);
 
     /**
      * Drops the chunks before an index, whether the stream is open, has a producer or has ended. Indexes do not move, and
      * the space is freed in the background. Safe to repeat.
+     *
+     * <p>Up to 64 KB of trimmed chunks stay stored beside the first kept one, so use {@link #delete} for data that must
+     * be erased. A reader that has fetched a chunk already may still deliver it. Repeating a write {@link Batch#at} a
+     * trimmed index is a conflict, because there is nothing to compare it with.
      *
      * @param beforeIndex from 0 to {@link StreamInfo#nextIndex()}, which drops every chunk so far
      * @return the stream, whose {@link StreamInfo#firstIndex()} is {@code beforeIndex} unless more was trimmed earlier

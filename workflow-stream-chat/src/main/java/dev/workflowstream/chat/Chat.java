@@ -84,7 +84,11 @@ public record Chat(
             return this;
         }
 
-        /** If an answer's node dies or shuts down, another node has this long to take it over and retry its last step. */
+        /**
+         * If an answer's node dies or shuts down, another node has this long to take it over and retry its last step.
+         *
+         * <p>The agent then has {@link Turn#user()} and {@link Turn#request()}, but no security context.
+         */
         public Builder handingOverWithin(Duration grace) {
             this.handOverGrace = grace;
             return this;

@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The messages of chats, as a bean. Its methods block, and do not ask {@link ChatAccess}. Each throws
  * {@code InvalidStreamInputException} for an id that no chat can have.
+ *
+ * <p>The last page is one query, however long the chat is. An earlier one takes longer the further back it is.
  */
 public interface ChatHistory {
 

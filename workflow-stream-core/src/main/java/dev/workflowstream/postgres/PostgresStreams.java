@@ -17,6 +17,9 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * A reader and a writer on a PostgreSQL connection pool. Make one for each process and close it at shutdown. Its
  * followers see its own writes at once, and those of other processes by polling.
+ *
+ * <p>It polls ten times in each {@code poll-interval}. It has no connections of its own, so leave some free in the
+ * pool: two for the first start, which installs the schema.
  */
 public final class PostgresStreams implements AutoCloseable {
 

@@ -12,6 +12,14 @@ import org.springframework.aot.hint.annotation.Reflective;
  * Marks a bean's {@code void} method that takes a {@link StreamEndedEvent}. It is called for every stream that ends, at
  * least once, on one of the nodes that have it. If it throws, it gets the event again later. Up to four calls run at
  * once on a node, in no promised order.
+ *
+ * <p>An event counts as handled when the method returns, so do not make it {@code @Async}. It runs outside any
+ * transaction unless it is {@code @Transactional}. After a failure the event comes again in 1, 2, 4 and up to 512
+ * seconds, and other events go ahead. If the node dies, another gets it after {@code lease-time}.
+ *
+ * <p>A group's events are stored from its first subscription on any node. The method subscribes before any bean gets
+ * the {@code StreamWriter}, provided that the bean's declared type has it. It is called from the end of start-up to the
+ * beginning of shutdown, and events from other times wait for another node or the next start.
  */
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)

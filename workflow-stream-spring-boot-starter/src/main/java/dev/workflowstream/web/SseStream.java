@@ -6,6 +6,11 @@ import dev.workflowstream.StreamPosition;
 /**
  * A stream, or every stream of a run, as server-sent events, which a browser's {@code EventSource} resumes by itself.
  *
+ * <p>A controller may return it inside a {@code ResponseEntity}, an {@code Optional}, a {@code Mono} or a
+ * {@code CompletableFuture}. An empty one is a 404, unless the controller has set another status than 200. In a router
+ * function, make it the body. A status and headers that the app sets are kept, and {@code no-transform} is added to its
+ * {@code Cache-Control}. An error has its own status and is never cached.
+ *
  * @param stream the stream's name, or the run's
  * @param startIndex where to start if the request has neither {@code Last-Event-ID} nor {@code ?startIndex=}
  * @param showsReason whether the event for a stream's end says why it failed

@@ -16,6 +16,9 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
  * <p>The database is an embedded PostgreSQL, unless the test has one: a {@code @ServiceConnection} container, a
  * {@code JdbcConnectionDetails} or {@code DataSource} bean, a {@code jdbc:tc:} URL, or a {@code spring.datasource.url}
  * from the test's own annotations or dynamic properties. Any other URL in the app's configuration is ignored.
+ *
+ * <p>It overrides the app's {@code enabled}, {@code schema.*}, {@code listener.*} and {@code shutdown.drain} properties
+ * under {@code workflow.stream}. A test's own {@code properties} still win.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

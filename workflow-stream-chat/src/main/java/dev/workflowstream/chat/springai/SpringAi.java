@@ -20,7 +20,17 @@ public final class SpringAi {
 
     private SpringAi() {}
 
-    /** An agent that sends the history to the client's model, and shows its text, reasoning and tool calls. */
+    /**
+     * An agent that sends the history to the client's model, and shows its text, reasoning and tool calls.
+     *
+     * <p>The client's advisors run as usual, and get the chat's id as {@code ChatMemory.CONVERSATION_ID}. A
+     * {@code MessageChatMemoryAdvisor} is skipped, since the prompt has the history already. A tool with
+     * {@code returnDirect} ends the answer with its result. What Spring AI rethrows from a tool, such as a checked
+     * exception, fails the answer with no retry.
+     *
+     * <p>A response that ends before the model has said that it finished is a failure, and is retried. A
+     * {@code ChatModel} whose options name no model, such as a stub in a test, need not say so.
+     */
     public static ChatAgent agent(ChatClient client) {
         requireNonNull(client, "client");
         return agent(turn -> client.prompt());
@@ -47,6 +57,10 @@ public final class SpringAi {
 
     /**
      * The chats as memory for calls outside an answer. A conversation's id is the chat's id.
+     *
+     * <p>It does not ask {@code ChatAccess}, and what it adds shows in the chat. It knows no user, so to give a new
+     * chat an owner, begin it with {@link ChatHistory#append}. It refuses to add while an answer is running, and
+     * refuses system messages, media, and a tool result without its call.
      *
      * @param limit how many of a chat's last messages it recalls, from 1 to 1,000
      */
