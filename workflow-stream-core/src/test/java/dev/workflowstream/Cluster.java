@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.testing.TestPostgres;
 import java.time.Duration;
 import java.util.ArrayList;

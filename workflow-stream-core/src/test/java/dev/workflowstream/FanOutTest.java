@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.spi.Hints;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

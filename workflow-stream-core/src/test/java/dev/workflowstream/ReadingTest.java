@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.spi.Hints;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.SseClient.Event;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package dev.workflowstream.coexistence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.notifications.HintListener;
+import dev.workflowstream.spi.Hints;
 import dev.workflowstream.testing.TestPostgres;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.CallerTransaction;
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.transaction.TransactionExecutionListener;

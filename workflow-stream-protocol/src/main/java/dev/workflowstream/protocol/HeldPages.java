@@ -55,7 +55,7 @@ final class HeldPages {
         }
 
         ChunkFeed feed(StreamReader reader, StreamPosition start) {
-            return new PageFeed(this, reader, start);
+            return new PrefetchedFeed(this, reader, start);
         }
 
         StreamInfo info() {

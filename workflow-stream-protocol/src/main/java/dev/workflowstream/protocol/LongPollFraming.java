@@ -10,7 +10,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A page that starts at the tail, whose head waits until the stream moves or the time is up. */
-final class LongPollFraming extends PageFraming {
+final class LongPollFraming extends RangeFraming {
 
     private final StreamInfo before;
     private final Duration timeLimit;

@@ -79,18 +79,18 @@ final class ReadRequests {
             return new Plan.Follow(start, new LongPollFraming(query, info, longPollTimeout, settings));
         }
         long bytes = page.chunks().stream().mapToLong(Chunk::size).sum();
-        PageFraming framing = query.live() == ReadQuery.Live.NO && page.hasMore()
+        RangeFraming framing = query.live() == ReadQuery.Live.NO && page.hasMore()
                 ? upToTheTail(query, info, start)
-                : new PageFraming(query, start.index() + page.chunks().size(), bytes);
+                : new RangeFraming(query, start.index() + page.chunks().size(), bytes);
         return page.chunks().isEmpty()
                 ? framing.whole(info, start)
                 : new Plan.Follow(start, framing, heldPages.hold(page, bytes)::feed);
     }
 
     /** A stock client that is told not to follow makes one request, and takes the answer for the whole stream. */
-    private PageFraming upToTheTail(ReadQuery query, StreamInfo info, StreamPosition start) {
-        long bytes = start.index() == 0 ? info.size() : query.needsLength() ? count(start, info) : PageFraming.UNKNOWN;
-        return new PageFraming(query, info.nextIndex(), bytes);
+    private RangeFraming upToTheTail(ReadQuery query, StreamInfo info, StreamPosition start) {
+        long bytes = start.index() == 0 ? info.size() : query.needsLength() ? count(start, info) : RangeFraming.UNKNOWN;
+        return new RangeFraming(query, info.nextIndex(), bytes);
     }
 
     private long count(StreamPosition start, StreamInfo info) {

@@ -7,7 +7,7 @@ import dev.workflowstream.internal.actuator.StreamsEndpoint;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.notifications.HintListener;
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;

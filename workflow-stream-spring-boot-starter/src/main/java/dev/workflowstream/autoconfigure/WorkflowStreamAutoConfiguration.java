@@ -13,7 +13,7 @@ import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.node.SettingsCheck;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.internal.storage.CallerTransaction;
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import java.util.ArrayList;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;

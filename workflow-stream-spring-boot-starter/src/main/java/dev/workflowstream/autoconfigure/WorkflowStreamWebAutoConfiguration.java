@@ -10,7 +10,7 @@ import dev.workflowstream.internal.http.ReactiveDeliveries;
 import dev.workflowstream.internal.http.ServletDeliveries;
 import dev.workflowstream.internal.http.WebFluxHandler;
 import dev.workflowstream.internal.http.WebFluxWriter;
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.web.StreamResponse;
 import dev.workflowstream.web.spi.ReactiveResponses;
 import dev.workflowstream.web.spi.ServletResponses;

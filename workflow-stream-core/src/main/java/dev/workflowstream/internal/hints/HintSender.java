@@ -2,8 +2,9 @@ package dev.workflowstream.internal.hints;
 
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Sql;
-import dev.workflowstream.internal.support.Job;
-import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.spi.Hints;
+import dev.workflowstream.spi.Job;
+import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;

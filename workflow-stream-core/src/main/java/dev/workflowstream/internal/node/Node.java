@@ -7,7 +7,6 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.hints.HintSender;
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.producing.HandOvers;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.producing.Reaper;
@@ -18,20 +17,22 @@ import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
-import dev.workflowstream.internal.storage.Pools;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.Routing;
 import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.SchemaInstaller;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.storage.WriteStore;
-import dev.workflowstream.internal.support.Measurements;
 import dev.workflowstream.internal.support.Names;
-import dev.workflowstream.internal.support.Threads;
 import dev.workflowstream.internal.upkeep.Compactor;
 import dev.workflowstream.internal.upkeep.Purger;
 import dev.workflowstream.internal.writing.Commit;
 import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.spi.Hints;
+import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.Pools;
+import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -77,7 +78,7 @@ public final class Node implements AutoCloseable {
             ObjectMapper mapper,
             Measurements measurements) {
         SettingsCheck.check(settings);
-        Pools own = pools == null ? Pools.behind(dataSource) : pools;
+        Pools own = pools == null ? onlyPoolBehind(dataSource) : pools;
         Sql sql = new Sql(settings);
         new SchemaInstaller(sql)
                 .prepare(settings.getSchema().getMode(), own.main(), requireNonNullElse(own.reserve(), own.main()));
@@ -86,6 +87,11 @@ public final class Node implements AutoCloseable {
         CallerTransaction transaction = new CallerTransaction(
                 dataSource, database, settings.getDeadlines().getPage());
         return new Node(new Context(settings, mapper, threads, database, transaction, measurements), sql);
+    }
+
+    private static Pools onlyPoolBehind(DataSource dataSource) {
+        DataSource pool = Routing.pin(dataSource);
+        return () -> pool;
     }
 
     private Node(Context context, Sql sql) {

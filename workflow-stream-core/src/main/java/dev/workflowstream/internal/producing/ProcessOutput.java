@@ -2,7 +2,7 @@ package dev.workflowstream.internal.producing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;

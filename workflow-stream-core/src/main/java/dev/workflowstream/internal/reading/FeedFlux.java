@@ -9,36 +9,36 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 
-/** A {@link Pull} for each subscriber. Items are emitted on a callback thread, by one drain at a time. */
+/** A {@link Feed} for each subscriber. Items are emitted on a callback thread, by one drain at a time. */
 final class FeedFlux<T> extends Flux<T> {
 
-    private final Supplier<Pull<T>> feeds;
+    private final Supplier<Feed<T>> feeds;
     private final Executor callbacks;
 
-    FeedFlux(Supplier<Pull<T>> feeds, Executor callbacks) {
+    FeedFlux(Supplier<Feed<T>> feeds, Executor callbacks) {
         this.feeds = feeds;
         this.callbacks = callbacks;
     }
 
     @Override
     public void subscribe(CoreSubscriber<? super T> subscriber) {
-        Drain drain = new Drain(feeds.get(), subscriber);
-        subscriber.onSubscribe(drain);
-        drain.schedule();
+        Emitter emitter = new Emitter(feeds.get(), subscriber);
+        subscriber.onSubscribe(emitter);
+        emitter.schedule();
     }
 
-    private final class Drain implements Subscription {
+    private final class Emitter implements Subscription {
 
         /** Items in one turn on a thread, after which other subscribers get theirs. */
         private static final int TURN = 4096;
 
-        private final Pull<T> feed;
+        private final Feed<T> feed;
         private final CoreSubscriber<? super T> subscriber;
         private final AtomicLong demand = new AtomicLong();
         private final AtomicInteger wakeUps = new AtomicInteger();
         private volatile boolean done;
 
-        Drain(Pull<T> feed, CoreSubscriber<? super T> subscriber) {
+        Emitter(Feed<T> feed, CoreSubscriber<? super T> subscriber) {
             this.feed = feed;
             this.subscriber = subscriber;
         }

@@ -11,7 +11,7 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Head;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * the tail no longer has its index, so there is no hand-off to get wrong. If the database has lost chunks that it has
  * seen, it waits while their producer may still store them again.
  */
-final class Follower extends Feed {
+final class Follower extends StreamFeed {
 
     /** Whom it feeds. */
     enum Use {
@@ -33,8 +33,8 @@ final class Follower extends Feed {
     }
 
     private final Use use;
-    private final Pages pages;
-    private final Tails tails;
+    private final PageFetcher pages;
+    private final TailRegistry tails;
     private final Set<Follower> registry;
     private @Nullable Tail tail;
     private Tail.@Nullable Cached cached;
@@ -57,9 +57,9 @@ final class Follower extends Feed {
     Follower(
             Context context,
             Queries queries,
-            Pages pages,
+            PageFetcher pages,
             Pager.Source source,
-            Tails tails,
+            TailRegistry tails,
             Set<Follower> registry,
             StreamPosition start,
             Use use) {
@@ -134,7 +134,7 @@ final class Follower extends Feed {
     }
 
     private boolean ask() {
-        Pages.Arrival arrival = turnPage();
+        PageFetcher.Arrival arrival = turnPage();
         if (arrival == null) {
             return false;
         }

@@ -2,7 +2,7 @@ package dev.workflowstream.internal.reading;
 
 import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.Segment;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Set;

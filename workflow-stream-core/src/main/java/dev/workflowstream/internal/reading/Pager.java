@@ -21,7 +21,7 @@ final class Pager {
     /** Where pages come from, and how large they may be. */
     interface Source {
 
-        Pages.Fetch fetch(ReadStore.Range range, boolean joined);
+        PageFetcher.Fetch fetch(ReadStore.Range range, boolean joined);
 
         long maxBytes();
 
@@ -47,11 +47,11 @@ final class Pager {
     private final BooleanSupplier joined;
     private final Signal signal;
     private final ObjectMapper mapper;
-    private volatile Pages.@Nullable Fetch current;
-    private Pages.@Nullable Fetch next;
+    private volatile PageFetcher.@Nullable Fetch current;
+    private PageFetcher.@Nullable Fetch next;
 
     /** Starts where {@link #next} will end if it gets all the chunks that it asked for. */
-    private Pages.@Nullable Fetch afterNext;
+    private PageFetcher.@Nullable Fetch afterNext;
 
     /** The head of the last page, while pages are worth reading ahead. */
     private @Nullable Head ahead;
@@ -70,7 +70,7 @@ final class Pager {
 
     @Nullable
     Chunk held(long index) {
-        Pages.Fetch fetch = current;
+        PageFetcher.Fetch fetch = current;
         Page page = fetch == null ? null : fetch.slot().page();
         return page != null && page.holds(index) ? page.chunk(index, mapper) : null;
     }
@@ -81,7 +81,7 @@ final class Pager {
      * @param end nothing is read ahead from here on
      * @throws CompletionException if the page failed
      */
-    Pages.@Nullable Arrival turnTo(long index, long end) {
+    PageFetcher.@Nullable Arrival turnTo(long index, long end) {
         if (current != null) {
             leave(current, index);
         }
@@ -96,11 +96,11 @@ final class Pager {
             }
             return null;
         }
-        Pages.Fetch arrived = next;
+        PageFetcher.Fetch arrived = next;
         current = arrived;
         next = afterNext;
         afterNext = null;
-        Pages.Arrival arrival = arrived.arrival().join();
+        PageFetcher.Arrival arrival = arrived.arrival().join();
         Page page = arrived.slot().page();
         if (arrived.range().guess() && !fits(page, index)) {
             release();
@@ -122,7 +122,7 @@ final class Pager {
     }
 
     void release() {
-        Stream.of(current, next, afterNext).filter(Objects::nonNull).forEach(Pages.Fetch::release);
+        Stream.of(current, next, afterNext).filter(Objects::nonNull).forEach(PageFetcher.Fetch::release);
         current = null;
         next = null;
         afterNext = null;
@@ -130,7 +130,7 @@ final class Pager {
     }
 
     /** Lets go of the current page, and makes sure that the next, if there is one, does not start beyond the index. */
-    private void leave(Pages.Fetch finished, long index) {
+    private void leave(PageFetcher.Fetch finished, long index) {
         boolean takenBack = finished.slot().page() == null;
         if (takenBack) {
             segments = 1;
@@ -167,14 +167,14 @@ final class Pager {
         return page != null && page.holds(index) && ahead != null && page.head().follows(ahead);
     }
 
-    private Pages.@Nullable Fetch readAhead(long index, long end, boolean guess) {
+    private PageFetcher.@Nullable Fetch readAhead(long index, long end, boolean guess) {
         return ahead != null && index >= 0 && index < Math.min(end, ahead.info().nextIndex())
                 ? fetch(index, chunks, guess)
                 : null;
     }
 
-    private Pages.Fetch fetch(long index, int maxChunks, boolean guess) {
-        Pages.Fetch fetch = pages.fetch(
+    private PageFetcher.Fetch fetch(long index, int maxChunks, boolean guess) {
+        PageFetcher.Fetch fetch = pages.fetch(
                 new ReadStore.Range(
                         stream, index, step < 0, Math.min(segments, maxChunks), maxChunks, pages.maxBytes(), guess),
                 joined.getAsBoolean());

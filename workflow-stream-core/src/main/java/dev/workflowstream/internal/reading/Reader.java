@@ -12,7 +12,6 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Outcome;
@@ -21,6 +20,7 @@ import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Names;
+import dev.workflowstream.spi.Hints;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,9 +42,9 @@ public final class Reader implements StreamReader {
     private final Context context;
     private final ReadStore store;
     private final Queries queries;
-    private final Pages pages;
-    private final Tails tails;
-    private final Runs runs;
+    private final PageFetcher pages;
+    private final TailRegistry tails;
+    private final RunWatcher runs;
     private final Set<Follower> followers = ConcurrentHashMap.newKeySet();
     private volatile boolean following = true;
 
@@ -52,9 +52,9 @@ public final class Reader implements StreamReader {
         this.context = context;
         this.store = store;
         this.queries = new Queries(context);
-        this.pages = new Pages(context, store, queries);
+        this.pages = new PageFetcher(context, store, queries);
         this.tails = new TailFetcher(context, store, queries).tails();
-        this.runs = new Runs(context.database(), runStore, queries);
+        this.runs = new RunWatcher(context.database(), runStore, queries);
     }
 
     @Override
@@ -90,7 +90,8 @@ public final class Reader implements StreamReader {
         long bytesLeft = context.settings().getPageBytes().toBytes();
         Page page = pages.get(ReadStore.Range.forwards(Names.stream(stream), startIndex, count, bytesLeft))
                 .orElseThrow(() -> new StreamNotFoundException(stream));
-        Feed.requireKept(StreamPosition.start(stream, startIndex), page.head().info());
+        StreamFeed.requireKept(
+                StreamPosition.start(stream, startIndex), page.head().info());
         List<Chunk> chunks = new ArrayList<>();
         for (long index = page.start(); page.holds(index) && chunks.size() < count; index++) {
             Chunk chunk = page.chunk(index, context.mapper());
@@ -105,28 +106,28 @@ public final class Reader implements StreamReader {
 
     @Override
     public ChunkCursor read(String stream, long startIndex) {
-        return replay(stream, startIndex, false);
+        return history(stream, startIndex, false);
     }
 
     @Override
     public ChunkCursor readBackwards(String stream, long startIndex) {
-        return replay(stream, startIndex, true);
+        return history(stream, startIndex, true);
     }
 
-    private ChunkCursor replay(String stream, long startIndex, boolean backwards) {
+    private ChunkCursor history(String stream, long startIndex, boolean backwards) {
         BooleanSupplier joined = context.transaction()::isOpen;
-        return new Cursor(
-                new Replay(context, queries, pages, StreamPosition.start(stream, startIndex), backwards, joined));
+        return new StreamCursor(
+                new HistoryFeed(context, queries, pages, StreamPosition.start(stream, startIndex), backwards, joined));
     }
 
     @Override
     public ChunkCursor follow(StreamPosition position) {
-        return new Cursor(follower(position, pages, Follower.Use.CALLER));
+        return new StreamCursor(follower(position, pages, Follower.Use.CALLER));
     }
 
     @Override
     public InputStream inputStream(StreamPosition position) {
-        return new ChunkInput(follower(position, pages, Follower.Use.CALLER));
+        return new FeedInputStream(follower(position, pages, Follower.Use.CALLER));
     }
 
     @Override
@@ -144,7 +145,7 @@ public final class Reader implements StreamReader {
 
     @Override
     public RunCursor followRun(String run, @Nullable String position) {
-        return new RunPass(runFollower(RunPosition.parse(Names.run(run), position)));
+        return new RunEventCursor(runFollower(RunPosition.parse(Names.run(run), position)));
     }
 
     @Override

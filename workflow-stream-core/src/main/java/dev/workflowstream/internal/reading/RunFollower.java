@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread at a time reads; any thread may stop it. The lock guards everything but a chunk from the current page.
  */
-final class RunFollower implements RunFeed, Pull<RunEvent> {
+final class RunFollower implements RunFeed, Feed<RunEvent> {
 
     /** Each stream in progress takes about eight characters of a position, which must fit in a request's header. */
     static final int MOST_OPEN = 256;
@@ -68,10 +68,10 @@ final class RunFollower implements RunFeed, Pull<RunEvent> {
     final RunListing listing;
     private final Signal signal = new Signal();
     private final RunPosition start;
-    private final Runs runs;
+    private final RunWatcher runs;
     private final Queries queries;
     private final Executor callbacks;
-    private final PageShare share;
+    private final SeatPages share;
     private final BiFunction<StreamPosition, Pager.Source, Follower> followers;
     private final ReentrantLock lock = new ReentrantLock();
     private final List<Member> members = new ArrayList<>();
@@ -96,9 +96,9 @@ final class RunFollower implements RunFeed, Pull<RunEvent> {
 
     RunFollower(
             RunPosition start,
-            Runs runs,
+            RunWatcher runs,
             Queries queries,
-            Pages pages,
+            PageFetcher pages,
             Executor callbacks,
             BiFunction<StreamPosition, Pager.Source, Follower> followers) {
         this.start = start;
@@ -106,7 +106,7 @@ final class RunFollower implements RunFeed, Pull<RunEvent> {
         this.queries = queries;
         this.callbacks = callbacks;
         this.followers = followers;
-        share = new PageShare(pages, SEATS, this::isSeatWanted);
+        share = new SeatPages(pages, SEATS, this::isSeatWanted);
         listing = new RunListing(runs, start, signal);
         mark = start.mark();
         since = start.since();
@@ -175,9 +175,9 @@ final class RunFollower implements RunFeed, Pull<RunEvent> {
                 StreamPosition position = progress.in(head.info().name());
                 long kept = head.chunksKeptFrom(progress.era());
                 if (kept < progress.index() && !head.mayBeRepaired(progress.era())) {
-                    throw Feed.lost(position, kept);
+                    throw StreamFeed.lost(position, kept);
                 }
-                Feed.requireKept(position, head.info());
+                StreamFeed.requireKept(position, head.info());
                 Member member = join(position, head.info().state() == StreamState.OPEN);
                 member.resumed = head.info();
                 standing.add(member);

@@ -22,7 +22,7 @@ final class RunListing {
 
     final String run;
     final Queue<RunStore.Listed> next = new ArrayDeque<>();
-    private final Runs runs;
+    private final RunWatcher runs;
     private final Signal signal;
     private long[] resumed;
     private int batch = FIRST_BATCH;
@@ -30,7 +30,7 @@ final class RunListing {
     private volatile RunStore.Mark last;
     private volatile boolean stale = true;
 
-    RunListing(Runs runs, RunPosition start, Signal signal) {
+    RunListing(RunWatcher runs, RunPosition start, Signal signal) {
         this.runs = runs;
         this.signal = signal;
         run = start.run();

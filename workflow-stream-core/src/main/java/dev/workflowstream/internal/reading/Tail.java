@@ -4,7 +4,7 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Segment;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ import tools.jackson.databind.ObjectMapper;
 
 /**
  * The live end of one stream on this node: its latest committed segments, which all its followers share. Followers read
- * it without a lock. Everything else happens under the lock of {@link Tails}.
+ * it without a lock. Everything else happens under the lock of {@link TailRegistry}.
  */
 final class Tail {
 

@@ -2,8 +2,8 @@ package dev.workflowstream.internal.reading;
 
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.ReadStore;
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Job;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +20,7 @@ final class TailFetcher {
     private final ReadStore store;
     private final Queries queries;
     private final Job job;
-    private final Tails tails;
+    private final TailRegistry tails;
     private final long maxBytes;
 
     TailFetcher(Context context, ReadStore store, Queries queries) {
@@ -31,20 +31,20 @@ final class TailFetcher {
         this.maxBytes = Math.max(
                 1, Math.min(cache / 4, context.settings().getPageBytes().toBytes()));
         this.job = new Job(context.threads(), "tails", Duration.ZERO, this::fetch);
-        this.tails = new Tails(new TailCache(cache), job::request);
+        this.tails = new TailRegistry(new TailCache(cache), job::request);
     }
 
-    Tails tails() {
+    TailRegistry tails() {
         return tails;
     }
 
     private void fetch() {
-        List<Tails.Asked> asked = tails.takeDirty();
+        List<TailRegistry.Asked> asked = tails.takeDirty();
         if (asked.isEmpty()) {
             return;
         }
         List<ReadStore.TailQuery> wanted =
-                asked.stream().map(Tails.Asked::query).toList();
+                asked.stream().map(TailRegistry.Asked::query).toList();
         Deadline deadline = Deadline.after(context.settings().getDeadlines().getPage());
         Future<?> timeout = context.threads().at(deadline, () -> failFollowers(new TimeoutException()));
         try {

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.storage;
 
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Threads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 

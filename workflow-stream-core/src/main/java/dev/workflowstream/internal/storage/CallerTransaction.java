@@ -2,7 +2,7 @@ package dev.workflowstream.internal.storage;
 
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamUnavailableException;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

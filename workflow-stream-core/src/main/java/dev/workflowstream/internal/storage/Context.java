@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.storage;
 
 import dev.workflowstream.StreamSettings;
-import dev.workflowstream.internal.support.Measurements;
-import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.Threads;
 import tools.jackson.databind.ObjectMapper;
 
 /** What all parts of a node share. */

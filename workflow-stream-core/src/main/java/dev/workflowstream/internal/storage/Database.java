@@ -3,8 +3,9 @@ package dev.workflowstream.internal.storage;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Pools;
+import dev.workflowstream.spi.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;

@@ -1,4 +1,4 @@
-/** Threads, deadlines and measurements that every other package uses. Not API. */
+/** The rules for names, media types and JSON, and waiting for a future. Not API. */
 @NullMarked
 package dev.workflowstream.internal.support;
 

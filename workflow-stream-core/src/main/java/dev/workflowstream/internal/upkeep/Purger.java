@@ -3,7 +3,7 @@ package dev.workflowstream.internal.upkeep;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.UpkeepStore;
-import dev.workflowstream.internal.support.Job;
+import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
 import java.time.Duration;
 

@@ -1,10 +1,10 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.internal.storage.Context;
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Job;
-import dev.workflowstream.internal.support.Threads;
 import dev.workflowstream.internal.writing.WriteQueue.Turn;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Job;
+import dev.workflowstream.spi.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.workflowstream.internal.writing;
 
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;

@@ -11,7 +11,7 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.SqlStates;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

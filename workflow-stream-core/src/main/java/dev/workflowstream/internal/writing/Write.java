@@ -6,7 +6,7 @@ import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.WriteStore;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

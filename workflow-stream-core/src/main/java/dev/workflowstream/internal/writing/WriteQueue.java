@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.StreamException;
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

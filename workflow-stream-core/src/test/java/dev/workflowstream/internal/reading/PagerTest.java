@@ -29,7 +29,7 @@ class PagerTest implements Pager.Source {
     private static final Head HEAD = Answers.open(10_000);
 
     final PageBudget budget = new PageBudget(1 << 30, 1 << 20);
-    final List<Pages.Fetch> fetches = new ArrayList<>();
+    final List<PageFetcher.Fetch> fetches = new ArrayList<>();
     final Signal signal = new Signal();
     long maxBytes = 1 << 20;
     boolean idle = true;
@@ -102,7 +102,7 @@ class PagerTest implements Pager.Source {
 
     @Test
     void aReaderThatWaitsGuessesThePageAfterTheNextAndUsesIt() {
-        Pages.Fetch guess = guessAt73();
+        PageFetcher.Fetch guess = guessAt73();
         arrive(guess, HEAD, 73, 137);
         arrive(fetches.get(2), HEAD, 9, 73);
 
@@ -158,7 +158,7 @@ class PagerTest implements Pager.Source {
     @Test
     void aReaderWhosePageWasTakenBackStartsSmallAtItsOwnIndex() {
         readPagesAt(0, 1);
-        Pages.Fetch readAhead = last();
+        PageFetcher.Fetch readAhead = last();
 
         fetches.get(1).slot().release();
 
@@ -184,7 +184,7 @@ class PagerTest implements Pager.Source {
 
     @Test
     void releasingGivesBackEveryPageEvenOneThatArrivesLater() {
-        Pages.Fetch guess = guessAt73();
+        PageFetcher.Fetch guess = guessAt73();
         arrive(fetches.get(2), HEAD, 9, 73);
         assertThat(budget.used()).isPositive();
 
@@ -199,7 +199,7 @@ class PagerTest implements Pager.Source {
         return new Pager(this, STREAM, backwards, () -> joined, signal, JsonMapper.shared());
     }
 
-    private Pages.Fetch guessAt73() {
+    private PageFetcher.Fetch guessAt73() {
         readPagesAt(0, 1);
         assertThat(pager.turnTo(9, NO_END)).isNull();
         return last();
@@ -223,27 +223,27 @@ class PagerTest implements Pager.Source {
         assertThat(pager.held(index).text()).isEqualTo(Long.toString(index));
     }
 
-    private static void arrive(Pages.Fetch fetch, Head head, long from, long to) {
+    private static void arrive(PageFetcher.Fetch fetch, Head head, long from, long to) {
         fetch.slot().fill(Answers.page(head, fetch.range().start(), from, to));
-        fetch.arrival().complete(new Pages.Arrival(head, fetch.range().start()));
+        fetch.arrival().complete(new PageFetcher.Arrival(head, fetch.range().start()));
     }
 
-    private Pages.Fetch last() {
+    private PageFetcher.Fetch last() {
         return fetches.get(fetches.size() - 1);
     }
 
     /** Each as its start and its number of chunks, and a guess with a question mark. */
     private List<String> asked() {
         return fetches.stream()
-                .map(Pages.Fetch::range)
+                .map(PageFetcher.Fetch::range)
                 .map(range -> range.start() + "+" + range.maxChunks() + (range.guess() ? "?" : ""))
                 .toList();
     }
 
     @Override
-    public Pages.Fetch fetch(ReadStore.Range range, boolean inTransaction) {
+    public PageFetcher.Fetch fetch(ReadStore.Range range, boolean inTransaction) {
         assertThat(inTransaction).isEqualTo(joined);
-        fetches.add(new Pages.Fetch(range, budget.newSlot(), new CompletableFuture<>()));
+        fetches.add(new PageFetcher.Fetch(range, budget.newSlot(), new CompletableFuture<>()));
         return last();
     }
 

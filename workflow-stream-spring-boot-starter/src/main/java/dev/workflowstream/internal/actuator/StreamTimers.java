@@ -2,7 +2,7 @@ package dev.workflowstream.internal.actuator;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.workflowstream.internal.support.Measurements;
+import dev.workflowstream.spi.Measurements;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.workflowstream.internal.storage.Pools;
 import dev.workflowstream.internal.storage.Routing;
+import dev.workflowstream.spi.Pools;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.Connection;

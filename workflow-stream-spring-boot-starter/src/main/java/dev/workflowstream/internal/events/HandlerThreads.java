@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.events;
 
-import dev.workflowstream.internal.support.Deadline;
-import dev.workflowstream.internal.support.Threads;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Threads;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.events;
 
 import dev.workflowstream.StreamEndedEvent;
-import dev.workflowstream.internal.hints.Hints;
+import dev.workflowstream.spi.Hints;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.http;
 
 import dev.workflowstream.StreamPosition;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;

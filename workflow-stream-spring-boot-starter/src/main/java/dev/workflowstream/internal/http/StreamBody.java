@@ -5,7 +5,7 @@ import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Reply;

@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.notifications;
 
 import dev.workflowstream.internal.connections.DirectConnections;
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.spi.Hints;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;

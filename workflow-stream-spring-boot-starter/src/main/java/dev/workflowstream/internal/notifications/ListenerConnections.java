@@ -4,7 +4,7 @@ import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.SqlStates;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * A followed stream's chunks, end to end. It returns -1 only at the end of a completed stream: an error is thrown after
  * the bytes before it, and from then on. One thread at a time reads, and any thread may close.
  */
-final class ChunkInput extends InputStream {
+final class FeedInputStream extends InputStream {
 
-    private final Feed feed;
-    private final Cursor cursor;
+    private final StreamFeed feed;
+    private final StreamCursor cursor;
     private ByteBuffer rest = ByteBuffer.allocate(0);
     private boolean owesNewline;
     private @Nullable StreamException failure;
     private volatile boolean closed;
 
-    ChunkInput(Feed feed) {
+    FeedInputStream(StreamFeed feed) {
         this.feed = feed;
-        cursor = new Cursor(feed);
+        cursor = new StreamCursor(feed);
     }
 
     @Override

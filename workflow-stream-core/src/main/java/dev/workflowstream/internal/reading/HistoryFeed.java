@@ -8,15 +8,15 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the chunks that a stream had at the first page, in either direction. */
-final class Replay extends Feed {
+final class HistoryFeed extends StreamFeed {
 
     /** The first index that was kept then, or -1 until that is known. */
     private long first = -1;
 
-    Replay(
+    HistoryFeed(
             Context context,
             Queries queries,
-            Pages pages,
+            PageFetcher pages,
             StreamPosition start,
             boolean backwards,
             BooleanSupplier joined) {

@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.storage;
+package dev.workflowstream.spi;
 
 import java.sql.Connection;
 import javax.sql.DataSource;
@@ -7,12 +7,6 @@ import org.jspecify.annotations.Nullable;
 /** Where a node's own connections come from, which is always one database. Any thread may call. */
 @FunctionalInterface
 public interface Pools {
-
-    /** Only the pool that a data source is {@linkplain Routing#pin pinned} to. */
-    static Pools behind(DataSource dataSource) {
-        DataSource pool = Routing.pin(dataSource);
-        return () -> pool;
-    }
 
     /** The app's pool. */
     DataSource main();

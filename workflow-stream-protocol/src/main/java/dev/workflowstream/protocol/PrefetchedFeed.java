@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  * Feeds a response from the page that was read to plan it, and from the reader after that page or if it is taken
  * back. The response must stop at the tail that the page saw. One thread at a time, also for {@link #close()}.
  */
-final class PageFeed implements ChunkFeed {
+final class PrefetchedFeed implements ChunkFeed {
 
     private final HeldPages.Held page;
     private final StreamReader reader;
     private StreamPosition position;
     private @Nullable ChunkFeed rest;
 
-    PageFeed(HeldPages.Held page, StreamReader reader, StreamPosition start) {
+    PrefetchedFeed(HeldPages.Held page, StreamReader reader, StreamPosition start) {
         this.page = page;
         this.reader = reader;
         this.position = start;

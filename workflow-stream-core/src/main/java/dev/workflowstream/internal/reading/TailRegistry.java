@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
-import dev.workflowstream.internal.support.Deadline;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Hints;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * stream that this node has just claimed has a tail that starts clean, and waits a moment for its first follower. Any
  * thread may call.
  */
-final class Tails {
+final class TailRegistry {
 
     /** A dirty tail as it was when its fetch started. */
     record Asked(Tail tail, ReadStore.TailQuery query, long knownChunks) {}
@@ -47,7 +47,7 @@ final class Tails {
     private final Map<Integer, Set<Tail>> byBucket = new HashMap<>();
     private final Set<Tail> dirty = new LinkedHashSet<>();
 
-    Tails(TailCache cache, Runnable onDirty) {
+    TailRegistry(TailCache cache, Runnable onDirty) {
         this.cache = cache;
         this.onDirty = onDirty;
     }
@@ -226,7 +226,7 @@ final class Tails {
         if (tail.key.id() == 0) {
             end(tail, Tail.Ending.ASK_AGAIN, toWake);
         } else if (found == null || found.id() != tail.key.id()) {
-            end(tail, Feed::gone, toWake);
+            end(tail, StreamFeed::gone, toWake);
         } else if (found.era() != tail.era || found.nextIndex() < asked.knownChunks()) {
             end(tail, Tail.Ending.ASK_AGAIN, toWake); // Chunks may be lost. Each follower must check its own.
         } else if (tail.view().nextIndex() != asked.query().nextIndex()) {

@@ -12,7 +12,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
 /** A range of chunks that is known before the head is sent: their bytes one after another, or one JSON array. */
-class PageFraming implements Framing {
+class RangeFraming implements Framing {
 
     static final long UNKNOWN = -1;
 
@@ -25,7 +25,7 @@ class PageFraming implements Framing {
     private boolean inArray;
 
     /** The range stops before {@code endIndex}, and its chunks have {@code bytes} in all, or {@link #UNKNOWN}. */
-    PageFraming(ReadQuery query, long endIndex, long bytes) {
+    RangeFraming(ReadQuery query, long endIndex, long bytes) {
         this.query = query;
         this.endIndex = endIndex;
         this.bytes = bytes;
@@ -102,7 +102,7 @@ class PageFraming implements Framing {
         if (inArray && index > startIndex) {
             out.add(COMMA);
         }
-        return PageFraming::copy;
+        return RangeFraming::copy;
     }
 
     private static int copy(byte[] slice, boolean more, Frames out) {

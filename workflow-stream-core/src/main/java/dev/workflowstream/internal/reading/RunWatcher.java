@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.reading;
 
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.RunStore;
+import dev.workflowstream.spi.Hints;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
  * The runs that this node follows. Hints are shared by many runs and the safety poll is for all, so one query at a time
  * asks which of them really have a new stream. Any thread may call.
  */
-final class Runs {
+final class RunWatcher {
 
     private final Database database;
     private final RunStore store;
@@ -23,7 +23,7 @@ final class Runs {
     private final Set<RunListing> doubtful = new HashSet<>();
     private boolean asking;
 
-    Runs(Database database, RunStore store, Queries queries) {
+    RunWatcher(Database database, RunStore store, Queries queries) {
         this.database = database;
         this.store = store;
         this.queries = queries;

@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.support;
+package dev.workflowstream.spi;
 
 /** Where a node reports its work. Every method must be quick and safe on any thread. */
 public interface Measurements {

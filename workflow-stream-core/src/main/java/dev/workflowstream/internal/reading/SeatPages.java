@@ -8,10 +8,10 @@ import java.util.function.BooleanSupplier;
  *
  * @param contested whether the stream will have to give its share up after the page that it has
  */
-record PageShare(Pager.Source pages, int parts, BooleanSupplier contested) implements Pager.Source {
+record SeatPages(Pager.Source pages, int parts, BooleanSupplier contested) implements Pager.Source {
 
     @Override
-    public Pages.Fetch fetch(ReadStore.Range range, boolean joined) {
+    public PageFetcher.Fetch fetch(ReadStore.Range range, boolean joined) {
         return pages.fetch(range, joined);
     }
 

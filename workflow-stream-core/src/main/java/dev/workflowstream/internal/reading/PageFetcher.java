@@ -15,7 +15,7 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The one "next page" operation, which every form of reading is built on. Any thread may call. */
-final class Pages implements Pager.Source {
+final class PageFetcher implements Pager.Source {
 
     /**
      * What a page said, without its data.
@@ -41,7 +41,7 @@ final class Pages implements Pager.Source {
     private final int pageSize;
     private final long halfOfPageBytes;
 
-    Pages(Context context, ReadStore store, Queries queries) {
+    PageFetcher(Context context, ReadStore store, Queries queries) {
         this.context = context;
         this.store = store;
         this.queries = queries;

@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.support;
+package dev.workflowstream.spi;
 
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;

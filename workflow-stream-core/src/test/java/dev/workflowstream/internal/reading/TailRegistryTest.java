@@ -12,10 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.hints.Hints;
 import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.spi.Hints;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,12 +25,12 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The test plays the fetcher, so a race is the order of two calls. The follower starts at the tail of two chunks. */
-class TailsTest {
+class TailRegistryTest {
 
     private static final long CACHE = 2000;
 
     final AtomicBoolean fetchRequested = new AtomicBoolean();
-    final Tails tails = new Tails(new TailCache(CACHE), () -> fetchRequested.set(true));
+    final TailRegistry tails = new TailRegistry(new TailCache(CACHE), () -> fetchRequested.set(true));
     final Signal follower = new Signal();
     final Tail tail = tails.join(STREAM, open(2).info(), ERA, follower);
 
@@ -38,7 +38,7 @@ class TailsTest {
     void aNewTailIsFetchedOnceAndThenOnlyAfterAHintForItsBucket() {
         assertThat(fetchRequested.getAndSet(false)).isTrue();
         assertThat(tails.takeDirty())
-                .map(Tails.Asked::query)
+                .map(TailRegistry.Asked::query)
                 .containsExactly(new ReadStore.TailQuery(STREAM, ID, ERA, 2));
 
         tails.hint(Hints.bucket(STREAM) + 1);
@@ -55,7 +55,7 @@ class TailsTest {
         Signal second = new Signal();
         assertThat(tails.join(STREAM, open(2).info(), ERA, second)).isSameAs(tail);
         answer(tails.takeDirty(), open(4), segments(2, 4));
-        assertThat(List.of(follower, second)).allMatch(TailsTest::wasWoken);
+        assertThat(List.of(follower, second)).allMatch(TailRegistryTest::wasWoken);
 
         tails.leave(tail, follower);
         assertThat(cached()).containsExactly("2", "3");
@@ -67,7 +67,7 @@ class TailsTest {
 
     @Test
     void aHintDuringAFetchIsFollowedByAnother() {
-        List<Tails.Asked> asked = tails.takeDirty();
+        List<TailRegistry.Asked> asked = tails.takeDirty();
         tails.hintAll();
 
         answer(asked, open(3), segments(2, 3));
@@ -101,7 +101,7 @@ class TailsTest {
 
     @Test
     void aFetchThatACommitOvertookAddsNothingTwiceAndMissesNothing() {
-        List<Tails.Asked> asked = tails.takeDirty();
+        List<TailRegistry.Asked> asked = tails.takeDirty();
         tails.committed(STREAM, appended(ERA, 3), segments(2, 3), false);
 
         answer(asked, open(4), segments(2, 4));
@@ -217,7 +217,7 @@ class TailsTest {
 
     @Test
     void aFollowerFromAnotherEraGetsATailOfItsOwnAndALateFetchTouchesNeither() {
-        List<Tails.Asked> asked = tails.takeDirty();
+        List<TailRegistry.Asked> asked = tails.takeDirty();
 
         Tail newer = tails.join(STREAM, head(ID, ERA + 1, 2, StreamState.OPEN).info(), ERA + 1, new Signal());
         answer(asked, open(4), segments(2, 4));
@@ -226,7 +226,7 @@ class TailsTest {
         assertThat(wasWoken(follower)).isTrue();
         assertThat(errorAt(2)).isNull();
         assertThat(tails.bytesHeld()).isZero();
-        assertThat(tails.takeDirty()).map(Tails.Asked::tail).containsExactly(newer);
+        assertThat(tails.takeDirty()).map(TailRegistry.Asked::tail).containsExactly(newer);
     }
 
     @Test
@@ -241,7 +241,7 @@ class TailsTest {
         assertThat(tails.count()).isOne();
     }
 
-    private void answer(List<Tails.Asked> asked, Head head, List<Segment> segments) {
+    private void answer(List<TailRegistry.Asked> asked, Head head, List<Segment> segments) {
         tails.fetched(
                 asked, new ReadStore.TailChanges(Map.of(0, new ReadStore.TailChange(head, segments, false)), false));
     }

@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.hints;
+package dev.workflowstream.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -39,7 +39,7 @@ public final class Hints {
         return new UUID(0, key);
     }
 
-    static String payload(int key) {
+    public static String payload(int key) {
         return REGION + " " + groupId(key);
     }
 

@@ -5,12 +5,12 @@ import dev.workflowstream.RunEvent;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A pass over a run. */
-final class RunPass extends Pass<RunEvent> implements RunCursor {
+/** The cursor over a run. */
+final class RunEventCursor extends Cursor<RunEvent> implements RunCursor {
 
     private final RunFollower feed;
 
-    RunPass(RunFollower feed) {
+    RunEventCursor(RunFollower feed) {
         super(feed);
         this.feed = feed;
     }

@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.support;
+package dev.workflowstream.spi;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
