@@ -33,7 +33,7 @@ public final class Segment {
     private static final int HEADER = 17;
     private static final int WORTH_COMPRESSING = 256;
     private static final int MAX_LZ4_RATIO = 255;
-    private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
+    private static final LZ4Factory LZ4 = Lz4.fastest();
 
     /** A chunk of this size is never copied whole, so that one of 16 MB can be written in a small heap. */
     public static final int HUGE = 4 << 20;
