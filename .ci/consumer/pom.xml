@@ -24,6 +24,13 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <dependency>
+        <groupId>dev.workflowstream</groupId>
+        <artifactId>workflow-stream-bom</artifactId>
+        <version>${workflow-stream.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -31,7 +38,6 @@
     <dependency>
       <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-spring-boot-starter</artifactId>
-      <version>${workflow-stream.version}</version>
     </dependency>
   </dependencies>
 
@@ -74,6 +80,10 @@
       </activation>
       <dependencies>
         <dependency>
+          <groupId>dev.workflowstream</groupId>
+          <artifactId>workflow-stream-chat</artifactId>
+        </dependency>
+        <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-webmvc</artifactId>
         </dependency>
@@ -89,21 +99,25 @@
         <dependency>
           <groupId>dev.workflowstream</groupId>
           <artifactId>workflow-stream-test</artifactId>
-          <version>${workflow-stream.version}</version>
           <scope>test</scope>
         </dependency>
       </dependencies>
     </profile>
     <profile>
-      <id>aot</id>
-      <activation>
-        <property>
-          <name>aot</name>
-          <value>true</value>
-        </property>
-      </activation>
+      <id>tuned</id>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <version>3.5.1</version>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </plugin>
           <plugin>
             <groupId>org.springframework.boot</groupId>
             <artifactId>spring-boot-maven-plugin</artifactId>
