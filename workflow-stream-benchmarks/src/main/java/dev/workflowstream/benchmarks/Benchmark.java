@@ -17,7 +17,6 @@ import dev.workflowstream.benchmarks.scenarios.Chat;
 import dev.workflowstream.benchmarks.scenarios.ChatRoutes;
 import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
-import dev.workflowstream.benchmarks.scenarios.Glue;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
@@ -57,7 +56,7 @@ public final class Benchmark {
               --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
               --no-build       run what was built last
-              --publish        put the results of whole sections, at full size, into docs/
+              --publish        put the results of whole sections, at full size, into the docs
               -X..., -D...     for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
 
             Sections and their scenarios, in the order in which they run. The soak runs only if it is named.""";
@@ -73,7 +72,7 @@ public final class Benchmark {
                 new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
                 new Scenario(ROUTES, "chat-routes", false, "first token and history", lab -> new ChatRoutes(lab).run()),
                 new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
-                new Scenario(READS, "replay", true, "L and M", lab -> new Reads(lab).replay()),
+                new Scenario(READS, "replay", true, "large and small chunks", lab -> new Reads(lab).replay()),
                 new Scenario(READS, "first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
                 new Scenario(WRITES, "appends", true, "1 and 64 writers", lab -> new Writes(lab).appends()),
                 new Scenario(
@@ -81,8 +80,7 @@ public final class Benchmark {
                 new Scenario(WRITES, "batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
                 new Scenario(WRITES, "write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
                 new Scenario(WRITES, "latency", true, "write to reader", lab -> new Live(lab).latency()),
-                new Scenario(WRITES, "glue", false, "plain I/O and event groups", lab -> new Glue(lab).run()),
-                new Scenario(HTTP, "sse", true, "replay of L and M", lab -> new SseReplay(lab).run()),
+                new Scenario(HTTP, "sse", true, "replay over HTTP", lab -> new SseReplay(lab).run()),
                 new Scenario(
                         HTTP,
                         "fan-out",
@@ -104,7 +102,7 @@ public final class Benchmark {
                 new Scenario(HTTP, "stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
                 new Scenario(HTTP, "storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
                 new Scenario(HTTP, "protocol", false, "Durable Streams", lab -> new Protocol(lab).run()),
-                new Scenario(HTTP, "runs", false, "following a run, and trimming", lab -> new Runs(lab).run()),
+                new Scenario(HTTP, "runs", false, "following a run", lab -> new Runs(lab).run()),
                 new Scenario(FOOTPRINT, "disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
                 new Scenario(FOOTPRINT, "heap", true, "long streams in 64 MB", lab -> new Footprint(lab).heap()),
                 new Scenario(

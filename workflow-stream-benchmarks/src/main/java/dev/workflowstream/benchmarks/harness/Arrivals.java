@@ -32,7 +32,7 @@ public final class Arrivals {
 
     /** Each stream gets one chunk to show that its followers are there, then some to warm up, then the timed ones. */
     public Arrivals(int streams, int chunkSize, int warmUp, int timed) {
-        this.shape = Shape.of(streams * (1 + warmUp + timed), chunkSize);
+        this.shape = new Shape(streams * (1 + warmUp + timed), chunkSize);
         this.streams = streams;
         this.firstTimed = streams * (1 + warmUp);
         this.sentAt = new AtomicLongArray(shape.count());

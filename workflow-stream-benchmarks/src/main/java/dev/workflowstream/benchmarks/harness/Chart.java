@@ -1,5 +1,8 @@
 package dev.workflowstream.benchmarks.harness;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.springframework.web.util.HtmlUtils;
 
@@ -14,7 +17,14 @@ final class Chart {
 
     private Chart() {}
 
-    static String svg(List<Row> rows) {
+    /** Draws the rows that compare with a peer. */
+    static void write(List<Row> rows, Path directory) throws IOException {
+        Files.writeString(
+                directory.resolve("performance.svg"),
+                svg(rows.stream().filter(Row::peer).toList()));
+    }
+
+    private static String svg(List<Row> rows) {
         int bottom = TOP + LINE * rows.size();
         StringBuilder svg = new StringBuilder("""
                 <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="12">

@@ -20,14 +20,16 @@ public final class Comparison {
 
     private final Report report;
     private final Options options;
+    private final Shown shown;
     private final String work;
     private final Unit unit;
     private final List<Side> sides = new ArrayList<>();
     private boolean coldServers;
 
-    public Comparison(Report report, Options options, String work, Unit unit, Callable<Double> ours) {
+    public Comparison(Report report, Options options, Shown shown, String work, Unit unit, Callable<Double> ours) {
         this.report = report;
         this.options = options;
+        this.shown = shown;
         this.work = work;
         this.unit = unit;
         against("", NO_TARGET, ours);
@@ -111,11 +113,11 @@ public final class Comparison {
     private void report() {
         double ours = Timing.median(sides.get(0).values);
         if (sides.size() == 1) {
-            report.figure(work, unit, ours);
+            report.figure(shown, work, unit, ours);
         }
         for (Side side : sides.subList(1, sides.size())) {
             double other = Timing.median(side.values);
-            report.add(Row.ratio(work, unit, ours, side.name, side.peer, other, side.target));
+            report.add(Row.ratio(shown, work, unit, ours, side.name, side.peer, other, side.target));
         }
     }
 }

@@ -7,16 +7,11 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.springframework.util.Assert;
 
-/** Collects each section's figures, shows them as they arrive, and writes them as Markdown and as a chart. */
+/** Collects each section's figures, shows them as they arrive, and writes them in full or for the docs. */
 public final class Report {
 
-    private static final String CHART = "performance.svg";
     private static final String ROWS_HEAD = """
             | Work | workflow-stream | Compared with | Its figure | Ratio | Target | Result |
             |---|--:|---|--:|--:|--:|---|""";
@@ -36,7 +31,7 @@ public final class Report {
         return parts.computeIfAbsent(section, key -> new Part(new ArrayList<>(), new ArrayList<>()));
     }
 
-    /** Adds a line to the section's own table. */
+    /** Adds a line to the section's own table, which is not published. */
     public void point(List<String> columns, String... cells) {
         List<String> lines = part().points;
         if (lines.isEmpty()) {
@@ -48,25 +43,25 @@ public final class Report {
         Timing.progress(Row.line(List.of(cells)));
     }
 
-    public void figure(String work, Unit unit, double value) {
-        add(Row.alone(work, unit.format(value), "", true));
+    public void figure(Shown shown, String work, Unit unit, double value) {
+        add(Row.alone(shown, work, unit.format(value), "", true));
     }
 
-    public void atMost(String work, Unit unit, double value, double limit) {
-        check(work, unit.format(value), "≤ " + unit.format(limit), value <= limit);
+    public void atMost(Shown shown, String work, Unit unit, double value, double limit) {
+        check(shown, work, unit.format(value), "≤ " + unit.format(limit), value <= limit);
     }
 
     /** For work whose target is to get here at all. */
     public void finished(String work, Unit unit, double value) {
-        check(work, unit.format(value), "finishes", true);
+        check(Shown.MANUAL, work, unit.format(value), "finishes", true);
     }
 
     public void failed(String scenario) {
-        check("Scenario `" + scenario + "`", "failed", "finishes", false);
+        check(Shown.MANUAL, "Scenario `" + scenario + "`", "failed", "finishes", false);
     }
 
-    public void check(String work, String figure, String target, boolean met) {
-        add(Row.alone(work, figure, target, met));
+    public void check(Shown shown, String work, String figure, String target, boolean met) {
+        add(Row.alone(shown, work, figure, target, met));
     }
 
     void add(Row row) {
@@ -76,31 +71,22 @@ public final class Report {
 
     /** Returns the Markdown, and leaves it and the chart in {@code target/}. */
     public String write(String setting) throws IOException {
-        List<Row> targets = rows().filter(row -> !row.target().isEmpty()).toList();
         StringBuilder markdown = new StringBuilder(setting + "\n\n");
         parts.forEach((key, part) -> markdown.append("## " + key.id() + "\n\n" + tables(part)));
-        markdown.append("%d of %d targets met.\n"
-                .formatted(targets.stream().filter(Row::met).count(), targets.size()));
+        markdown.append(Row.tally(rows()) + "\n");
         Files.writeString(Path.of("target/results.md"), markdown);
-        writeChart(Path.of("target"));
+        Chart.write(rows(), Path.of("target"));
         return markdown.toString();
     }
 
-    /** Replaces the manual's tables of the sections that ran, and its chart if that is to be whole. */
-    public void publish(String setting, boolean chart) throws IOException {
-        Path page = Path.of("../docs/performance.md");
-        String text = Files.readString(page);
+    /** Replaces the manual's tables of the sections that ran. After a whole run, also its chart and the README's table. */
+    public void publish(String setting, boolean whole) throws IOException {
+        Manual manual = new Manual(Path.of(".."));
         for (Map.Entry<Section, Part> part : parts.entrySet()) {
-            String id = part.getKey().id();
-            Matcher place = Pattern.compile("(?s)(?<=<!-- %s -->\n).*(?=<!-- /%s -->)".formatted(id, id))
-                    .matcher(text);
-            Assert.state(place.find(), "No place for " + id + " in " + page);
-            text = place.replaceFirst(
-                    Matcher.quoteReplacement(tables(part.getValue()) + "<sub>" + setting + "</sub>\n"));
+            manual.section(part.getKey(), part.getValue().rows, setting);
         }
-        Files.writeString(page, text);
-        if (chart) {
-            writeChart(Path.of("../docs"));
+        if (whole) {
+            manual.overview(rows());
         }
     }
 
@@ -113,12 +99,7 @@ public final class Report {
                         .collect(Collectors.joining("\n", points + ROWS_HEAD + "\n", "\n\n"));
     }
 
-    private Stream<Row> rows() {
-        return parts.values().stream().flatMap(part -> part.rows.stream());
-    }
-
-    private void writeChart(Path directory) throws IOException {
-        Files.writeString(
-                directory.resolve(CHART), Chart.svg(rows().filter(Row::peer).toList()));
+    private List<Row> rows() {
+        return parts.values().stream().flatMap(part -> part.rows.stream()).toList();
     }
 }

@@ -14,21 +14,22 @@ import java.util.stream.IntStream;
  * A stream's content, which every process can compute. A chunk is a JSON object with its index and the next piece of
  * the text.
  */
-public record Shape(String name, int count, int size) {
+public record Shape(int count, int size) {
 
-    public static final Shape L = new Shape("L", 11_597, 30 * 1024);
-    public static final Shape K = new Shape("K", 1_000, 1024);
-    public static final Shape M = new Shape("M", 43_279, 200);
-    public static final Shape XL = new Shape("XL", 1_000_000, 100);
+    public static final Shape L = new Shape(11_597, 30 * 1024);
+    public static final Shape K = new Shape(1_000, 1024);
+    public static final Shape M = new Shape(43_279, 200);
+    public static final Shape XL = new Shape(1_000_000, 100);
 
     private static final String OPENING = "{\"i\":";
 
-    public static Shape of(int count, int size) {
-        return new Shape(size + " B", count, size);
+    public Shape withCount(int chunks) {
+        return new Shape(chunks, size);
     }
 
-    public Shape withCount(int chunks) {
-        return new Shape(name, chunks, size);
+    /** Such as "1,000 chunks of 30 KB". */
+    public String name() {
+        return "%,d chunks of %s".formatted(count, size < 1024 ? size + " B" : size / 1024 + " KB");
     }
 
     public byte[] chunk(int index) {

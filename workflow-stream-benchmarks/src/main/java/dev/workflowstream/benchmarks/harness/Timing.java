@@ -1,6 +1,7 @@
 package dev.workflowstream.benchmarks.harness;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +61,21 @@ public final class Timing {
             Assert.state(System.nanoTime() < deadline, "Gave up waiting for " + what);
             Thread.sleep(50);
         }
+    }
+
+    /** Has the sides take turns at each sample, at least twice. Returns each one's median of the later, warm half. */
+    public static List<Double> inTurns(Duration time, List<Callable<Double>> sides) throws Exception {
+        List<List<Double>> samples =
+                sides.stream().<List<Double>>map(side -> new ArrayList<>()).toList();
+        long end = System.nanoTime() + time.toNanos();
+        while (samples.get(0).size() < 2 || System.nanoTime() < end) {
+            for (int i = 0; i < sides.size(); i++) {
+                samples.get(i).add(sides.get(i).call());
+            }
+        }
+        return samples.stream()
+                .map(each -> median(each.subList(each.size() / 2, each.size())))
+                .toList();
     }
 
     public static double rate(long count, double millis) {

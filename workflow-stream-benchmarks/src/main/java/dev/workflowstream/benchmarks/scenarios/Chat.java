@@ -1,5 +1,9 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+import static dev.workflowstream.benchmarks.harness.Shown.README;
+
 import dev.workflowstream.benchmarks.chat.Rig;
 import dev.workflowstream.benchmarks.chat.Side;
 import dev.workflowstream.benchmarks.chat.Window;
@@ -21,7 +25,7 @@ public final class Chat {
 
     static final Unit MICROS = Unit.lower("µs");
     static final Unit BYTES = Unit.lower("B");
-    static final Unit STREAMS = Unit.lower("streams");
+    private static final Unit ANSWERS = Unit.higher("answers");
     private static final List<String> COLUMNS = List.of(
             "Side",
             "Answers",
@@ -124,30 +128,45 @@ public final class Chat {
 
     private void compare(List<Integer> chosen) throws Exception {
         if (chosen.isEmpty()) {
-            Comparison most = lab.compare("Chat: answers sustained", Unit.higher("answers"), () -> most(Side.OURS));
-            sustained.keySet().stream().filter(Side::peer).forEach(peer -> most.peer(peer.label, 2, () -> most(peer)));
-            most.runOnce();
+            compareMost();
         }
         besideReleased(
-                "Chat: p50 of a lone answer",
+                "Delay of a lone answer, p50",
                 1,
                 Unit.MILLIS,
                 1,
                 point -> point.window().p50());
         int thousand = lab.options.scaled(1_000);
         String at = " per token at %,d answers".formatted(thousand);
-        besideReleased("Chat: database CPU" + at, thousand, MICROS, 3, Rig.Reading::storeMicros);
-        besideReleased("Chat: WAL" + at, thousand, BYTES, 3, Rig.Reading::logBytes);
+        besideReleased("Database CPU" + at, thousand, MICROS, 3, Rig.Reading::storeMicros);
+        besideReleased("WAL" + at, thousand, BYTES, 3, Rig.Reading::logBytes);
         new TreeMap<>(P99_TARGETS).forEach((full, limit) -> {
             int answers = lab.options.scaled(full);
-            String work = "Chat: p99 at %,d answers".formatted(answers);
+            String work = "Delay at %,d answers, p99".formatted(answers);
             Rig.Reading point = points(Side.OURS).get(answers);
             if (point != null) {
-                lab.report.atMost(work, Unit.MILLIS, point.window().p99(), limit);
+                lab.report.atMost(MANUAL, work, Unit.MILLIS, point.window().p99(), limit);
             } else if (chosen.isEmpty() || chosen.contains(answers)) {
-                lab.report.check(work, "not sustained", "≤ " + limit + " ms", false);
+                lab.report.check(MANUAL, work, "not sustained", "≤ " + limit + " ms", false);
             }
         });
+    }
+
+    private void compareMost() throws Exception {
+        Comparison peers =
+                lab.compare(README, "Live answers at once, each at 50 tokens a second", ANSWERS, () -> most(Side.OURS));
+        sustained.keySet().stream()
+                .filter(side -> side.peer() && side != Side.RELEASED)
+                .forEach(peer -> peers.peer(peer.label, 2, () -> most(peer)));
+        peers.runOnce();
+        if (sustained.containsKey(Side.RELEASED)) {
+            lab.compare(IF_MISSED, "Live answers at once, by version", ANSWERS, () -> most(Side.OURS))
+                    .peer(Side.RELEASED.label, 2, () -> most(Side.RELEASED))
+                    .runOnce();
+        }
+        if (sustained.containsKey(Side.SSE)) {
+            lab.report.figure(MANUAL, "Live answers at once, over SSE from a second node", ANSWERS, most(Side.SSE));
+        }
     }
 
     private void besideReleased(
@@ -155,7 +174,7 @@ public final class Chat {
         Rig.Reading ours = points(Side.OURS).get(answers);
         Rig.Reading released = points(Side.RELEASED).get(answers);
         if (ours != null && released != null) {
-            lab.compare(work, unit, () -> figure.applyAsDouble(ours))
+            lab.compare(MANUAL, work, unit, () -> figure.applyAsDouble(ours))
                     .peer(Side.RELEASED.label, target, () -> figure.applyAsDouble(released))
                     .runOnce();
         }

@@ -3,6 +3,8 @@ package dev.workflowstream.benchmarks.scenarios;
 import static dev.workflowstream.benchmarks.contenders.ChatBrowser.PAGE;
 import static dev.workflowstream.benchmarks.contenders.ChatServer.BARE_PIPE;
 import static dev.workflowstream.benchmarks.contenders.ChatServer.CHAT;
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
 
 import dev.workflowstream.benchmarks.contenders.ChatBrowser;
 import dev.workflowstream.benchmarks.contenders.ChatServer;
@@ -11,7 +13,6 @@ import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -43,7 +44,11 @@ public record ChatRoutes(Lab lab) {
         stage.settle();
 
         List<Double> loads = medians(3, List.of(() -> browser.load("long"), () -> browser.load("short")));
-        lab.compare("Last %d messages of %,d".formatted(PAGE, messages), Unit.MILLIS, () -> loads.get(0))
+        lab.compare(
+                        MANUAL,
+                        "Loading the last %d messages of %,d".formatted(PAGE, messages),
+                        Unit.MILLIS,
+                        () -> loads.get(0))
                 .against("a chat of " + PAGE, ABOUT_THE_SAME, () -> loads.get(1))
                 .runOnce();
 
@@ -58,24 +63,15 @@ public record ChatRoutes(Lab lab) {
     }
 
     private void firstToken(String chat, double ours, double bare) throws Exception {
-        lab.compare("First token in " + chat, Unit.MILLIS, () -> ours)
+        lab.compare(IF_MISSED, "First token in " + chat, Unit.MILLIS, () -> ours)
                 .against("a bare pipe", Comparison.NO_TARGET, () -> bare)
                 .runOnce();
-        lab.report.atMost("Added to the first token in " + chat, Unit.MILLIS, ours - bare, MOST_ADDED_MILLIS);
+        lab.report.atMost(MANUAL, "Added to the first token in " + chat, Unit.MILLIS, ours - bare, MOST_ADDED_MILLIS);
     }
 
     /** The sides take turns at each request, since what counts is the small difference between them. */
     private List<Double> medians(int seconds, List<Callable<Double>> sides) throws Exception {
-        List<List<Double>> samples =
-                sides.stream().<List<Double>>map(side -> new ArrayList<>()).toList();
-        long end = System.nanoTime()
-                + Duration.ofSeconds(lab.options.seconds(seconds)).toNanos();
-        while (System.nanoTime() < end) {
-            for (int i = 0; i < sides.size(); i++) {
-                samples.get(i).add(sides.get(i).call());
-            }
-        }
-        return samples.stream().map(Timing::median).toList();
+        return Timing.inTurns(Duration.ofSeconds(lab.options.seconds(seconds)), sides);
     }
 
     private static String newChat() {

@@ -1,5 +1,6 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.workflowstream.StreamOptions;
@@ -67,7 +68,7 @@ public record Crowds(Lab lab) {
         String work = "%,d SSE followers on %s, %s, `-Xmx%s`, p99"
                 .formatted(
                         followers, count == 1 ? "one stream" : "%,d streams".formatted(count), stack.name, stack.heap);
-        lab.report.atMost(work, Unit.MILLIS, arrivals.millis(99), LIMIT_MILLIS);
+        lab.report.atMost(MANUAL, work, Unit.MILLIS, arrivals.millis(99), LIMIT_MILLIS);
     }
 
     private static Disposable subscribe(Server server, String stream, Arrivals arrivals, int number) {
@@ -83,7 +84,7 @@ public record Crowds(Lab lab) {
         String request = "GET /streams/" + history.stream(history.l) + " HTTP/1.1\r\nHost: localhost\r\n\r\n";
         List<Socket> sockets = new ArrayList<>();
         try {
-            healthy("%,d clients stop reading L".formatted(clients), server -> {
+            healthy("%,d clients stop reading".formatted(clients), server -> {
                 for (int i = 0; i < clients; i++) {
                     Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port);
                     sockets.add(socket);
@@ -107,7 +108,7 @@ public record Crowds(Lab lab) {
         int clients = lab.options.scaled(2_000);
         int start = Reads.behind(shape);
         String path = "/streams/" + history.stream(shape) + "?startIndex=" + start;
-        String work = "%,d clients reconnect at once, 1,900 behind on M".formatted(clients);
+        String work = "%,d clients reconnect at once, 1,900 chunks behind".formatted(clients);
         double millis = healthy(
                 work,
                 server -> Flux.range(0, clients)
@@ -117,7 +118,7 @@ public record Crowds(Lab lab) {
                                         .doOnSuccess(end -> check.verify()),
                                 clients)
                         .blockLast(Timing.PATIENCE));
-        lab.report.finished(work + ": until all have caught up", Unit.lower("s"), millis / 1000);
+        lab.report.finished("Until those clients have caught up", Unit.lower("s"), millis / 1000);
     }
 
     /** Reports how a follower of a live stream fares during a disturbance, and returns how long that took. */
@@ -138,7 +139,8 @@ public record Crowds(Lab lab) {
             arrivals.run(50, send);
             double millis = Timing.await(disturbed);
             follower.dispose();
-            lab.report.atMost(work + ": p99 of a live follower", Unit.MILLIS, arrivals.millis(99), LIMIT_MILLIS);
+            lab.report.atMost(
+                    MANUAL, work + ": p99 of a live follower", Unit.MILLIS, arrivals.millis(99), LIMIT_MILLIS);
             return millis;
         }
     }

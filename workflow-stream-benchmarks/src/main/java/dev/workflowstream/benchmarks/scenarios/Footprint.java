@@ -1,5 +1,7 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.PagedSql;
 import dev.workflowstream.benchmarks.contenders.Stage;
@@ -20,7 +22,7 @@ public record Footprint(Lab lab) {
 
     public void disk() throws Exception {
         Stage stage = lab.stage("synchronous_commit = off");
-        Shape shape = Shape.of(Math.max(5_000, lab.options.scaled(20_000)), 100);
+        Shape shape = new Shape(Math.max(5_000, lab.options.scaled(20_000)), 100);
         String run = Writing.newRun();
         Ours ours = stage.node(Ours.NO_COMPACTION);
         ours.write(run, shape, Writing.ONE_BY_ONE);
@@ -36,6 +38,7 @@ public record Footprint(Lab lab) {
 
     private void disk(String state, Stage stage, Shape shape, double target) throws Exception {
         lab.compare(
+                        MANUAL,
                         "Disk per 100 B chunk, " + state,
                         Unit.lower("B"),
                         () -> size(stage, Stage.SEGMENTS) / shape.count())
@@ -54,12 +57,13 @@ public record Footprint(Lab lab) {
         Child child = stage.own(Child.java(Footprint.class, "64m", stage.url, String.valueOf(lab.options.scale())));
         for (Shape shape : shapes(lab.options)) {
             double rate = child.next().path("rate").asDouble();
-            lab.report.finished("Write and replay " + shape.name() + " in `-Xmx64m`", Unit.speed(shape), rate);
+            lab.report.finished(
+                    "Replay of " + shape.name() + ", written and read in `-Xmx64m`", Unit.speed(shape), rate);
         }
     }
 
     private static List<Shape> shapes(Options options) {
-        Shape huge = new Shape("10× L", 10 * Shape.L.count(), Shape.L.size());
+        Shape huge = Shape.L.withCount(10 * Shape.L.count());
         return Stream.of(Shape.XL, huge).map(options::scaled).toList();
     }
 

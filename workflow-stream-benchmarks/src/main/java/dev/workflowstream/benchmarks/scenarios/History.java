@@ -45,7 +45,7 @@ final class History {
             if (streams.containsKey(shape)) {
                 continue;
             }
-            Timing.progress("Writing %s: %,d chunks".formatted(shape.name(), shape.count()));
+            Timing.progress("Writing " + shape.name());
             String stream = Writing.newStream();
             CompletableFuture<Void> peers = Timing.start(() -> loadPeers(stream, shape));
             // Not waiting for the disk changes nothing that is stored.

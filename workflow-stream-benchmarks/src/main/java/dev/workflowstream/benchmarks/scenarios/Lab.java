@@ -4,6 +4,7 @@ import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Report;
+import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Unit;
 import dev.workflowstream.benchmarks.harness.Workspace;
 import dev.workflowstream.testing.TestPostgres;
@@ -57,8 +58,8 @@ public final class Lab implements AutoCloseable {
         return history;
     }
 
-    Comparison compare(String work, Unit unit, Callable<Double> ours) {
-        return new Comparison(report, options, work, unit, ours);
+    Comparison compare(Shown shown, String work, Unit unit, Callable<Double> ours) {
+        return new Comparison(report, options, shown, work, unit, ours);
     }
 
     public void endScenario() {
@@ -66,22 +67,23 @@ public final class Lab implements AutoCloseable {
         stages.clear();
     }
 
-    /** The machine and the software. */
+    /** The machine and the software, and whatever makes the figures unlike the manual's. */
     public String describe() {
         JdbcTemplate jdbc = new JdbcTemplate(postgres);
-        return "%s, %d cores, %s %s, Java %s, PostgreSQL %s with `fsync=%s` and `synchronous_commit=%s`, %s."
+        String text = "%s, %d cores, %s %s, Java %s, PostgreSQL %s."
                 .formatted(
                         LocalDate.now(ZoneOffset.UTC),
                         Runtime.getRuntime().availableProcessors(),
                         System.getProperty("os.name"),
                         System.getProperty("os.arch"),
                         System.getProperty("java.version"),
-                        jdbc.queryForObject("show server_version", String.class),
-                        jdbc.queryForObject("show fsync", String.class),
-                        jdbc.queryForObject("show synchronous_commit", String.class),
-                        options.scale() == 1
-                                ? "full size"
-                                : "at " + options.scale() + " of full size (targets are for full size)");
+                        jdbc.queryForObject(
+                                "select split_part(current_setting('server_version'), ' ', 1)", String.class));
+        for (String setting : List.of("fsync", "synchronous_commit")) {
+            String value = jdbc.queryForObject("show " + setting, String.class);
+            text += "on".equals(value) ? "" : " With `%s=%s`.".formatted(setting, value);
+        }
+        return options.scale() == 1 ? text : text + " At " + options.scale() + " of the size that the targets are for.";
     }
 
     @Override

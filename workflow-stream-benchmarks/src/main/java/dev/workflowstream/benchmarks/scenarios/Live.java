@@ -1,5 +1,7 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
@@ -32,10 +34,14 @@ public record Live(Lab lab) {
         int warmUp = lab.options.scaled(5_000);
         median(writer, reader, warmUp, 2_000);
         if (lab.options.peers()) {
-            stage.world().live(Shape.of(warmUp / 2, 100), FLAT_OUT, across);
+            stage.world().live(new Shape(warmUp / 2, 100), FLAT_OUT, across);
         }
-        lab.compare("Write to reader, p50, " + where, Unit.MILLIS, () -> median(writer, reader, count, PER_SECOND))
-                .peer(WorldPostgres.NAME, target, () -> stage.world().live(Shape.of(count, 100), PER_SECOND, across))
+        lab.compare(
+                        MANUAL,
+                        "From append to follower, p50, " + where,
+                        Unit.MILLIS,
+                        () -> median(writer, reader, count, PER_SECOND))
+                .peer(WorldPostgres.NAME, target, () -> stage.world().live(new Shape(count, 100), PER_SECOND, across))
                 .run();
     }
 

@@ -1,5 +1,7 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+
 import dev.workflowstream.benchmarks.contenders.ProtocolClient;
 import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.contenders.Stage;
@@ -23,12 +25,12 @@ public record Protocol(Lab lab) {
         if (lab.options.peers()) {
             sides.add(ProtocolClient.reference(stage));
         }
-        Shape appends = Shape.of(64 * lab.options.scaled(200), 100);
+        Shape appends = new Shape(64 * lab.options.scaled(200), 100);
         compare("64 appenders on 64 streams", Unit.CHUNKS, 2, sides, side -> side.write(appends, Writing.MANY_STREAMS))
                 .onColdServers(true)
                 .run();
         Map<String, Shape> written = new LinkedHashMap<>();
-        for (Shape full : List.of(Shape.of(5_000, 200), new Shape("30 KB", 1_000, Shape.L.size()))) {
+        for (Shape full : List.of(new Shape(5_000, 200), Shape.L.withCount(1_000))) {
             String run = Writing.newRun();
             Shape shape = lab.options.scaled(full);
             sides.forEach(side -> side.write(run, shape, Writing.ONE_BY_ONE));
@@ -37,7 +39,7 @@ public record Protocol(Lab lab) {
         stage.compact();
         for (Map.Entry<String, Shape> stream : written.entrySet()) {
             Shape shape = stream.getValue();
-            String work = "catch-up read of %,d × %s".formatted(shape.count(), shape.name());
+            String work = "read of " + shape.name();
             compare(work, Unit.speed(shape), 1, sides, side -> side.replay(stream.getKey(), shape))
                     .onColdServers(shape.size() < Shape.L.size())
                     .run();
@@ -50,7 +52,7 @@ public record Protocol(Lab lab) {
             double target,
             List<ProtocolClient> sides,
             ThrowingFunction<ProtocolClient, Double> sample) {
-        return lab.compare("Durable Streams: " + work, unit, () -> sample.apply(sides.get(0)))
+        return lab.compare(MANUAL, "Durable Streams: " + work, unit, () -> sample.apply(sides.get(0)))
                 .peer("reference server", target, () -> sample.apply(sides.get(1)));
     }
 }

@@ -1,6 +1,9 @@
 package dev.workflowstream.benchmarks.scenarios;
 
 import static dev.workflowstream.benchmarks.harness.Comparison.NO_TARGET;
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+import static dev.workflowstream.benchmarks.harness.Shown.README;
 
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.PagedSql;
@@ -9,6 +12,7 @@ import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Shape;
+import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.util.List;
 import org.springframework.util.Assert;
@@ -31,8 +35,9 @@ public record Reads(Lab lab) {
         long segments = history.stage.number("select count(*) from " + Stage.SEGMENTS);
         Assert.state(segments == history.m.count() + history.k.count(), "Expected one segment for each chunk");
         try (Ours ours = history.stage.node(Ours.NO_COMPACTION)) {
-            replay(ours, history.m, ", not yet compacted", 2, NO_TARGET).run();
-            replay(ours, history.k, ", not yet compacted", NO_TARGET, NO_TARGET).run();
+            replay(MANUAL, ours, history.m, ", not yet compacted", 2, NO_TARGET).run();
+            replay(MANUAL, ours, history.k, ", not yet compacted", NO_TARGET, NO_TARGET)
+                    .run();
         }
     }
 
@@ -40,20 +45,21 @@ public record Reads(Lab lab) {
         History history = lab.history();
         history.loadCompacted(history.l, history.m);
         try (Ours ours = history.stage.node()) {
-            replay(ours, history.l, "", 2, NO_TARGET)
+            replay(README, ours, history.l, "", 2, NO_TARGET)
                     .peer(
                             WorldPostgres.NAME,
                             4,
                             () -> history.stage.world().replay(history.stream(history.l), history.l))
                     .run();
-            replay(ours, history.m, ", compacted", 8, 2).run();
+            replay(README, ours, history.m, "", 8, 2).run();
         }
     }
 
-    private Comparison replay(Ours ours, Shape shape, String state, double overPaged, double overRedis) {
+    private Comparison replay(Shown shown, Ours ours, Shape shape, String state, double overPaged, double overRedis) {
         Stage stage = lab.history().stage;
         String stream = lab.history().stream(shape);
-        return lab.compare("Replay " + shape.name() + state, Unit.speed(shape), () -> ours.replay(stream, shape))
+        return lab.compare(
+                        shown, "Replay of " + shape.name() + state, Unit.speed(shape), () -> ours.replay(stream, shape))
                 .peer(PagedSql.NAME, overPaged, () -> stage.paged().replay(stream, shape))
                 .peer(Redis.NAME, overRedis, () -> stage.redis().replay(stream, shape));
     }
@@ -66,8 +72,12 @@ public record Reads(Lab lab) {
             for (Shape shape : List.of(history.l, history.xl)) {
                 String stream = history.stream(shape);
                 int start = behind(shape);
-                String work = "First chunk of %s, %,d behind".formatted(shape.name(), shape.count() - start);
-                lab.compare(work, Unit.MILLIS, () -> ours.firstChunk(stream, shape, start))
+                String work = "Resuming %,d from the end of %s".formatted(shape.count() - start, shape.name());
+                lab.compare(
+                                shape.equals(history.l) ? README : IF_MISSED,
+                                work,
+                                Unit.MILLIS,
+                                () -> ours.firstChunk(stream, shape, start))
                         .peer(WorldPostgres.NAME, 200, () -> stage.world().firstChunk(stream, shape, start))
                         .peer(PagedSql.NAME, 10, () -> stage.paged().firstChunk(stream, shape, start))
                         .peer(Redis.NAME, NO_TARGET, () -> stage.redis().firstChunk(stream, shape, start))

@@ -1,5 +1,8 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+
 import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.RunCursor;
@@ -8,13 +11,13 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.contenders.Stage;
+import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
@@ -23,7 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.springframework.util.Assert;
 
-/** Following a whole run beside following its streams one by one, and trimming. */
+/** Following a whole run beside following its streams one by one. */
 public record Runs(Lab lab) {
 
     private static final double AT_MOST_HALF_AS_LONG_AGAIN = 1 / 1.5;
@@ -56,11 +59,10 @@ public record Runs(Lab lab) {
         Run many = load(node.writer, new Run("many", 10_000, 10));
         stage.settle();
         try (Server server = new Server(stage, "512m", Server.MVC)) {
-            measure("cursor", cursor(node.reader), few, many);
-            measure("Flux", flux(node.reader), few, many);
-            measure("SSE", sse(server.port), few, many);
+            measure(IF_MISSED, "cursor", cursor(node.reader), few, many);
+            measure(IF_MISSED, "Flux", flux(node.reader), few, many);
+            measure(MANUAL, "SSE", sse(server.port), few, many);
         }
-        trim(stage, node.writer, few, many);
     }
 
     private static Run load(StreamWriter writer, Run run) {
@@ -78,11 +80,12 @@ public record Runs(Lab lab) {
         return run;
     }
 
-    private void measure(String name, Way way, Run few, Run many) throws Exception {
+    private void measure(Shown shown, String name, Way way, Run few, Run many) throws Exception {
         for (Run run : List.of(many, few)) {
             int sampled = Math.min(run.streams, SAMPLED_STREAMS);
             compare(
-                    "A run of %,d × %,d chunks, %s".formatted(run.streams, run.chunks, name),
+                    shown,
+                    "A run of %,d streams of %,d chunks, %s".formatted(run.streams, run.chunks, name),
                     () -> Timing.millis(() -> way.run(run.name, run.events())),
                     "one by one",
                     () -> Timing.millis(() -> {
@@ -95,6 +98,7 @@ public record Runs(Lab lab) {
                     Duration.ofMillis(run.equals(many) ? 3000 : 2000));
         }
         compare(
+                IF_MISSED,
                 "First event of a run of 10,000 streams, " + name,
                 () -> Timing.millis(() -> way.run(many.name, 1)),
                 "of 3 streams",
@@ -102,37 +106,13 @@ public record Runs(Lab lab) {
                 Duration.ofMillis(700));
     }
 
-    /** Takes turns for a while, and counts the first half as the warm-up. */
-    private void compare(String work, Callable<Double> ours, String name, Callable<Double> other, Duration time)
+    private void compare(
+            Shown shown, String work, Callable<Double> ours, String name, Callable<Double> other, Duration time)
             throws Exception {
-        List<Double> ourTimes = new ArrayList<>();
-        List<Double> otherTimes = new ArrayList<>();
-        for (long end = System.nanoTime() + time.toNanos(); ourTimes.size() < 2 || System.nanoTime() < end; ) {
-            ourTimes.add(ours.call());
-            otherTimes.add(other.call());
-        }
-        lab.compare(work, Unit.MILLIS, () -> warmMedian(ourTimes))
-                .against(name, AT_MOST_HALF_AS_LONG_AGAIN, () -> warmMedian(otherTimes))
+        List<Double> medians = Timing.inTurns(time, List.of(ours, other));
+        lab.compare(shown, work, Unit.MILLIS, () -> medians.get(0))
+                .against(name, AT_MOST_HALF_AS_LONG_AGAIN, () -> medians.get(1))
                 .runOnce();
-    }
-
-    private static double warmMedian(List<Double> times) {
-        return Timing.median(times.subList(times.size() / 2, times.size()));
-    }
-
-    private void trim(Stage stage, StreamWriter writer, Run few, Run many) throws Exception {
-        for (Run run : List.of(many, few)) {
-            List<Double> times = IntStream.range(0, 200)
-                    .mapToObj(i -> Timing.millis(() -> writer.trim(run.stream(i % run.streams), 1 + i / run.streams)))
-                    .toList();
-            lab.report.figure("Trim in a run of %,d streams".formatted(run.streams), Unit.MILLIS, warmMedian(times));
-        }
-        String stored = "select coalesce(sum(length(data)), 0) from " + Stage.SEGMENTS + " where stream_id = "
-                + writer.trim(few.stream(0), 0).id();
-        lab.report.figure("Trim of 20,000 chunks, until their space is freed", Unit.MILLIS, Timing.millis(() -> {
-            writer.trim(few.stream(0), few.chunks);
-            Timing.until("the purge", () -> stage.number(stored) == 0);
-        }));
     }
 
     private static Way cursor(StreamReader reader) {

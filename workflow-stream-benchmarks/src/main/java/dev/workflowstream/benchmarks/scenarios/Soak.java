@@ -1,9 +1,13 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+
 import dev.workflowstream.benchmarks.chat.Rig;
 import dev.workflowstream.benchmarks.chat.Side;
 import dev.workflowstream.benchmarks.chat.Window;
 import dev.workflowstream.benchmarks.contenders.Stage;
+import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.time.Duration;
@@ -49,11 +53,12 @@ public record Soak(Lab lab) {
             minutes.add(minute(number, stage, rig, answers));
         }
         long kept = minutes.stream().filter(Minute::sustained).count();
-        lab.report.check("Minutes in which %,d answers were sustained".formatted(answers), kept + "", "10", kept == 10);
-        level("p99", Unit.MILLIS, minutes, Minute::p99, 20);
-        level("Compaction backlog", Chat.STREAMS, minutes, Minute::backlog, answers / 6.0);
-        level("Dead rows", ROWS, minutes, Minute::deadRows, 1_000);
-        level("Heap after GC", MEGABYTES, minutes, Minute::heap, 0);
+        lab.report.check(
+                MANUAL, "Minutes in which %,d answers were sustained".formatted(answers), kept + "", "10", kept == 10);
+        level(MANUAL, "p99", Unit.MILLIS, minutes, Minute::p99, 20);
+        level(IF_MISSED, "Compaction backlog", Unit.lower("streams"), minutes, Minute::backlog, answers / 6.0);
+        level(IF_MISSED, "Dead rows", ROWS, minutes, Minute::deadRows, 1_000);
+        level(MANUAL, "Heap after GC", MEGABYTES, minutes, Minute::heap, 0);
     }
 
     /** Its last twentieth is left for the full collection, whose pause is the harness's doing. */
@@ -88,11 +93,12 @@ public record Soak(Lab lab) {
     }
 
     /** Level means that the last three minutes average at most a quarter above minutes 2 to 4, give or take noise. */
-    private void level(String what, Unit unit, List<Minute> minutes, ToDoubleFunction<Minute> figure, double noise) {
+    private void level(
+            Shown shown, String what, Unit unit, List<Minute> minutes, ToDoubleFunction<Minute> figure, double noise) {
         double early = minutes.subList(1, 4).stream().mapToDouble(figure).sum() / 3;
         double late = minutes.subList(7, 10).stream().mapToDouble(figure).sum() / 3;
         String work = what + " in minutes 8 to 10, after " + unit.format(early) + " in minutes 2 to 4";
-        lab.report.atMost(work, unit, late, 1.25 * early + noise);
+        lab.report.atMost(shown, work, unit, late, 1.25 * early + noise);
     }
 
     /** For 6 s answers begin that are ten times as fast and as long, on a database whose every flush takes 100 ms. */
@@ -116,11 +122,17 @@ public record Soak(Lab lab) {
         long heldBack = windows.stream().mapToLong(Window::heldBack).sum();
         double seconds = windows.stream().mapToDouble(Window::seconds).sum();
         String peak = TOKENS.format((double) answers * speed * Window.TOKENS_PER_SECOND);
-        lab.report.figure("Overload, offered up to " + peak + ": delivered on average", TOKENS, delivered / seconds);
+        lab.report.figure(
+                IF_MISSED, "Overload, offered up to " + peak + ": delivered on average", TOKENS, delivered / seconds);
         double percent = 100.0 * heldBack / offered;
         lab.report.check(
-                "Overload: tokens that their source had to hold back", Unit.round(percent) + "%", "≥ 1%", percent >= 1);
+                IF_MISSED,
+                "Overload: tokens that their source had to hold back",
+                Unit.round(percent) + "%",
+                "≥ 1%",
+                percent >= 1);
         lab.report.check(
+                MANUAL,
                 "Overload: tokens lost, of %,d".formatted(offered),
                 offered - delivered + "",
                 "0",

@@ -1,5 +1,7 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+
 import dev.workflowstream.benchmarks.contenders.EventSource;
 import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.harness.Check;
@@ -17,8 +19,8 @@ public record SseReplay(Lab lab) {
         try (Server mvc = new Server(history.stage, "512m", Server.MVC)) {
             for (Shape shape : List.of(history.m, history.l)) {
                 String work = "SSE replay of " + shape.name();
-                lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
-                        .peer("SseEmitter, paged SQL", 2, () -> replay(mvc, "/paged/", shape))
+                lab.compare(MANUAL, work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
+                        .peer("SseEmitter", 2, () -> replay(mvc, "/paged/", shape))
                         .onColdServers(shape.equals(history.m))
                         .run();
             }

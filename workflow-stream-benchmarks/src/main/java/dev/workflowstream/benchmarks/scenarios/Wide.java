@@ -1,5 +1,7 @@
 package dev.workflowstream.benchmarks.scenarios;
 
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Batch;
@@ -7,6 +9,7 @@ import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Shape;
+import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.sql.Connection;
@@ -23,7 +26,7 @@ import org.springframework.util.Assert;
 public record Wide(Lab lab) {
 
     private static final double UNAFFECTED = 1 / 1.5;
-    private static final Shape TINY = Shape.of(1, 100);
+    private static final Shape TINY = new Shape(1, 100);
 
     /** A node on a table of ended one-chunk streams, in runs of ten. */
     private record Table(Ours ours, int streams) {
@@ -73,8 +76,9 @@ public record Wide(Lab lab) {
     public void manyStreams() throws Exception {
         Table small = Table.fill(lab.stage(), 1_000);
         Table large = Table.fill(lab.stage(), lab.options.scaled(1_000_000));
-        compare("`info`", Unit.MILLIS, large, small, Table::info);
+        compare(IF_MISSED, "`info`", Unit.MILLIS, large, small, Table::info);
         compare(
+                MANUAL,
                 "Create, append and complete by 64 writers",
                 Unit.higher("streams/s"),
                 large,
@@ -82,9 +86,9 @@ public record Wide(Lab lab) {
                 Table::tinyStreams);
     }
 
-    private void compare(String work, Unit unit, Table large, Table small, Function<Table, Double> sample)
+    private void compare(Shown shown, String work, Unit unit, Table large, Table small, Function<Table, Double> sample)
             throws Exception {
-        lab.compare(work + " among %,d streams".formatted(large.streams), unit, () -> sample.apply(large))
+        lab.compare(shown, work + " among %,d streams".formatted(large.streams), unit, () -> sample.apply(large))
                 .against("among 1,000", UNAFFECTED, () -> sample.apply(small))
                 .run();
     }
@@ -107,10 +111,10 @@ public record Wide(Lab lab) {
             return stage.number(left) == 0;
         }));
         String streams = "%,d streams".formatted(table.streams);
-        lab.compare("Appends by 64 writers while purging " + streams, Unit.CHUNKS, () -> Timing.median(during))
+        lab.compare(MANUAL, "Appends by 64 writers while purging " + streams, Unit.CHUNKS, () -> Timing.median(during))
                 .against("no purge", 0.5, () -> Timing.median(idle.subList(10, 20)))
                 .runOnce();
-        lab.report.figure("Purging " + streams + " beside those appends", Unit.lower("s"), millis / 1000);
+        lab.report.figure(IF_MISSED, "Purging " + streams + " beside those appends", Unit.lower("s"), millis / 1000);
     }
 
     /** A snapshot holds back clean-up in its own database only. */
@@ -124,7 +128,11 @@ public record Wide(Lab lab) {
         Stage free = lab.stage();
         Aged behindSnapshot = new Aged(held, ours, lab.options.scaled(20_000));
         Aged usual = new Aged(free, free.node(), lab.options.scaled(20_000));
-        lab.compare("Appends to a long stream behind an old snapshot", Unit.CHUNKS, () -> behindSnapshot.append(500))
+        lab.compare(
+                        IF_MISSED,
+                        "Appends to a long stream behind an old snapshot",
+                        Unit.CHUNKS,
+                        () -> behindSnapshot.append(500))
                 .against("no snapshot", UNAFFECTED, () -> usual.append(500))
                 .run();
         behindSnapshot.verify();

@@ -1,6 +1,9 @@
 package dev.workflowstream.benchmarks.scenarios;
 
 import static dev.workflowstream.benchmarks.harness.Comparison.NO_TARGET;
+import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
+import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
+import static dev.workflowstream.benchmarks.harness.Shown.README;
 
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Redis;
@@ -8,6 +11,7 @@ import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Shape;
+import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Unit;
 import java.util.List;
 import org.springframework.util.Assert;
@@ -18,19 +22,19 @@ import org.springframework.util.Assert;
  */
 public record Writes(Lab lab) {
 
-    private static final Shape FEW = Shape.of(640, 100);
-    static final Shape MANY = Shape.of(6_400, 100);
+    private static final Shape FEW = new Shape(640, 100);
+    static final Shape MANY = new Shape(6_400, 100);
 
     public void appends() throws Exception {
-        awaited("Awaited appends, 1 writer", Writing.ONE_BY_ONE, FEW, 2, NO_TARGET);
-        awaited("Awaited appends, 64 writers on 64 streams", Writing.MANY_STREAMS, MANY, 15, 1);
+        awaited(MANUAL, "Awaited appends, 1 writer", Writing.ONE_BY_ONE, FEW, 2, NO_TARGET);
+        awaited(README, "Awaited appends, 64 writers on 64 streams", Writing.MANY_STREAMS, MANY, 15, 1);
     }
 
-    private void awaited(String work, Writing writing, Shape shape, double overWorld, double overRedis)
+    private void awaited(Shown shown, String work, Writing writing, Shape shape, double overWorld, double overRedis)
             throws Exception {
         try (Stage stage = lab.stage()) {
             Ours ours = stage.node(Ours.NO_COMPACTION);
-            lab.compare(work, Unit.CHUNKS, () -> ours.write(shape, writing))
+            lab.compare(shown, work, Unit.CHUNKS, () -> ours.write(shape, writing))
                     .peer(WorldPostgres.NAME, overWorld, () -> stage.world().write(FEW, writing))
                     .peer(Redis.NAME, overRedis, () -> stage.redis().write(shape, writing))
                     .run(5);
@@ -49,6 +53,7 @@ public record Writes(Lab lab) {
         Stage stage = lab.stage(slowFlushes(1_000));
         Ours ours = stage.node(Ours.NO_COMPACTION);
         lab.compare(
+                        IF_MISSED,
                         "The 64 writers, with a wait of 1 ms before each WAL flush",
                         Unit.CHUNKS,
                         () -> ours.write(MANY, Writing.MANY_STREAMS))
@@ -64,13 +69,13 @@ public record Writes(Lab lab) {
     public void batches() throws Exception {
         Stage stage = lab.stage();
         Ours ours = stage.node(Ours.NO_COMPACTION);
-        Shape shape = Shape.of(50_000, 100);
+        Shape shape = new Shape(50_000, 100);
         Writing hundreds = new Writing(1, 100);
-        lab.compare("Batches of 100", Unit.CHUNKS, () -> ours.write(shape, hundreds))
+        lab.compare(MANUAL, "Batches of 100", Unit.CHUNKS, () -> ours.write(shape, hundreds))
                 .peer("Redis pipelines", 2, () -> stage.redis().write(shape, hundreds))
                 .run(5);
         List<byte[]> chunks = shape.chunks(0, shape.count());
-        lab.compare("Pipelined appendAsync", Unit.CHUNKS, () -> {
+        lab.compare(MANUAL, "`appendAsync`", Unit.CHUNKS, () -> {
                     String stream = Writing.newStream();
                     ours.create(stream);
                     double rate = ours.pipeline(stream, shape.count(), chunks::get);
@@ -86,7 +91,11 @@ public record Writes(Lab lab) {
         Stage stage = lab.stage();
         Ours ours = stage.node(Ours.NO_COMPACTION);
         Shape quarter = lab.options.scaled(Shape.L.withCount(Shape.L.count() / 4));
-        lab.compare("Write L", Unit.speed(quarter), () -> ours.write(quarter, Writing.ONE_BY_ONE))
+        lab.compare(
+                        MANUAL,
+                        "Awaited appends of 30 KB",
+                        Unit.speed(quarter),
+                        () -> ours.write(quarter, Writing.ONE_BY_ONE))
                 .peer(WorldPostgres.NAME, 4, () -> stage.world().write(quarter, Writing.ONE_BY_ONE))
                 .peer(Redis.NAME, NO_TARGET, () -> stage.redis().write(quarter, Writing.ONE_BY_ONE))
                 .run();
