@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkFeed;
+import dev.workflowstream.ChunkPage;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.spi.PageSlots;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,13 +20,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class PrefetchedFeed implements ChunkFeed {
 
-    private final HeldPages.Held page;
+    private final PageSlots<ChunkPage>.Slot slot;
+    private final StreamInfo info;
     private final StreamReader reader;
     private StreamPosition position;
     private @Nullable ChunkFeed rest;
 
-    PrefetchedFeed(HeldPages.Held page, StreamReader reader, StreamPosition start) {
-        this.page = page;
+    PrefetchedFeed(PageSlots<ChunkPage>.Slot slot, StreamInfo info, StreamReader reader, StreamPosition start) {
+        this.slot = slot;
+        this.info = info;
         this.reader = reader;
         this.position = start;
     }
@@ -32,11 +36,12 @@ final class PrefetchedFeed implements ChunkFeed {
     @Override
     public @Nullable Chunk peek() {
         if (rest == null) {
-            Chunk chunk = page.chunk(position.index());
-            if (chunk != null) {
-                return chunk;
+            ChunkPage page = slot.page();
+            if (page != null && position.index() < page.nextIndex()) {
+                return page.chunks()
+                        .get((int) (position.index() - page.chunks().get(0).index()));
             }
-            page.release();
+            slot.release();
             rest = reader.feed(position);
         }
         try {
@@ -77,7 +82,7 @@ final class PrefetchedFeed implements ChunkFeed {
     /** The stream as the page saw it, which is what the response's head describes. */
     @Override
     public Optional<StreamInfo> info() {
-        return Optional.of(page.info());
+        return Optional.of(info);
     }
 
     @Override
@@ -87,7 +92,7 @@ final class PrefetchedFeed implements ChunkFeed {
 
     @Override
     public void close() {
-        page.release();
+        slot.release();
         if (rest != null) {
             rest.close();
         }

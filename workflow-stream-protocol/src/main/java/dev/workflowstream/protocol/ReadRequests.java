@@ -11,6 +11,8 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.spi.MemoryBudget;
+import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
@@ -23,18 +25,26 @@ final class ReadRequests {
     /** A page from here has no chunks. Unlike {@link StreamReader#info}, it renews the idle TTL. */
     private static final long PAST_THE_TAIL = Long.MAX_VALUE;
 
+    private static final int CHUNK_OVERHEAD = 40;
+
+    /** A page keeps the whole of its first and last segments. */
+    private static final int PAGE_OVERHEAD = 128 * 1024;
+
     private final StreamReader reader;
     private final StreamSettings settings;
     private final Duration longPollTimeout;
     private final Duration sseDuration;
-    private final HeldPages heldPages;
+
+    /** The pages of responses that are being sent. A response that loses its page reads the rest again. */
+    private final PageSlots<ChunkPage> slots;
 
     ReadRequests(StreamReader reader, StreamSettings settings, Duration longPollTimeout, Duration sseDuration) {
         this.reader = reader;
         this.settings = settings;
         this.longPollTimeout = longPollTimeout;
         this.sseDuration = sseDuration;
-        this.heldPages = new HeldPages(settings.getMemory().getPages().toBytes());
+        this.slots =
+                new PageSlots<>(new MemoryBudget(settings.getMemory().getPages().toBytes()));
     }
 
     Reply describe(String stream) {
@@ -82,9 +92,12 @@ final class ReadRequests {
         RangeFraming framing = query.live() == ReadQuery.Live.NO && page.hasMore()
                 ? upToTheTail(query, info, start)
                 : new RangeFraming(query, start.index() + page.chunks().size(), bytes);
-        return page.chunks().isEmpty()
-                ? framing.whole(info, start)
-                : new Plan.Follow(start, framing, heldPages.hold(page, bytes)::feed);
+        if (page.chunks().isEmpty()) {
+            return framing.whole(info, start);
+        }
+        PageSlots<ChunkPage>.Slot slot =
+                slots.hold(page, bytes + (long) CHUNK_OVERHEAD * page.chunks().size() + PAGE_OVERHEAD);
+        return new Plan.Follow(start, framing, (rest, position) -> new PrefetchedFeed(slot, info, rest, position));
     }
 
     /** A stock client that is told not to follow makes one request, and takes the answer for the whole stream. */

@@ -1,6 +1,7 @@
 package dev.workflowstream.protocol;
 
 import dev.workflowstream.StreamSettings;
+import dev.workflowstream.spi.MemoryBudget;
 import java.time.Duration;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -17,16 +18,16 @@ final class Uploads {
     static final int FREE = 16 * 1024;
 
     private final int maxBody;
-    private final long limit;
+    private final MemoryBudget budget;
     private final Duration patience;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition freed = lock.newCondition();
-    private long used;
+
     private @Nullable Share overLimit;
 
     Uploads(StreamSettings settings, int maxBody) {
         this.maxBody = maxBody;
-        this.limit = settings.getMemory().getAppends().toBytes();
+        this.budget = new MemoryBudget(settings.getMemory().getAppends().toBytes());
         this.patience = settings.getDeadlines().getAppend();
     }
 
@@ -52,15 +53,15 @@ final class Uploads {
             }
             lock.lock();
             try {
-                for (long left = patience.toNanos(); used + more > limit && overLimit != null && overLimit != this; ) {
+                for (long left = patience.toNanos(); !budget.fits(more) && overLimit != null && overLimit != this; ) {
                     if (left <= 0) {
                         throw noRoom();
                     }
                     left = freed.awaitNanos(left);
                 }
                 held += more;
-                used += more;
-                if (used > limit) {
+                budget.add(more);
+                if (budget.isExceeded()) {
                     overLimit = this;
                 }
             } catch (InterruptedException e) {
@@ -77,9 +78,9 @@ final class Uploads {
             }
             lock.lock();
             try {
-                used -= held;
+                budget.add(-held);
                 held = 0;
-                if (used <= limit) {
+                if (!budget.isExceeded()) {
                     overLimit = null;
                 }
                 freed.signalAll();

@@ -1,12 +1,12 @@
 package dev.workflowstream.internal.producing;
 
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.spi.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,27 +22,28 @@ final class ProducerMemory {
     private static final long MOST_TO_REPACK = 256 * 1024;
     private static final long SMALL = 4096;
 
-    private final long half;
-    private final AtomicLong unstored = new AtomicLong();
-    private final AtomicLong kept = new AtomicLong();
+    private final MemoryBudget unstored;
+    private final MemoryBudget kept;
     private final AtomicInteger keepers = new AtomicInteger();
 
     ProducerMemory(long limit) {
-        this.half = limit / 2;
+        unstored = new MemoryBudget(limit / 2);
+        kept = new MemoryBudget(limit / 2);
     }
 
     long used() {
-        return unstored.get() + kept.get();
+        return unstored.used() + kept.used();
     }
 
     /** Counts bytes that are not stored yet, and returns whether there is room for more. */
     boolean addUnstored(long bytes) {
-        return unstored.addAndGet(bytes) < half;
+        unstored.add(bytes);
+        return !unstored.isFull();
     }
 
     /** Whether the chunks of ended streams should go, before those of open ones have to. */
     boolean isNearlyFull() {
-        return kept.get() > half / 4 * 3;
+        return kept.used() > kept.limit() / 4 * 3;
     }
 
     /** The last segments that one producer has stored. Guarded by that producer's lock. */
@@ -73,7 +74,8 @@ final class ProducerMemory {
 
         /** Drops the oldest while it has more than its share. A quarter is the most that one producer gets. */
         void trim() {
-            while (!segments.isEmpty() && (bytes > half / 4 || (kept.get() > half && bytes > half / keepers.get()))) {
+            while (!segments.isEmpty()
+                    && (bytes > kept.limit() / 4 || (kept.isExceeded() && bytes > kept.limit() / keepers.get()))) {
                 count(-weight(List.of(segments.removeFirst())));
             }
         }
@@ -137,7 +139,7 @@ final class ProducerMemory {
 
         private void count(long change) {
             bytes += change;
-            kept.addAndGet(change);
+            kept.add(change);
         }
     }
 

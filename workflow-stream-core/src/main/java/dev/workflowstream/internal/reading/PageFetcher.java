@@ -6,7 +6,10 @@ import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.spi.MemoryBudget;
+import dev.workflowstream.spi.PageSlots;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -26,7 +29,7 @@ final class PageFetcher implements Pager.Source {
     record Arrival(@Nullable Head head, long start) {}
 
     /** A page that is on its way, or here. Whoever started it releases it. */
-    record Fetch(ReadStore.Range range, PageBudget.Slot slot, CompletableFuture<Arrival> arrival) {
+    record Fetch(ReadStore.Range range, PageSlots<Page>.Slot slot, CompletableFuture<Arrival> arrival) {
 
         void release() {
             arrival.cancel(false);
@@ -37,7 +40,8 @@ final class PageFetcher implements Pager.Source {
     private final Context context;
     private final ReadStore store;
     private final Queries queries;
-    private final PageBudget budget;
+    private final MemoryBudget budget;
+    private final PageSlots<Page> slots;
     private final int pageSize;
     private final long halfOfPageBytes;
 
@@ -47,21 +51,22 @@ final class PageFetcher implements Pager.Source {
         this.queries = queries;
         pageSize = context.settings().getPageSize();
         halfOfPageBytes = context.settings().getPageBytes().toBytes() / 2;
-        budget = new PageBudget(context.settings().getMemory().getPages().toBytes(), halfOfPageBytes);
+        budget = new MemoryBudget(context.settings().getMemory().getPages().toBytes());
+        slots = new PageSlots<>(budget);
     }
 
     /** Starts a cursor's page, which gets fewer bytes than it asks for if the node is short of room. */
     @Override
     public Fetch fetch(ReadStore.Range range, boolean joined) {
         long began = System.nanoTime();
-        PageBudget.Slot slot = budget.newSlot();
+        PageSlots<Page>.Slot slot = slots.newSlot();
         LongFunction<Database.Work<Arrival>> read = maxBytes -> connection -> {
             Page page = read(connection, range.within(maxBytes), began).orElse(null);
             if (page == null) {
                 slot.release();
                 return new Arrival(null, range.start());
             }
-            slot.fill(page);
+            slot.fill(page, page.memory());
             return new Arrival(page.head(), page.start());
         };
         return new Fetch(
@@ -69,8 +74,11 @@ final class PageFetcher implements Pager.Source {
                 slot,
                 joined
                         ? queries.joined(read.apply(halfOfPageBytes))
-                        : queries.submit((deadline, wanted) ->
-                                context.database().retrying(deadline, wanted, read.apply(slot.reserve(wanted)))));
+                        : queries.submit((deadline, wanted) -> context.database()
+                                .retrying(
+                                        deadline,
+                                        wanted,
+                                        read.apply(slot.reserve(Segment.TARGET_WEIGHT, halfOfPageBytes, wanted)))));
     }
 
     /** Waits for a page that is the caller's to keep. */
@@ -99,7 +107,7 @@ final class PageFetcher implements Pager.Source {
 
     @Override
     public boolean canAffordGuess() {
-        return queries.isIdle() && budget.hasRoomFor(2);
+        return queries.isIdle() && budget.fits(2 * halfOfPageBytes);
     }
 
     long bytesHeld() {

@@ -3,6 +3,7 @@ package dev.workflowstream.internal.reading;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.spi.MemoryBudget;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class TailCache {
 
-    private final long limit;
+    private final MemoryBudget budget;
     private Tail.@Nullable Cached oldest;
     private Tail.@Nullable Cached newest;
-    private long used;
 
     TailCache(long limit) {
-        this.limit = limit;
+        budget = new MemoryBudget(limit);
     }
 
     /** Adds the segments that come next in a tail, and returns the index after them. */
@@ -28,10 +28,10 @@ final class TailCache {
             Tail.Cached added = tail.add(next, segment);
             link(newest, added);
             link(added, null);
-            used += added.memory;
+            budget.add(added.memory);
             next += segment.count();
         }
-        while (used > limit) {
+        while (budget.isExceeded()) {
             forget(requireNonNull(requireNonNull(oldest).tail().evictOldest()));
         }
         return next;
@@ -44,14 +44,14 @@ final class TailCache {
     }
 
     long used() {
-        return used;
+        return budget.used();
     }
 
     private void forget(Tail.Cached evicted) {
         link(evicted.older, evicted.newer);
         evicted.older = null;
         evicted.newer = null;
-        used -= evicted.memory;
+        budget.add(-evicted.memory);
     }
 
     private void link(Tail.@Nullable Cached older, Tail.@Nullable Cached newer) {

@@ -2,6 +2,7 @@ package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.StreamException;
 import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -63,19 +64,18 @@ final class WriteQueue {
         }
     }
 
-    private final long limit;
+    private final MemoryBudget budget;
     private final LongSupplier ticker;
     private final Overdue overdue;
     private final Map<String, Lane> lanes = new HashMap<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
     private final Deque<Lane> readyPaced = new ArrayDeque<>();
     private final Holes holes = new Holes();
-    private long bytes;
     private int waiters;
     private boolean closed;
 
     WriteQueue(long limit, LongSupplier ticker, Overdue overdue) {
-        this.limit = limit;
+        this.budget = new MemoryBudget(limit);
         this.ticker = ticker;
         this.overdue = overdue;
     }
@@ -92,7 +92,7 @@ final class WriteQueue {
         lane.waiting.add(write);
         count(lane, write.weight);
         schedule(lane);
-        return bytes == write.weight;
+        return budget.used() == write.weight;
     }
 
     /** Like {@link #add}, once there is room. One stream gets half of it, so one that is locked blocks no other. */
@@ -114,7 +114,7 @@ final class WriteQueue {
 
     synchronized boolean hasRoom(String stream) {
         Lane lane = lanes.get(stream);
-        return bytes < limit && (lane == null || lane.bytes < limit / 2);
+        return !budget.isFull() && (lane == null || lane.bytes < budget.limit() / 2);
     }
 
     /** The error for a write that would follow a failed async append of its thread, or null if it may go ahead. */
@@ -252,8 +252,8 @@ final class WriteQueue {
                 : lane.writes().filter(write -> write.mode == Write.Mode.ASYNC).toList();
     }
 
-    synchronized long bytes() {
-        return bytes;
+    long bytes() {
+        return budget.used();
     }
 
     /** Refuses further writes, and waits until those of callers are settled, as their deadlines ensure. */
@@ -307,7 +307,7 @@ final class WriteQueue {
 
     private void count(Lane lane, long change) {
         lane.bytes += change;
-        bytes += change;
+        budget.add(change);
         if (change < 0 && waiters > 0) {
             notifyAll();
         }

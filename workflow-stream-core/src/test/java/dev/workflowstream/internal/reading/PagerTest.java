@@ -9,7 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Answers;
 import dev.workflowstream.internal.storage.Head;
+import dev.workflowstream.internal.storage.Page;
 import dev.workflowstream.internal.storage.ReadStore;
+import dev.workflowstream.spi.MemoryBudget;
+import dev.workflowstream.spi.PageSlots;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +31,8 @@ class PagerTest implements Pager.Source {
     private static final long NO_END = Long.MAX_VALUE;
     private static final Head HEAD = Answers.open(10_000);
 
-    final PageBudget budget = new PageBudget(1 << 30, 1 << 20);
+    final MemoryBudget budget = new MemoryBudget(1 << 30);
+    final PageSlots<Page> slots = new PageSlots<>(budget);
     final List<PageFetcher.Fetch> fetches = new ArrayList<>();
     final Signal signal = new Signal();
     long maxBytes = 1 << 20;
@@ -224,7 +228,8 @@ class PagerTest implements Pager.Source {
     }
 
     private static void arrive(PageFetcher.Fetch fetch, Head head, long from, long to) {
-        fetch.slot().fill(Answers.page(head, fetch.range().start(), from, to));
+        Page page = Answers.page(head, fetch.range().start(), from, to);
+        fetch.slot().fill(page, page.memory());
         fetch.arrival().complete(new PageFetcher.Arrival(head, fetch.range().start()));
     }
 
@@ -243,7 +248,7 @@ class PagerTest implements Pager.Source {
     @Override
     public PageFetcher.Fetch fetch(ReadStore.Range range, boolean inTransaction) {
         assertThat(inTransaction).isEqualTo(joined);
-        fetches.add(new PageFetcher.Fetch(range, budget.newSlot(), new CompletableFuture<>()));
+        fetches.add(new PageFetcher.Fetch(range, slots.newSlot(), new CompletableFuture<>()));
         return last();
     }
 

@@ -1,0 +1,88 @@
+package dev.workflowstream.spi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PageSlotsTest {
+
+    final MemoryBudget budget = new MemoryBudget(120);
+    final PageSlots<String> slots = new PageSlots<>(budget);
+
+    @Test
+    void onlyAsManyOfTheOldestPagesAreTakenBackAsANewOneNeeds() {
+        var held =
+                Stream.of("a", "b", "c", "d").map(page -> slots.hold(page, 40)).toList();
+
+        assertThat(held).map(slot -> slot.page()).containsExactly(null, "b", "c", "d");
+        assertThat(budget.used()).isEqualTo(120);
+    }
+
+    @Test
+    void aPageThatIsLargerThanTheBudgetIsHeldAlone() throws InterruptedException {
+        var small = slots.hold("small", 1);
+        var large = slots.hold("large", 500);
+
+        assertThat(small.page()).isNull();
+        assertThat(large.page()).isEqualTo("large");
+        large.release();
+        assertThat(slots.newSlot().reserve(500, 500, () -> true)).isEqualTo(500);
+    }
+
+    @Test
+    void aReservationIsAnEqualShareWithinItsBounds() throws InterruptedException {
+        var slot = slots.newSlot();
+        slots.newSlot();
+        slots.newSlot().release();
+
+        assertThat(slot.reserve(1, 100, () -> true)).isEqualTo(40);
+        assertThat(slot.reserve(1, 30, () -> true)).isEqualTo(30);
+        assertThat(slot.reserve(50, 100, () -> true)).isEqualTo(50);
+        assertThat(budget.used()).isEqualTo(50);
+        slot.fill("page", 7);
+        assertThat(budget.used()).isEqualTo(7);
+    }
+
+    @Test
+    void aReservationTakesBackThePageOfAReaderThatHasStopped() throws InterruptedException {
+        var stopped = slots.hold("page", 100);
+
+        slots.newSlot().reserve(60, 60, () -> true);
+
+        assertThat(stopped.page()).isNull();
+        assertThat(budget.used()).isEqualTo(60);
+    }
+
+    @Test
+    void roomThatIsReservedIsWaitedFor() throws Exception {
+        var first = slots.newSlot();
+        first.reserve(100, 100, () -> true);
+        var second = new FutureTask<>(() -> slots.newSlot().reserve(60, 60, () -> true));
+        Thread waiter = new Thread(second);
+        waiter.start();
+        await().pollInterval(Duration.ofMillis(2)).until(() -> waiter.getState() == Thread.State.TIMED_WAITING);
+        assertThat(budget.used()).isEqualTo(100);
+
+        first.release();
+
+        assertThat(second.get()).isEqualTo(60);
+        assertThat(budget.used()).isEqualTo(60);
+    }
+
+    @Test
+    void aSlotThatWasReleasedNeitherWaitsNorHoldsAnything() throws InterruptedException {
+        slots.newSlot().reserve(100, 100, () -> true);
+        var cancelled = slots.newSlot();
+        cancelled.release();
+
+        cancelled.reserve(60, 60, () -> false);
+        cancelled.fill("late", 60);
+
+        assertThat(cancelled.page()).isNull();
+        assertThat(budget.used()).isEqualTo(100);
+    }
+}
