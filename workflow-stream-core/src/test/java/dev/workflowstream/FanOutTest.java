@@ -38,7 +38,9 @@ class FanOutTest {
                 new DelegatingDataSource(cluster.pool) {
                     @Override
                     public Connection getConnection() throws SQLException {
-                        if (Thread.currentThread().getName().matches("workflow-stream-(read|tails).*")) {
+                        if (StackWalker.getInstance()
+                                .walk(frames -> frames.anyMatch(
+                                        frame -> frame.getClassName().contains(".internal.reading.")))) {
                             queries.incrementAndGet();
                         }
                         return super.getConnection();

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.Threads;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.SseClient.Event;
 import java.io.IOException;
@@ -60,9 +61,10 @@ abstract class HttpAcceptance {
 
     static class QuickHeartbeat {
         @Bean
-        Deliveries deliveries(StreamReader reader, StreamSettings settings) {
+        Deliveries deliveries(StreamReader reader, Threads threads, StreamSettings settings) {
             return new Deliveries(
                     reader,
+                    threads,
                     Duration.ofMillis(100),
                     settings.getDeadlines().getSlowClient(),
                     Duration.ZERO,

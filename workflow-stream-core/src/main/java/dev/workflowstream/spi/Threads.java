@@ -4,25 +4,30 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
- * Every thread of a node. The timer runs only tasks that never block, so deadlines hold whatever the database does, and
- * users' code runs only on {@link #callbacks()} or a pool of its own, so it can never hold up a commit or a fetch.
+ * Every executor of a node. The timer never blocks and a job never queues, and neither runs users' code, so deadlines,
+ * commits and lease renewals wait for nobody. Threads start when they are needed, and all but the timer's end when idle.
+ * After {@link #close()} timed tasks and {@link Job}s are dropped, and other tasks run on the caller. Any thread may call.
  */
 public final class Threads implements AutoCloseable {
 
@@ -30,71 +35,122 @@ public final class Threads implements AutoCloseable {
     public static final Duration SWEEP = Duration.ofMillis(25);
 
     private static final Log log = LogFactory.getLog(Threads.class);
-    private static final int FEWEST_CALLBACKS = Math.max(2, Runtime.getRuntime().availableProcessors());
-    private static final int MOST_CALLBACKS = FEWEST_CALLBACKS + 256;
 
-    private final List<ExecutorService> pools = new CopyOnWriteArrayList<>();
-    private final ScheduledExecutorService timer = scheduler("timer");
-    private final ThreadPoolExecutor callbacks = pool("callback", FEWEST_CALLBACKS);
-    private @Nullable Runnable lastWaitingCallback;
+    private final List<ExecutorService> pools = new ArrayList<>();
+    private final CountDownLatch closed = new CountDownLatch(1);
 
-    public Threads() {
-        callbacks.setMaximumPoolSize(MOST_CALLBACKS);
-        every(SWEEP, this::resizeCallbacks);
-    }
-
-    /** For users' code. Few threads while callbacks are quick, and more while some of them block. */
-    public Executor callbacks() {
-        return callbacks;
-    }
+    private final ScheduledThreadPoolExecutor timer = timer();
+    private final Executor jobs = threadPerTask("job");
+    private final ThreadPoolExecutor reads = queueing("read");
+    private final Executor callbacks = elastic("callback");
+    private final Executor lookups = elastic("lookup");
+    private final Executor sources = threadPerTask("source");
+    private final ThreadPoolExecutor eventHandlers = queueing("event-handler");
 
     /** Runs a task that never blocks, once. */
     public Future<?> at(Deadline time, Runnable task) {
-        return timer.schedule(logged(task), time.nanosLeft(), NANOSECONDS);
+        return timer.schedule(() -> runLogged(task), time.nanosLeft(), NANOSECONDS);
     }
 
     /** Runs a task that never blocks, again and again. */
     public void every(Duration period, Runnable task) {
-        var unused = timer.scheduleWithFixedDelay(logged(task), period.toNanos(), period.toNanos(), NANOSECONDS);
+        var unused =
+                timer.scheduleWithFixedDelay(() -> runLogged(task), period.toNanos(), period.toNanos(), NANOSECONDS);
     }
 
-    /** Up to {@code size} threads, which end when idle. After {@link #close()}, tasks run on the caller. */
-    public ThreadPoolExecutor pool(String name, int size) {
-        return manage(new ThreadPoolExecutor(size, size, 60, SECONDS, new LinkedBlockingQueue<>(), factory(name)));
+    /** For the node's own work, which may wait for the database. Each task has a thread at once. See {@link Job}. */
+    public Executor jobs() {
+        return jobs;
     }
 
-    /** A thread for each task that is running. */
-    public Executor unbounded(String name) {
-        return manage(
-                new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, SECONDS, new SynchronousQueue<>(), factory(name)));
+    /** A new line of tasks, which run one after another on a job thread. */
+    public Executor jobsInOrder() {
+        Queue<Runnable> line = new ConcurrentLinkedQueue<>();
+        AtomicInteger unfinished = new AtomicInteger();
+        Runnable serve = () -> {
+            do {
+                runLogged(line.remove());
+            } while (unfinished.decrementAndGet() > 0);
+        };
+        return task -> {
+            line.add(task);
+            if (unfinished.getAndIncrement() == 0) {
+                jobs.execute(serve);
+            }
+        };
     }
 
-    /** One thread. After {@link #close()}, tasks are dropped. */
-    ScheduledExecutorService scheduler(String name) {
-        var scheduler = new ScheduledThreadPoolExecutor(1, factory(name), new ThreadPoolExecutor.DiscardPolicy());
+    /** For readers' queries, of which so many run at once from now on. */
+    public ThreadPoolExecutor reads(int size) {
+        reads.setCorePoolSize(size);
+        return reads;
+    }
+
+    /** For users' callbacks and for writing responses. Few threads while they are quick, and more while some block. */
+    public Executor callbacks() {
+        return callbacks;
+    }
+
+    /** For requests that wait for a query before their response begins. A flood of them holds up no callback. */
+    public Executor lookups() {
+        return lookups;
+    }
+
+    /** For users' code that produces a stream, and may block for as long as that takes. Each task has a thread at once. */
+    public Executor sources() {
+        return sources;
+    }
+
+    /** For the handlers of stream-ended events. Their dispatcher keeps setting the core size. */
+    public ThreadPoolExecutor eventHandlers() {
+        return eventHandlers;
+    }
+
+    boolean isClosed() {
+        return closed.getCount() == 0;
+    }
+
+    /** Waits until a time or until this is closed, and returns whether it is still open. */
+    boolean restUntil(Deadline time) {
+        while (!time.passed() && !isClosed()) {
+            try {
+                var unused = closed.await(time.nanosLeft(), NANOSECONDS);
+            } catch (InterruptedException e) {
+                // Only closing interrupts a job, and the loop looks for that.
+            }
+        }
+        return !isClosed();
+    }
+
+    private ScheduledThreadPoolExecutor timer() {
+        var scheduler = new ScheduledThreadPoolExecutor(1, factory("timer"), new ThreadPoolExecutor.DiscardPolicy());
         scheduler.setRemoveOnCancelPolicy(true);
         scheduler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         pools.add(scheduler);
         return scheduler;
     }
 
-    private ThreadPoolExecutor manage(ThreadPoolExecutor pool) {
-        pool.allowCoreThreadTimeOut(true);
-        pool.setRejectedExecutionHandler((task, closed) -> task.run());
-        pools.add(pool);
+    private Executor threadPerTask(String name) {
+        return pool(name, 0, 10, new SynchronousQueue<>());
+    }
+
+    /** Its queue has no limit, so its core size is its size. */
+    private ThreadPoolExecutor queueing(String name) {
+        return pool(name, 1, 60, new LinkedBlockingQueue<>());
+    }
+
+    private Executor elastic(String name) {
+        ThreadPoolExecutor pool = queueing(name);
+        every(SWEEP, new Elasticity(pool));
         return pool;
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private void resizeCallbacks() {
-        Runnable waiting = callbacks.getQueue().peek();
-        int size = callbacks.getCorePoolSize();
-        if (waiting != null && waiting == lastWaitingCallback) {
-            callbacks.setCorePoolSize(Math.min(MOST_CALLBACKS, size + Math.max(1, size / 2)));
-        } else if (waiting == null && size > FEWEST_CALLBACKS) {
-            callbacks.setCorePoolSize(size - 1);
-        }
-        lastWaitingCallback = waiting;
+    private ThreadPoolExecutor pool(String name, int size, int idleSeconds, BlockingQueue<Runnable> queue) {
+        var pool = new ThreadPoolExecutor(
+                size, Integer.MAX_VALUE, idleSeconds, SECONDS, queue, factory(name), (task, shut) -> task.run());
+        pool.allowCoreThreadTimeOut(true);
+        pools.add(pool);
+        return pool;
     }
 
     private static ThreadFactory factory(String name) {
@@ -103,19 +159,21 @@ public final class Threads implements AutoCloseable {
         return factory;
     }
 
-    private static Runnable logged(Runnable task) {
-        return () -> {
-            try {
-                task.run();
-            } catch (RuntimeException | Error e) {
-                log.error("A timed task failed", e);
-            }
-        };
+    private static void runLogged(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            log.error("A background task failed", e);
+        }
     }
 
     /** Gives running tasks a moment to finish, then interrupts them. */
     @Override
     public void close() {
+        if (isClosed()) {
+            return;
+        }
+        closed.countDown();
         pools.forEach(ExecutorService::shutdown);
         awaitTermination();
         pools.forEach(ExecutorService::shutdownNow);
@@ -130,6 +188,34 @@ public final class Threads implements AutoCloseable {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Grows a pool whose queue has not moved since the last sweep, and shrinks one whose queue is empty. */
+    private static final class Elasticity implements Runnable {
+
+        private static final int FEWEST = Math.max(2, Runtime.getRuntime().availableProcessors());
+        private static final int MOST = FEWEST + 256;
+
+        private final ThreadPoolExecutor pool;
+        private @Nullable Runnable lastWaiting;
+
+        Elasticity(ThreadPoolExecutor pool) {
+            this.pool = pool;
+            pool.setCorePoolSize(FEWEST);
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        public void run() {
+            Runnable waiting = pool.getQueue().peek();
+            int size = pool.getCorePoolSize();
+            if (waiting != null && waiting == lastWaiting) {
+                pool.setCorePoolSize(Math.min(MOST, size + Math.max(1, size / 2)));
+            } else if (waiting == null && size > FEWEST) {
+                pool.setCorePoolSize(size - 1);
+            }
+            lastWaiting = waiting;
         }
     }
 }

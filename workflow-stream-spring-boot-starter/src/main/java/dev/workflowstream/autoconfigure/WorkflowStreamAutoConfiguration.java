@@ -14,6 +14,7 @@ import dev.workflowstream.internal.node.SettingsCheck;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.Threads;
 import java.util.ArrayList;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
@@ -52,6 +53,12 @@ public final class WorkflowStreamAutoConfiguration {
         return DirectConnections.behind(choose(marked, any));
     }
 
+    @Bean
+    @ConditionalOnMissingBean
+    Threads workflowStreamThreads() {
+        return new Threads();
+    }
+
     /** After the app's own migrations, which may install our tables or expect to find their schema empty. */
     @Bean
     @DependsOnDatabaseInitialization
@@ -61,6 +68,7 @@ public final class WorkflowStreamAutoConfiguration {
             @WorkflowStreamDataSource ObjectProvider<DataSource> marked,
             ObjectProvider<DataSource> any,
             DirectConnections direct,
+            Threads threads,
             ObjectProvider<JsonMapper> mapper,
             ObjectProvider<Measurements> measurements) {
         return Node.start(
@@ -68,7 +76,8 @@ public final class WorkflowStreamAutoConfiguration {
                 choose(marked, any),
                 direct,
                 mapper.getIfUnique(JsonMapper::shared),
-                measurements.getIfUnique(() -> Measurements.NONE));
+                measurements.getIfUnique(() -> Measurements.NONE),
+                threads);
     }
 
     @Bean(destroyMethod = "")

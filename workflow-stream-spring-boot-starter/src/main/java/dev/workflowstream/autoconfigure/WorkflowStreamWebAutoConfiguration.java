@@ -11,6 +11,7 @@ import dev.workflowstream.internal.http.ServletDeliveries;
 import dev.workflowstream.internal.http.WebFluxHandler;
 import dev.workflowstream.internal.http.WebFluxWriter;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.Threads;
 import dev.workflowstream.web.StreamResponse;
 import dev.workflowstream.web.spi.ReactiveResponses;
 import dev.workflowstream.web.spi.ServletResponses;
@@ -46,13 +47,24 @@ public final class WorkflowStreamWebAutoConfiguration {
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(15);
 
+    /** For a slice test, which has no node. */
+    @Bean
+    @ConditionalOnMissingBean
+    Threads workflowStreamWebThreads() {
+        return new Threads();
+    }
+
     /** The reader is lazy because a slice test may have none, or add a mock after the conditions are evaluated. */
     @Bean
     @ConditionalOnMissingBean
     Deliveries workflowStreamDeliveries(
-            @Lazy StreamReader reader, StreamSettings settings, ObjectProvider<Measurements> measurements) {
+            @Lazy StreamReader reader,
+            Threads threads,
+            StreamSettings settings,
+            ObjectProvider<Measurements> measurements) {
         return new Deliveries(
                 reader,
+                threads,
                 HEARTBEAT,
                 settings.getDeadlines().getSlowClient(),
                 settings.getShutdown().getDrain(),

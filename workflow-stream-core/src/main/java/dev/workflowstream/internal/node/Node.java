@@ -77,12 +77,28 @@ public final class Node implements AutoCloseable {
             @Nullable Pools pools,
             ObjectMapper mapper,
             Measurements measurements) {
+        Threads threads = new Threads();
+        try {
+            return start(settings, dataSource, pools, mapper, measurements, threads);
+        } catch (RuntimeException | Error e) {
+            threads.close();
+            throw e;
+        }
+    }
+
+    /** The same on threads that others share. The node closes them when it is closed. */
+    public static Node start(
+            StreamSettings settings,
+            DataSource dataSource,
+            @Nullable Pools pools,
+            ObjectMapper mapper,
+            Measurements measurements,
+            Threads threads) {
         SettingsCheck.check(settings);
         Pools own = pools == null ? onlyPoolBehind(dataSource) : pools;
         Sql sql = new Sql(settings);
         new SchemaInstaller(sql)
                 .prepare(settings.getSchema().getMode(), own.main(), requireNonNullElse(own.reserve(), own.main()));
-        Threads threads = new Threads();
         Database database = new Database(own, threads);
         CallerTransaction transaction = new CallerTransaction(
                 dataSource, database, settings.getDeadlines().getPage());

@@ -44,7 +44,7 @@ public final class Producers {
     public Producers(Context context, LeaseStore store, Writes writes) {
         this.context = context;
         this.writes = writes;
-        sources = context.threads().unbounded("source");
+        sources = context.threads().sources();
         pacer = new Pacer(
                 context.settings().getPipes().getMaxDelay(), System::nanoTime, task -> link.after(Pacer.TICK, task));
         DataSize limit = context.settings().getMemory().getProducers();

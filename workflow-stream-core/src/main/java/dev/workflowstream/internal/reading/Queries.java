@@ -44,7 +44,7 @@ final class Queries {
         database = context.database();
         transaction = context.transaction();
         threads = context.threads();
-        workers = threads.pool("read", context.settings().getMaxConcurrentReads());
+        workers = threads.reads(context.settings().getMaxConcurrentReads());
         limit = context.settings().getDeadlines().getPage();
         measurements = context.measurements();
     }
@@ -71,7 +71,7 @@ final class Queries {
 
     /** Whether a query would start at once, and leave a connection for another. */
     boolean isIdle() {
-        return workers.getQueue().size() + workers.getActiveCount() + 1 < workers.getMaximumPoolSize();
+        return workers.getQueue().size() + workers.getActiveCount() + 1 < workers.getCorePoolSize();
     }
 
     /** Runs work on this thread, in the caller's transaction. */

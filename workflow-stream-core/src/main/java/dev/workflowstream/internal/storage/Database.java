@@ -67,7 +67,7 @@ public final class Database {
 
     public Database(Pools pools, Threads threads) {
         this.pools = pools;
-        this.aborts = threads.unbounded("abort");
+        this.aborts = threads.jobs();
         this.alarms = new Alarms(threads);
     }
 

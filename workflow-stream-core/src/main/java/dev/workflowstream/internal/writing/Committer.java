@@ -55,7 +55,7 @@ final class Committer {
         this.outage = outage;
         this.job = new Job(context.threads(), "commit", Duration.ZERO, this::run);
         this.helper = new Job(context.threads(), "commit-helper", Duration.ZERO, this::help);
-        this.lockWaiter = context.threads().pool("lock-wait", 1);
+        this.lockWaiter = context.threads().jobs();
         context.threads().every(Threads.SWEEP, queue::expire);
     }
 

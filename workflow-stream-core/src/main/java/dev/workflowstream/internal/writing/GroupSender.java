@@ -62,7 +62,7 @@ final class GroupSender {
         this.gathering = gathering;
         this.outage = outage;
         this.commits = commits;
-        this.publisher = context.threads().pool("publish", 1);
+        this.publisher = context.threads().jobsInOrder();
     }
 
     /** Returns whether the connection is still good, and never throws. {@code locked} must end the turns that it gets. */

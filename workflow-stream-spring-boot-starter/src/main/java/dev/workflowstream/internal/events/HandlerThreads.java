@@ -23,8 +23,8 @@ final class HandlerThreads {
     private int further;
 
     HandlerThreads(Threads threads) {
-        pool = threads.pool("event-handler", SHARED);
-        pool.setMaximumPoolSize(Integer.MAX_VALUE);
+        pool = threads.eventHandlers();
+        resize();
         threads.every(Threads.SWEEP, this::resize);
     }
 

@@ -24,7 +24,7 @@ import org.springframework.context.SmartLifecycle;
  * The responses that a node is delivering. It sends their heartbeats, drops clients that take nothing, and at shutdown
  * ends those whose clients resume before the web server starts to wait for them. The others may last through the drain. Any thread may call.
  */
-public final class Deliveries implements SmartLifecycle, AutoCloseable {
+public final class Deliveries implements SmartLifecycle {
 
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(1);
@@ -39,14 +39,20 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
     private final Duration slowClient;
     private final Duration drain;
     private final Measurements measurements;
-    private final Threads threads = new Threads();
+    private final Threads threads;
     private final Set<Delivery> open = ConcurrentHashMap.newKeySet();
     private volatile boolean running;
     private volatile @Nullable Deadline stopBy;
 
     public Deliveries(
-            StreamReader reader, Duration heartbeat, Duration slowClient, Duration drain, Measurements measurements) {
+            StreamReader reader,
+            Threads threads,
+            Duration heartbeat,
+            Duration slowClient,
+            Duration drain,
+            Measurements measurements) {
         this.reader = reader;
+        this.threads = threads;
         this.heartbeat = heartbeat;
         this.slowClient = slowClient;
         this.drain = drain;
@@ -61,7 +67,7 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
     /** Decides how to answer, without blocking. */
     CompletableFuture<Plan> plan(StreamResponse response, AskedPosition asked, ChosenHead head, boolean headOnly) {
         CompletableFuture<Plan> plan = plan(response, asked, head);
-        return headOnly ? plan.thenApplyAsync(this::withoutAwaitingCreation, threads.callbacks()) : plan;
+        return headOnly ? plan.thenApplyAsync(this::withoutAwaitingCreation, threads.lookups()) : plan;
     }
 
     private Plan withoutAwaitingCreation(Plan plan) {
@@ -83,7 +89,7 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
         }
         AiSdkStream chat = (AiSdkStream) response;
         return CompletableFuture.supplyAsync(
-                () -> AiSdkFraming.plan(chat, head, reader), chat.resuming() ? threads.callbacks() : Runnable::run);
+                () -> AiSdkFraming.plan(chat, head, reader), chat.resuming() ? threads.lookups() : Runnable::run);
     }
 
     /** How many responses are open. */
@@ -168,10 +174,5 @@ public final class Deliveries implements SmartLifecycle, AutoCloseable {
     @Override
     public boolean isRunning() {
         return running;
-    }
-
-    @Override
-    public void close() {
-        threads.close();
     }
 }

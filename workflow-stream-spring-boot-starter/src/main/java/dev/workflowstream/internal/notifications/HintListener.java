@@ -47,8 +47,7 @@ public final class HintListener implements SmartLifecycle {
         subscriber = new PostgresChannelMessageTableSubscriber(
                 connections, Hints.channelPrefix(node.sql().schema()));
         subscriber.setNotificationTimeout(PING);
-        subscriber.setTaskExecutor(
-                new SubscriberThread(node.context().threads().unbounded("listener"), connections::abort));
+        subscriber.setTaskExecutor(new SubscriberThread(node.context().threads().jobs(), connections::abort));
         for (int key = 0; key < Hints.KEYS; key++) {
             if (key != Hints.EVENTS) {
                 subscriber.subscribe(new Key(node, key));

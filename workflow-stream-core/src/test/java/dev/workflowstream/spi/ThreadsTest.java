@@ -1,0 +1,133 @@
+package dev.workflowstream.spi;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(30)
+class ThreadsTest {
+
+    final Threads threads = new Threads();
+    final CompletableFuture<Boolean> release = new CompletableFuture<>();
+    final Semaphore started = new Semaphore(0);
+
+    @AfterEach
+    void close() {
+        release.complete(true);
+        threads.close();
+    }
+
+    @Test
+    void aJobAndTheTimerRunWhileEverythingElseIsStuck() throws InterruptedException {
+        List<Executor> others = List.of(
+                threads.jobs(),
+                threads.reads(2),
+                threads.callbacks(),
+                threads.lookups(),
+                threads.sources(),
+                threads.eventHandlers());
+        for (int i = 0; i < 20; i++) {
+            new Job(threads, "stuck", Duration.ZERO, release::join).request();
+            others.forEach(executor -> executor.execute(release::join));
+        }
+        CountDownLatch renewed = new CountDownLatch(3);
+
+        threads.every(Duration.ofMillis(1), new Job(threads, "leases", Duration.ZERO, renewed::countDown)::request);
+
+        renewed.await();
+        assertThat(threads.reads(2).getPoolSize()).isEqualTo(2);
+    }
+
+    @Test
+    void requestsDuringARunAreServedByOneMoreAfterIt() throws InterruptedException {
+        AtomicInteger runs = new AtomicInteger();
+        Job job = new Job(threads, "job", Duration.ZERO, () -> {
+            runs.incrementAndGet();
+            started.release();
+            release.join();
+        });
+        job.request();
+        started.acquire();
+
+        job.request();
+        job.request();
+        assertThat(runs).hasValue(1);
+        release.complete(true);
+
+        started.acquire();
+        threads.close();
+        assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void noRequestIsLostAsAJobGoesIdle() throws InterruptedException {
+        Job job = new Job(threads, "job", Duration.ZERO, started::release);
+
+        for (int i = 0; i < 1000; i++) {
+            job.request();
+            started.acquire();
+        }
+
+        assertThat(started.availablePermits()).isZero();
+    }
+
+    @Test
+    void closingEndsAJobsPauseAndDropsItsRequests() throws InterruptedException {
+        CompletableFuture<Thread> thread = new CompletableFuture<>();
+        Job resting = new Job(threads, "resting", Duration.ofDays(1), () -> {
+            thread.complete(Thread.currentThread());
+            started.release();
+        });
+        resting.request();
+        started.acquire();
+        resting.request();
+
+        threads.close();
+        new Job(threads, "late", Duration.ZERO, started::release).request();
+
+        thread.join().join();
+        assertThat(started.availablePermits()).isZero();
+    }
+
+    @Test
+    void aLineOfTasksKeepsItsOrderAndIsFinishedAtClosing() {
+        Executor line = threads.jobsInOrder();
+        List<Integer> done = new ArrayList<>();
+        line.execute(release::join);
+        IntStream.range(0, 1000).forEach(i -> line.execute(() -> done.add(i)));
+        assertThat(done).isEmpty();
+
+        release.complete(true);
+        threads.close();
+        line.execute(() -> done.add(1000));
+
+        assertThat(done).isEqualTo(IntStream.rangeClosed(0, 1000).boxed().toList());
+    }
+
+    @Test
+    void callbacksThatBlockGetMoreThreads() throws InterruptedException {
+        int blocking = Runtime.getRuntime().availableProcessors() + 3;
+        CountDownLatch running = new CountDownLatch(blocking);
+
+        for (int i = 0; i < blocking; i++) {
+            threads.callbacks().execute(() -> {
+                running.countDown();
+                release.join();
+            });
+        }
+
+        assertThat(running.await(20, SECONDS)).isTrue();
+    }
+}
