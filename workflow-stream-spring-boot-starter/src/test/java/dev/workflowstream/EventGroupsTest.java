@@ -8,6 +8,8 @@ import static org.springframework.boot.WebApplicationType.NONE;
 import dev.workflowstream.events.StreamEndedListener;
 import dev.workflowstream.internal.events.EventGroups;
 import dev.workflowstream.internal.events.ListenerMethods;
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -82,13 +84,13 @@ class EventGroupsTest {
 
     @Test
     void everyListenerGetsEveryEndAlsoFromStartUpAndShutdownUntilItsGroupLapses() {
-        Apps.App app = apps.start(NONE, Listeners.class, "workflow.stream.shutdown.drain=0s");
+        App app = apps.start(NONE, Listeners.class, "workflow.stream.shutdown.drain=0s");
         Queue<Object> onChannel = new ConcurrentLinkedQueue<>();
         assertThat(app.context().getBeanNamesForType(PostgresSubscribableChannel.class))
                 .containsExactly("streamEndedChannel");
         app.bean(PostgresSubscribableChannel.class).subscribe(message -> onChannel.add(message.getPayload()));
 
-        app.writer().write("s", Batch.text("a").thenComplete());
+        app.bean(StreamWriter.class).write("s", Batch.text("a").thenComplete());
 
         await().untilAsserted(() -> {
             assertThat(finished(app, "first")).containsExactlyInAnyOrder("early COMPLETED", "s COMPLETED");
@@ -97,9 +99,9 @@ class EventGroupsTest {
             assertThat(onChannel).hasSize(1);
         });
 
-        app.writer().pipeText("drained", Flux.never());
-        app.context().close();
-        Apps.App next = apps.start(NONE, History.class, Billing.class);
+        app.bean(StreamWriter.class).pipeText("drained", Flux.never());
+        app.close();
+        App next = apps.start(NONE, History.class, Billing.class);
 
         await().untilAsserted(
                         () -> assertThat(next.bean(Billing.class).billed()).containsExactly("drained true"));
@@ -107,7 +109,7 @@ class EventGroupsTest {
                 .containsExactly("", "application/first.ended", "application/second.ended"));
 
         next.bean(JdbcTemplate.class)
-                .update("update " + apps.schema + ".stream_subscription set expires_at = now() - interval '1 day'"
+                .update("update " + apps.schema() + ".stream_subscription set expires_at = now() - interval '1 day'"
                         + " where group_name = 'application/first.ended'");
 
         await().until(() -> !groupsIn(next, "stream_subscription").contains("application/first.ended"));
@@ -117,7 +119,7 @@ class EventGroupsTest {
 
     @Test
     void stuckAndFailingGroupsHoldUpNoOtherAndManyGroupsShareFewThreads() {
-        Apps.App app = apps.start(NONE, "logging.level.dev.workflowstream.internal.events=error");
+        App app = apps.start(NONE, "logging.level.dev.workflowstream.internal.events=error");
         EventGroups groups = app.bean(EventGroups.class);
         AtomicInteger handled = new AtomicInteger();
         Set<Thread> threads = ConcurrentHashMap.newKeySet();
@@ -182,21 +184,21 @@ class EventGroupsTest {
                 .hasMessageContainingAll("mine.ended", problem);
     }
 
-    private static void end(Apps.App app, String run, int streams) {
+    private static void end(App app, String run, int streams) {
         IntStream.range(0, streams)
-                .mapToObj(i ->
-                        app.writer().writeAsync(run + "/" + i, Batch.text("a").thenComplete()))
+                .mapToObj(i -> app.bean(StreamWriter.class)
+                        .writeAsync(run + "/" + i, Batch.text("a").thenComplete()))
                 .toList()
                 .forEach(CompletableFuture::join);
     }
 
-    private static Queue<String> finished(Apps.App app, String bean) {
+    private static Queue<String> finished(App app, String bean) {
         return app.context().getBean(bean, History.class).finished;
     }
 
-    private List<String> groupsIn(Apps.App app, String table) {
+    private List<String> groupsIn(App app, String table) {
         return app.bean(JdbcTemplate.class)
                 .queryForList(
-                        "select distinct group_name from " + apps.schema + "." + table + " order by 1", String.class);
+                        "select distinct group_name from " + apps.schema() + "." + table + " order by 1", String.class);
     }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Measurements;
@@ -75,7 +77,7 @@ abstract class HttpAcceptance {
     private final WebServer server;
     private final HttpClient http;
     private final Apps apps = new Apps();
-    private Apps.App app;
+    private App app;
     private StreamWriter writer;
     private String name;
 
@@ -87,7 +89,7 @@ abstract class HttpAcceptance {
     @BeforeAll
     void startApp() {
         app = start(Pages.class, "workflow.stream.deadlines.creation=300ms", "workflow.stream.metrics.enabled=false");
-        writer = app.writer();
+        writer = app.bean(StreamWriter.class);
     }
 
     @BeforeEach
@@ -402,7 +404,7 @@ abstract class HttpAcceptance {
         int otherReads = 16;
         for (int i = 0; i < otherReads; i++) {
             assertThat(client.readNBytes(1_000_000).length).isEqualTo(1_000_000);
-            try (ChunkCursor other = app.reader().read(name + "/other", 0)) {
+            try (ChunkCursor other = app.bean(StreamReader.class).read(name + "/other", 0)) {
                 assertThat(other.stream()).hasSize(1);
             }
         }
@@ -492,7 +494,7 @@ abstract class HttpAcceptance {
     @Test
     void clientsThatNeverReadAreDroppedAndHoldUpNobody() throws Exception {
         writeLargeStream();
-        Apps.App strict = start("workflow.stream.deadlines.slow-client=1s", "workflow.stream.memory.pages=1MB");
+        App strict = start("workflow.stream.deadlines.slow-client=1s", "workflow.stream.memory.pages=1MB");
         List<SseClient> stalled = new ArrayList<>();
         for (int i = 0; i < 10; i++) {
             stalled.add(stalledClient(strict));
@@ -505,14 +507,14 @@ abstract class HttpAcceptance {
         for (SseClient client : stalled) {
             assertThatThrownBy(client::rest).isInstanceOf(IOException.class);
         }
-        strict.context().close();
+        strict.close();
     }
 
     @Test
     void shutdownTellsNobodyThatTheStreamEnded() throws Exception {
         writeLargeStream();
         writer.append(name + "/open", "a");
-        Apps.App leaving = start();
+        App leaving = start();
         SseClient browser = SseClient.get(http, url(leaving, "/sse", "/open"), null);
         SseClient chat = SseClient.get(http, url(leaving, "/chat", "/open"), null);
         browser.next();
@@ -520,7 +522,7 @@ abstract class HttpAcceptance {
         SseClient stalled = stalledClient(leaving);
 
         // The server would wait for an open response far longer than the test may take.
-        leaving.context().close();
+        leaving.close();
 
         stalled.close();
         assertThat(browser.rest()).singleElement().satisfies(event -> {
@@ -537,7 +539,7 @@ abstract class HttpAcceptance {
     /** WebClient, like others, hands over whatever a blank line ends. */
     @Test
     void aClientThatParsesEveryMessageGetsOnlyChunksAndNamedEventsAcrossHeartbeats() throws Exception {
-        Apps.App beating = start(QuickHeartbeat.class);
+        App beating = start(QuickHeartbeat.class);
         writer.appendJson(name, Map.of("n", 0));
         Iterator<ServerSentEvent<JsonNode>> events = WebClient.create()
                 .get()
@@ -562,13 +564,13 @@ abstract class HttpAcceptance {
                         "null {\"n\":0}",
                         "null {\"n\":1}",
                         "end {\"state\":\"COMPLETED\"}");
-        beating.context().close();
+        beating.close();
     }
 
-    private Apps.App start(Object... sources) {
+    private App start(Object... sources) {
         return server.start(
                 apps,
-                Stream.concat(Stream.of(StreamRoutes.class), Stream.of(sources)).toArray());
+                StreamRoutes.class, sources);
     }
 
     /** More than the socket buffers of a client that does not read can hold. */
@@ -577,7 +579,7 @@ abstract class HttpAcceptance {
                 name, Batch.text(Collections.nCopies(400, "x".repeat(30_000))).thenComplete());
     }
 
-    private SseClient stalledClient(Apps.App node) throws Exception {
+    private SseClient stalledClient(App node) throws Exception {
         SseClient client = SseClient.get(http, url(node, "/sse", ""), null);
         assertThat(client.next().name()).isEqualTo("start");
         return client;
@@ -587,8 +589,8 @@ abstract class HttpAcceptance {
         return SseClient.get(http, url(app, route, suffix), lastEventId);
     }
 
-    private String url(Apps.App node, String route, String suffix) {
-        return "http://127.0.0.1:" + node.port() + route + "?stream=" + name + suffix;
+    private String url(App node, String route, String suffix) {
+        return node.url(route) + "?stream=" + name + suffix;
     }
 
     private static List<String> ids(SseClient client) throws IOException {

@@ -3,6 +3,8 @@ package dev.workflowstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.SseStream;
 import java.net.URI;
@@ -35,8 +37,8 @@ class ManualTest {
 
     @Test
     void theReadmesControllerServesAnAnswer() throws Exception {
-        Apps.App app = apps.start(WebApplicationType.SERVLET, Answers.class);
-        String run = "http://127.0.0.1:" + app.port() + "/runs/42";
+        App app = apps.start(WebApplicationType.SERVLET, Answers.class);
+        String run = app.url("/runs/42");
 
         HttpClient.newHttpClient()
                 .send(
@@ -85,9 +87,9 @@ class ManualTest {
 
     @Test
     void theApiPagesExamplesDoWhatItSays() throws Exception {
-        Apps.App app = apps.start(WebApplicationType.NONE);
-        StreamWriter writer = app.writer();
-        StreamReader reader = app.reader();
+        App app = apps.start(WebApplicationType.NONE);
+        StreamWriter writer = app.bean(StreamWriter.class);
+        StreamReader reader = app.bean(StreamReader.class);
         PostgresSubscribableChannel streamEndedChannel = app.bean(PostgresSubscribableChannel.class);
         BlockingQueue<String> finished = new LinkedBlockingQueue<>();
         List<Step> steps = new ArrayList<>();
@@ -112,7 +114,7 @@ class ManualTest {
 
         DataSource dataSource = app.bean(DataSource.class);
         StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(apps.schema);
+        settings.getSchema().setName(apps.schema());
         try (PostgresStreams streams = PostgresStreams.start(dataSource, settings, JsonMapper.shared())) {
             streams.writer().append("run-42/log", "started");
         }

@@ -2,6 +2,7 @@ package dev.workflowstream;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.workflowstream.testing.Apps;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;

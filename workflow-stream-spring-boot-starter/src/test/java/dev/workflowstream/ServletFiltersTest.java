@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletOutputStream;
@@ -37,7 +39,7 @@ import org.springframework.web.util.ContentCachingResponseWrapper;
 class ServletFiltersTest {
 
     private static Apps apps;
-    private static Apps.App app;
+    private static App app;
 
     @Parameter
     WebServer server;
@@ -134,7 +136,7 @@ class ServletFiltersTest {
 
     @BeforeEach
     void write() {
-        app.writer().append(name, "a");
+        app.bean(StreamWriter.class).append(name, "a");
     }
 
     @ParameterizedTest
@@ -148,7 +150,7 @@ class ServletFiltersTest {
         assertThat(client.next().name()).isEqualTo("start");
         assertThat(client.next().data()).isEqualTo("\"a\"");
 
-        app.writer().complete(name);
+        app.bean(StreamWriter.class).complete(name);
 
         assertThat(client.rest()).extracting(SseClient.Event::name).containsExactly("end");
     }
@@ -165,7 +167,7 @@ class ServletFiltersTest {
 
     @Test
     void aShortStreamOnTheRequestsThreadIsSentBeforeTheFilterCanEmptyIt() throws Exception {
-        app.writer().complete(name);
+        app.bean(StreamWriter.class).complete(name);
 
         assertThat(get("/optional?filter=copying").rest())
                 .extracting(SseClient.Event::name)
@@ -176,12 +178,12 @@ class ServletFiltersTest {
     void aResponseOnTheRequestsThreadIsCutWhenItCannotGoOn() throws Exception {
         SseClient client = get("/chat?filter=none");
 
-        app.writer().delete(name);
+        app.bean(StreamWriter.class).delete(name);
 
         assertThatThrownBy(client::rest).isInstanceOf(IOException.class);
     }
 
     private SseClient get(String route) throws Exception {
-        return SseClient.get("http://127.0.0.1:" + app.port() + route + "&stream=" + name, null);
+        return SseClient.get(app.url(route) + "&stream=" + name, null);
     }
 }

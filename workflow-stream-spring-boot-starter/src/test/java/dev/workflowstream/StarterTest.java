@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.NONE;
 
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -38,35 +40,34 @@ class StarterTest {
 
     @Test
     void aWriteOnOneNodeWakesAReaderAndStopsAProducerOnAnother() {
-        Apps.App a =
-                apps.start(NONE, NO_POLLING, "workflow.stream.lease-time=1d").awaitPush();
-        Apps.App b = apps.start(NONE, NO_POLLING).awaitPush();
+        App a = pushed(apps.start(NONE, NO_POLLING, "workflow.stream.lease-time=1d"));
+        App b = pushed(apps.start(NONE, NO_POLLING));
         Sinks.Many<String> source = Sinks.many().unicast().onBackpressureBuffer();
-        CompletionStage<StreamInfo> piped = a.writer().pipeText("s", source.asFlux());
-        ChunkCursor cursor = b.reader().follow("s", 0);
+        CompletionStage<StreamInfo> piped = a.bean(StreamWriter.class).pipeText("s", source.asFlux());
+        ChunkCursor cursor = b.bean(StreamReader.class).follow("s", 0);
 
         for (String token : List.of("a", "b", "c")) {
             assertThat(cursor.poll(Duration.ofMillis(20)).chunk()).isEmpty();
             source.tryEmitNext(token).orThrow();
             assertThat(cursor.iterator().next().text()).isEqualTo(token);
         }
-        b.writer().cancel("s");
+        b.bean(StreamWriter.class).cancel("s");
 
         assertThat(piped.toCompletableFuture().join())
                 .extracting(StreamInfo::state, StreamInfo::lastIndex)
                 .containsExactly(StreamState.CANCELLED, 2L);
         assertThat(source.currentSubscriberCount()).isZero();
 
-        RunCursor run = b.reader().followRun("run");
+        RunCursor run = b.bean(StreamReader.class).followRun("run");
         assertThat(run.poll(Duration.ofMillis(20))).isEmpty();
-        a.writer().append("run/new", "d");
+        a.bean(StreamWriter.class).append("run/new", "d");
         assertThat(run.poll(Duration.ofSeconds(20)).orElseThrow().stream()).isEqualTo("run/new");
     }
 
     @Test
     void anEndIsDeliveredOnOneNodeAndAFailingHandlerHoldsUpNoOther() throws Exception {
-        Apps.App a = apps.start(NONE, "workflow.stream.poll-interval=100ms");
-        Apps.App b = apps.start(NONE, "workflow.stream.poll-interval=100ms");
+        App a = apps.start(NONE, "workflow.stream.poll-interval=100ms");
+        App b = apps.start(NONE, "workflow.stream.poll-interval=100ms");
         BlockingQueue<StreamEndedEvent> handled = new LinkedBlockingQueue<>();
         List<Long> attempts = new CopyOnWriteArrayList<>();
         MessageHandler handler = message -> {
@@ -79,14 +80,14 @@ class StarterTest {
         a.bean(PostgresSubscribableChannel.class).subscribe(handler);
         b.bean(PostgresSubscribableChannel.class).subscribe(handler);
 
-        a.writer().write("poison", Batch.text("a").thenComplete());
+        a.bean(StreamWriter.class).write("poison", Batch.text("a").thenComplete());
         a.bean(TransactionTemplate.class).executeWithoutResult(status -> {
-            a.writer().write("rolled-back", Batch.text("a").thenComplete());
+            a.bean(StreamWriter.class).write("rolled-back", Batch.text("a").thenComplete());
             status.setRollbackOnly();
         });
-        long id = b.writer().write("s", Batch.text("a")).streamId();
-        b.writer().fail("s", "why");
-        b.writer().cancel("s");
+        long id = b.bean(StreamWriter.class).write("s", Batch.text("a")).streamId();
+        b.bean(StreamWriter.class).fail("s", "why");
+        b.bean(StreamWriter.class).cancel("s");
 
         assertThat(handled.take()).isEqualTo(new StreamEndedEvent(id, "s", StreamState.FAILED, "why"));
         assertThat(handled.take().name()).isEqualTo("poison");
@@ -97,44 +98,47 @@ class StarterTest {
 
     @Test
     void eventsWaitForTheNextSubscriberButNotForEver() throws Exception {
-        Apps.App producer = apps.start(NONE);
-        producer.writer().write("before", Batch.text("a").thenComplete());
+        App producer = apps.start(NONE);
+        producer.bean(StreamWriter.class).write("before", Batch.text("a").thenComplete());
         assertThat(events(producer)).isZero();
-        Apps.App first = apps.start(NONE);
+        App first = apps.start(NONE);
         first.bean(PostgresSubscribableChannel.class).subscribe(message -> {});
-        first.context().close();
+        first.close();
 
-        producer.writer().write("between", Batch.text("a").thenComplete());
-        Apps.App second = apps.start(NONE, NO_POLLING).awaitPush();
+        producer.bean(StreamWriter.class).write("between", Batch.text("a").thenComplete());
+        App second = pushed(apps.start(NONE, NO_POLLING));
         BlockingQueue<String> handled = new LinkedBlockingQueue<>();
         second.bean(PostgresSubscribableChannel.class)
                 .subscribe(message -> handled.add(((StreamEndedEvent) message.getPayload()).name()));
 
         assertThat(handled.take()).isEqualTo("between");
         await().until(() -> events(producer) == 0);
-        producer.writer().write("pushed", Batch.text("a").thenComplete());
+        producer.bean(StreamWriter.class).write("pushed", Batch.text("a").thenComplete());
         assertThat(handled.take()).isEqualTo("pushed");
-        second.context().close();
-        producer.writer().write("unclaimed", Batch.text("a").thenComplete());
+        second.close();
+        producer.bean(StreamWriter.class).write("unclaimed", Batch.text("a").thenComplete());
         assertThat(events(producer)).isOne();
         producer.bean(JdbcTemplate.class)
-                .update("update " + apps.schema + ".stream_subscription set expires_at = now()");
+                .update("update " + apps.schema() + ".stream_subscription set expires_at = now()");
         await().until(() -> events(producer) == 0);
     }
 
     @Test
     void callersThatHoldTheWholePoolCanStillWriteAndRead() {
-        Apps.App app = apps.start(NONE, "spring.datasource.hikari.maximum-pool-size=1");
+        App app = apps.start(NONE, "spring.datasource.hikari.maximum-pool-size=1");
         AtomicLong committed = new AtomicLong();
 
         app.bean(TransactionTemplate.class).executeWithoutResult(status -> {
-            app.writer().append("s", "in");
+            app.bean(StreamWriter.class).append("s", "in");
             TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
                 @Override
                 public void afterCommit() {
-                    app.writer().append("s", "after");
-                    committed.set(
-                            app.reader().followFlux("s", 0).take(2).count().block());
+                    app.bean(StreamWriter.class).append("s", "after");
+                    committed.set(app.bean(StreamReader.class)
+                            .followFlux("s", 0)
+                            .take(2)
+                            .count()
+                            .block());
                 }
             });
         });
@@ -160,11 +164,11 @@ class StarterTest {
     @Test
     void theAppsOwnMapperAndBeansAreUsed() {
         record Step(String toolName) {}
-        Apps.App app = apps.start(NONE, OwnBeans.class);
+        App app = apps.start(NONE, OwnBeans.class);
 
-        app.writer().appendJson("s", new Step("search"));
+        app.bean(StreamWriter.class).appendJson("s", new Step("search"));
 
-        Chunk chunk = app.reader().page("s", 0, 1).chunks().get(0);
+        Chunk chunk = app.bean(StreamReader.class).page("s", 0, 1).chunks().get(0);
         assertThat(chunk.text()).isEqualTo("{\"tool_name\":\"search\"}");
         assertThat(chunk.json(Step.class)).isEqualTo(new Step("search"));
         assertThat(app.context().getBeanNamesForType(StreamWriter.class)).containsExactly("ownWriter");
@@ -188,8 +192,13 @@ class StarterTest {
                 .hasMessageContaining("workflow.stream." + property.substring(0, property.indexOf('=')));
     }
 
-    private long events(Apps.App app) {
+    private static App pushed(App app) {
+        await().until(app.bean(Node.class)::isPushed);
+        return app;
+    }
+
+    private long events(App app) {
         return app.bean(JdbcTemplate.class)
-                .queryForObject("select count(*) from " + apps.schema + ".stream_event", Long.class);
+                .queryForObject("select count(*) from " + apps.schema() + ".stream_event", Long.class);
     }
 }

@@ -1,20 +1,19 @@
 package dev.workflowstream;
 
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
+import dev.workflowstream.testing.NettyServer;
 import dev.workflowstream.web.SseStream;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.time.Duration;
-import java.util.stream.Stream;
 import org.reactivestreams.Publisher;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
-import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
-import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -35,7 +34,7 @@ import reactor.core.publisher.Mono;
 enum WebServer {
     TOMCAT(WebApplicationType.SERVLET, TomcatServletWebServerFactory.class, Mvc.class),
     JETTY(WebApplicationType.SERVLET, JettyServletWebServerFactory.class, Mvc.class),
-    NETTY(WebApplicationType.REACTIVE, Netty.class, WebFlux.class);
+    NETTY(WebApplicationType.REACTIVE, NettyServer.class, WebFlux.class);
 
     private final WebApplicationType type;
     private final Class<?> factory;
@@ -48,17 +47,14 @@ enum WebServer {
     }
 
     /** It speaks HTTP/1.1, and HTTP/2 without TLS. */
-    Apps.App start(Apps apps, Object... sources) {
+    App start(Apps apps, Object... sources) {
         return apps.start(
                 type,
-                Stream.concat(
-                                Stream.of(
-                                        factory,
-                                        stack,
-                                        "server.http2.enabled=true",
-                                        "spring.lifecycle.timeout-per-shutdown-phase=1h"),
-                                Stream.of(sources))
-                        .toArray());
+                factory,
+                stack,
+                "server.http2.enabled=true",
+                "spring.lifecycle.timeout-per-shutdown-phase=1h",
+                sources);
     }
 
     @RestController
@@ -131,24 +127,6 @@ enum WebServer {
                         () -> Mono.fromRunnable(() -> cached.getHeaders().set("X-Logged", "yes")));
                 return chain.filter(exchange.mutate().response(cached).build());
             };
-        }
-    }
-
-    static class Netty {
-        @Bean
-        NettyReactiveWebServerFactory netty(ReactorResourceFactory resources) {
-            var factory = new NettyReactiveWebServerFactory();
-            factory.setResourceFactory(resources);
-            return factory;
-        }
-
-        /** Closing an app would otherwise stop the event loops of the others. */
-        @Bean
-        ReactorResourceFactory ownEventLoops() {
-            var resources = new ReactorResourceFactory();
-            resources.setUseGlobalResources(false);
-            resources.setShutdownQuietPeriod(Duration.ZERO);
-            return resources;
         }
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
@@ -46,7 +47,7 @@ import tools.jackson.databind.JsonNode;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ChatAcceptance {
 
-    private final String schema = TestPostgres.newSchema();
+    private final Apps apps = new Apps();
     final BlockingQueue<Flux<? extends Part>> script = new LinkedBlockingQueue<>();
     private final List<Turn> turns = new CopyOnWriteArrayList<>();
     private final AtomicBoolean ranOnEventLoop = new AtomicBoolean();
@@ -83,13 +84,12 @@ abstract class ChatAcceptance {
                 .maxRequestSize(DataSize.ofKilobytes(400))
                 .build();
         node = ChatNode.start(
-                type(), schema, chat, "workflow.stream.max-chunk-size=256KB", "workflow.stream.page-bytes=256KB");
+                apps, type(), chat, "workflow.stream.max-chunk-size=256KB", "workflow.stream.page-bytes=256KB");
     }
 
     @AfterAll
     void stop() {
-        node.close();
-        ChatNode.drop(schema);
+        apps.close();
         assertThat(ranOnEventLoop).isFalse();
     }
 

@@ -1,31 +1,27 @@
 package dev.workflowstream.chat;
 
-import com.zaxxer.hikari.HikariDataSource;
-import dev.workflowstream.testing.TestPostgres;
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
+import dev.workflowstream.testing.NettyServer;
 import io.micrometer.context.ContextRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.security.Principal;
-import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.MDC;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.http.client.ReactorResourceFactory;
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.SignalType;
 import reactor.util.context.Context;
 
 /** An app with a chat, on a real server. A request's {@code User} header signs it in. */
-record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable {
+record ChatNode(App app) {
 
     /** What a filter sets for each request, as a tracer or Spring Security would. */
     static final ThreadLocal<String> TRACE = new ThreadLocal<>();
@@ -34,7 +30,6 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
         ContextRegistry.getInstance().registerThreadLocalAccessor("trace", TRACE);
     }
 
-    @EnableAutoConfiguration
     static class OnTomcat {
 
         @Bean
@@ -57,7 +52,7 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
         }
     }
 
-    @EnableAutoConfiguration
+    @Import(NettyServer.class)
     static class OnNetty {
 
         /** Opens when the server has cancelled a request because its client left. */
@@ -76,45 +71,18 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
                         }
                     });
         }
-
-        @Bean
-        NettyReactiveWebServerFactory netty(ReactorResourceFactory resources) {
-            var factory = new NettyReactiveWebServerFactory();
-            factory.setResourceFactory(resources);
-            return factory;
-        }
-
-        @Bean
-        ReactorResourceFactory ownEventLoops() {
-            var resources = new ReactorResourceFactory();
-            resources.setUseGlobalResources(false);
-            resources.setShutdownQuietPeriod(Duration.ZERO);
-            return resources;
-        }
     }
 
-    static ChatNode start(WebApplicationType type, String schema, Chat chat, String... properties) {
-        return new ChatNode(new SpringApplicationBuilder(
-                        type == WebApplicationType.SERVLET ? OnTomcat.class : OnNetty.class)
-                .web(type)
-                .initializers(context -> ((GenericApplicationContext) context).registerBean(Chat.class, () -> chat))
-                .properties(
-                        "spring.datasource.url=" + TestPostgres.url(),
-                        "spring.datasource.hikari.minimum-idle=0",
-                        "spring.main.banner-mode=off",
-                        "server.address=127.0.0.1",
-                        "server.port=0",
-                        "server.shutdown=immediate",
-                        "workflow.stream.shutdown.drain=0s",
-                        "workflow.stream.schema.name=" + schema)
-                .properties(properties)
-                .run());
-    }
-
-    static void drop(String schema) {
-        try (HikariDataSource pool = TestPostgres.pool(1)) {
-            new JdbcTemplate(pool).execute("drop schema if exists " + schema + " cascade");
-        }
+    static ChatNode start(Apps apps, WebApplicationType type, Chat chat, String... properties) {
+        ApplicationContextInitializer<GenericApplicationContext> withChat =
+                context -> context.registerBean(Chat.class, () -> chat);
+        return new ChatNode(apps.start(
+                type,
+                type == WebApplicationType.SERVLET ? OnTomcat.class : OnNetty.class,
+                withChat,
+                "server.shutdown=immediate",
+                "workflow.stream.shutdown.drain=0s",
+                properties));
     }
 
     private static Principal principal(String name) {
@@ -122,16 +90,10 @@ record ChatNode(ConfigurableApplicationContext context) implements AutoCloseable
     }
 
     <T> T bean(Class<T> type) {
-        return context.getBean(type);
+        return app.bean(type);
     }
 
     ChatPage page(String chatId, String user) {
-        return new ChatPage(
-                "http://127.0.0.1:" + context.getEnvironment().getRequiredProperty("local.server.port"), chatId, user);
-    }
-
-    @Override
-    public void close() {
-        context.close();
+        return new ChatPage(app.url(""), chatId, user);
     }
 }

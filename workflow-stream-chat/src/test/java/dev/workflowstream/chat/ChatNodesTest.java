@@ -17,18 +17,18 @@ import dev.workflowstream.chat.internal.history.ChatNames;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.TestPostgres;
 import java.net.URI;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -43,19 +43,14 @@ class ChatNodesTest {
     private static final ChatAgent STALLS =
             turn -> Flux.just(CALL, RESULT, new Text("Bad")).concatWith(Flux.never());
 
-    private final String schema = TestPostgres.newSchema();
-    private final List<ChatNode> nodes = new ArrayList<>();
+    @AutoClose
+    final Apps apps = new Apps();
+
     private final List<Turn> turns = new CopyOnWriteArrayList<>();
     private final ChatAgent finishes = turn -> {
         turns.add(turn);
         return Flux.just(new Text("Good"));
     };
-
-    @AfterEach
-    void stop() {
-        nodes.forEach(ChatNode::close);
-        ChatNode.drop(schema);
-    }
 
     @Test
     void anotherNodeFinishesTheAnswerOfOneThatVanishes() throws Exception {
@@ -88,7 +83,7 @@ class ChatNodesTest {
         doomed.page("chat", "owner").ask("q1", "One").until("text-delta");
         Response watching = page.resume();
 
-        doomed.close();
+        doomed.app().close();
 
         assertThat(watching.types()).endsWith("error");
         page.ask("q2", "Two").events();
@@ -119,17 +114,16 @@ class ChatNodesTest {
 
     @Test
     void theLastNodeCopiesItsAnswersBeforeItStops() throws Exception {
-        ChatNode last = ChatNode.start(REACTIVE, schema, chat(STALLS).build());
-        nodes.add(last);
+        ChatNode last = ChatNode.start(apps, REACTIVE, chat(STALLS).build());
         List<String> chats = IntStream.range(0, 100).mapToObj(i -> "c" + i).toList();
         for (String id : chats) {
             last.page(id, "owner").ask("q", "Hi").until("text-delta").close();
         }
 
-        last.close();
+        last.app().close();
 
         StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(schema);
+        settings.getSchema().setName(apps.schema());
         try (HikariDataSource pool = TestPostgres.pool(4);
                 PostgresStreams later = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
             later.writer().applyRetention(Duration.ofMillis(1));
@@ -148,7 +142,7 @@ class ChatNodesTest {
                 .pipeBytes(Flux.never());
 
         survivor.page("chat", "owner").ask("q", "Hi").events();
-        doomed.close();
+        doomed.app().close();
 
         await().untilAsserted(() -> assertThat(survivor.bean(StreamReader.class).info(orphan))
                 .map(StreamInfo::reason)
@@ -165,8 +159,7 @@ class ChatNodesTest {
             arrived.complete(null);
             return admitted.join();
         };
-        ChatNode node = ChatNode.start(REACTIVE, schema, Chat.of(finishes, slow));
-        nodes.add(node);
+        ChatNode node = ChatNode.start(apps, REACTIVE, Chat.of(finishes, slow));
         ChatPage page = node.page("chat", "owner");
 
         page.askAndLeave("q", "Hi", arrived);
@@ -214,7 +207,7 @@ class ChatNodesTest {
     private static void reconnectAndClose(ChatNode node, FaultProxy proxy) {
         proxy.routeTo(databasePort());
         proxy.cutAll();
-        node.close();
+        node.app().close();
     }
 
     private static Chat.Builder chat(ChatAgent agent) {
@@ -222,7 +215,6 @@ class ChatNodesTest {
     }
 
     private ChatNode start(Chat.Builder chat, String... properties) {
-        nodes.add(ChatNode.start(SERVLET, schema, chat.build(), properties));
-        return nodes.get(nodes.size() - 1);
+        return ChatNode.start(apps, SERVLET, chat.build(), properties);
     }
 }

@@ -9,7 +9,7 @@ import dev.workflowstream.chat.springai.MockModel;
 import dev.workflowstream.chat.springai.OpenAiStop;
 import dev.workflowstream.chat.springai.Provider;
 import dev.workflowstream.chat.springai.SpringAi;
-import dev.workflowstream.testing.TestPostgres;
+import dev.workflowstream.testing.Apps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ import org.springframework.boot.WebApplicationType;
 /** The manual's app, from its routes to Spring AI's OpenAI client. */
 class SpringAiChatTest {
 
-    private static final String SCHEMA = TestPostgres.newSchema();
+    private static final Apps APPS = new Apps();
     private static final String SYSTEM = "system: You help people plan trips.";
 
     private static MockModel model;
@@ -51,14 +51,13 @@ class SpringAiChatTest {
     static void start() throws IOException {
         model = new MockModel(Provider.OPENAI);
         openAi = Provider.OPENAI.client(model.url());
-        node = ChatNode.start(WebApplicationType.SERVLET, SCHEMA, new ChatApp().chat(ChatClient.builder(openAi)));
+        node = ChatNode.start(APPS, WebApplicationType.SERVLET, new ChatApp().chat(ChatClient.builder(openAi)));
     }
 
     @AfterAll
     static void stop() throws IOException {
-        node.close();
+        APPS.close();
         model.close();
-        ChatNode.drop(SCHEMA);
     }
 
     @Test

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** A node as a client of the protocol sees it. */
-record Endpoint(Apps.App app, String path) {
+record Endpoint(App app, String path) {
 
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -42,8 +45,16 @@ record Endpoint(Apps.App app, String path) {
         }
     }
 
+    StreamReader reader() {
+        return app.bean(StreamReader.class);
+    }
+
+    StreamWriter writer() {
+        return app.bean(StreamWriter.class);
+    }
+
     String url(String rest) {
-        return "http://127.0.0.1:" + app.port() + path + rest;
+        return app.url(path + rest);
     }
 
     CompletableFuture<Answer> start(String method, String rest, byte[] body, String... headers) {

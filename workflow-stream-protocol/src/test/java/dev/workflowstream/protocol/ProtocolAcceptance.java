@@ -16,6 +16,7 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.protocol.Endpoint.Answer;
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import jakarta.servlet.Filter;
@@ -68,7 +69,7 @@ abstract class ProtocolAcceptance {
     private static final String JSON = "application/json";
     private static final String NEXT = "Stream-Next-Offset";
     private static final Queue<String> asked = new ConcurrentLinkedQueue<>();
-    private final Apps apps = new Apps(container());
+    private final Apps apps = new Apps();
 
     /** Has the protocol's defaults, and on Tomcat two threads. */
     Endpoint plain;
@@ -114,6 +115,7 @@ abstract class ProtocolAcceptance {
         plain = new Endpoint(
                 apps.start(
                         SERVLET,
+                        container(),
                         Access.class,
                         ON,
                         "server.tomcat.threads.max=2",
@@ -123,6 +125,7 @@ abstract class ProtocolAcceptance {
         tuned = new Endpoint(
                 apps.start(
                         SERVLET,
+                        container(),
                         Logged.class,
                         ON,
                         "server.servlet.context-path=/app",
@@ -144,17 +147,17 @@ abstract class ProtocolAcceptance {
 
     @Test
     void isOffByDefault() {
-        try (Apps others = new Apps(container())) {
-            Endpoint off = new Endpoint(others.start(SERVLET, Access.class), "/v1/stream/");
-            off.app().writer().append(name, "x");
+        try (Apps others = new Apps()) {
+            Endpoint off = new Endpoint(others.start(SERVLET, container(), Access.class), "/v1/stream/");
+            off.writer().append(name, "x");
             assertThat(off.get(name).status()).isEqualTo(404);
         }
     }
 
     @Test
     void startUpFailsWithoutAnAuthorizerOrOnWebFlux() {
-        try (Apps others = new Apps(container())) {
-            assertThatThrownBy(() -> others.start(SERVLET, Apps.Base.class, ON))
+        try (Apps others = new Apps()) {
+            assertThatThrownBy(() -> others.start(SERVLET, container(), ON))
                     .rootCause()
                     .hasMessageContaining("Define a " + DurableStreamsAuthorizer.class.getName());
             assertThatThrownBy(() -> others.start(REACTIVE, Access.class, ON))
@@ -176,7 +179,7 @@ abstract class ProtocolAcceptance {
         plain.send("POST", name, " 1.50\n", TYPE, JSON, "Stream-Closed", "true");
 
         List<String> stored = new ArrayList<>();
-        try (ChunkCursor cursor = tuned.app().reader().follow(name, 0)) {
+        try (ChunkCursor cursor = tuned.reader().follow(name, 0)) {
             cursor.forEach(chunk -> stored.add(chunk.text()));
         }
         assertThat(stored)
@@ -188,8 +191,7 @@ abstract class ProtocolAcceptance {
 
     @Test
     void aLongPollReadsHistoryInBoundedPages() {
-        plain.app()
-                .writer()
+        plain.writer()
                 .write(
                         name,
                         Batch.json(IntStream.range(0, 250).boxed().toList()).thenComplete());
@@ -210,7 +212,7 @@ abstract class ProtocolAcceptance {
         plain.send("PUT", name, "[0]", TYPE, JSON);
         String second = plain.get(name).header(NEXT);
         List<Integer> rest = IntStream.range(1, 20_000).boxed().toList();
-        plain.app().writer().write(name, Batch.json(rest));
+        plain.writer().write(name, Batch.json(rest));
         String restAsJson = JsonMapper.shared().writeValueAsString(rest);
 
         for (Endpoint node : List.of(plain, tuned)) {
@@ -236,13 +238,13 @@ abstract class ProtocolAcceptance {
     @Test
     void aCatchUpReadOfUnknownLengthThatCannotFinishIsCut() throws IOException {
         String second = plain.send("PUT", name, "x", TYPE, TEXT).header(NEXT);
-        plain.app().writer().write(name, Batch.text(Collections.nCopies(1000, "x".repeat(30_000))));
+        plain.writer().write(name, Batch.text(Collections.nCopies(1000, "x".repeat(30_000))));
         try (Socket client = tuned.open(
                 "GET " + tuned.path() + name + "?offset=" + second + " HTTP/1.1\r\nHost: localhost\r\n\r\n")) {
             assertThat(new String(client.getInputStream().readNBytes(1000), ISO_8859_1))
                     .contains("chunked");
 
-            tuned.app().writer().delete(name);
+            tuned.writer().delete(name);
 
             assertThat(new String(client.getInputStream().readAllBytes(), ISO_8859_1).endsWith("\r\n0\r\n\r\n"))
                     .isFalse();
@@ -252,7 +254,7 @@ abstract class ProtocolAcceptance {
     @ParameterizedTest
     @ValueSource(strings = {"fails", "completes", "goes on"})
     void aCatchUpReadIsCutIfAFailoverLosesItsLastChunk(String afterwards) throws Exception {
-        StreamWriter writer = tuned.app().writer();
+        StreamWriter writer = tuned.writer();
         String second = tuned.send("PUT", name, "x", TYPE, TEXT).header(NEXT);
         writer.write(name, Batch.text(Collections.nCopies(1000, "x".repeat(30_000))));
         long id = writer.write(name, Batch.text("lost".repeat(30_000))).streamId();
@@ -279,12 +281,12 @@ abstract class ProtocolAcceptance {
 
     @Test
     void waitingLongPollsHoldNoThreadAndWakeForAnotherNodesWrite() {
-        plain.app().writer().append(name, "old");
+        plain.writer().append(name, "old");
         List<CompletableFuture<Answer>> polls = IntStream.range(0, 20)
                 .mapToObj(i -> plain.start("GET", name + "?offset=now&live=long-poll", new byte[0]))
                 .toList();
         plain.awaitResponses(20);
-        tuned.app().writer().write(name, Batch.text("né", "w"));
+        tuned.writer().write(name, Batch.text("né", "w"));
         assertThat(polls).allSatisfy(poll -> assertThat(poll.join().text()).isEqualTo("néw"));
     }
 
@@ -308,19 +310,17 @@ abstract class ProtocolAcceptance {
         tuned.awaitResponses(0);
         var poll = send.apply(HttpRequest.newBuilder(URI.create(url + "?offset=now&live=long-poll")));
         tuned.awaitResponses(1);
-        tuned.app().writer().complete(name);
+        tuned.writer().complete(name);
         assertThat(poll.get()).isEqualTo("HTTP_2 204");
     }
 
     @Test
     void aLongPollNeverAnswersWithMoreThanAPage() {
-        tuned.app().writer().create(name, StreamOptions.json());
+        tuned.writer().create(name, StreamOptions.json());
         String offset = tuned.get(name).header(NEXT);
         var poll = tuned.start("GET", name + "?live=long-poll&offset=" + offset, new byte[0]);
         tuned.awaitResponses(1);
-        tuned.app()
-                .writer()
-                .write(name, Batch.json(IntStream.range(0, 101).boxed().toList()));
+        tuned.writer().write(name, Batch.json(IntStream.range(0, 101).boxed().toList()));
         assertThat(poll.join().text()).isEqualTo("[]");
         assertThat(poll.join().header(NEXT)).isEqualTo(offset);
         assertThat(poll.join().header("Stream-Up-To-Date")).isEmpty();
@@ -328,11 +328,11 @@ abstract class ProtocolAcceptance {
 
     @Test
     void aFailureIsToldApartFromCompletionWithoutItsReason() throws Exception {
-        plain.app().writer().append(name, "x");
+        plain.writer().append(name, "x");
         var poll = plain.start("GET", name + "?offset=now&live=long-poll", new byte[0]);
         try (SseClient events = plain.events(name, "now")) {
             plain.awaitResponses(2);
-            tuned.app().writer().fail(name, "a password");
+            tuned.writer().fail(name, "a password");
             List<SseClient.Event> all = events.rest();
             assertThat(all.get(all.size() - 1).data())
                     .contains("\"streamClosed\":true", "\"streamState\":\"FAILED\"")
@@ -349,8 +349,8 @@ abstract class ProtocolAcceptance {
     @Test
     void eventsKeepLeadingSpacesAndTurnEachLineBreakIntoOneLineFeed() throws Exception {
         String large = " é\r\n".repeat(30_000);
-        tuned.app().writer().write(name, Batch.text(" a\n  b\r", "\n", "", " c\r\revent: control\n\n", large, " d"));
-        tuned.app().writer().complete(name);
+        tuned.writer().write(name, Batch.text(" a\n  b\r", "\n", "", " c\r\revent: control\n\n", large, " d"));
+        tuned.writer().complete(name);
         assertThat(String.join("", plain.dataEvents(name)))
                 .isEqualTo(" a\n  b\n c\n\nevent: control\n\n" + large.replace("\r", "") + " d");
         assertThat(plain.get(name).text()).isEqualTo(" a\n  b\r\n c\r\revent: control\n\n" + large + " d");
@@ -359,19 +359,19 @@ abstract class ProtocolAcceptance {
     @Test
     void eachBinaryEventIsWholeBase64() throws Exception {
         List<byte[]> chunks = List.of(random(1), random(100_001), random(2));
-        tuned.app().writer().write(name, Batch.bytes(chunks).thenComplete());
+        tuned.writer().write(name, Batch.bytes(chunks).thenComplete());
         assertThat(plain.dataEvents(name).stream().map(Base64.getDecoder()::decode))
                 .containsExactlyElementsOf(chunks);
     }
 
     @Test
     void anEventStreamEndsInTimeWithAnOffsetToResumeFrom() throws Exception {
-        plain.app().writer().append(name, "first");
+        plain.writer().append(name, "first");
         try (SseClient events = tuned.events(name, "-1")) {
             List<SseClient.Event> all = events.rest();
             JsonNode last = json(all.get(all.size() - 1).data());
             assertThat(last.has("streamClosed")).isFalse();
-            plain.app().writer().append(name, "second");
+            plain.writer().append(name, "second");
             assertThat(plain.get(name + "?offset="
                                     + last.get("streamNextOffset").asString())
                             .text())
@@ -405,7 +405,7 @@ abstract class ProtocolAcceptance {
 
         assertThat(poll.join().status()).isEqualTo(410);
         assertThat(plain.get(name, "If-None-Match", old.header("ETag")).text()).isEqualTo("new");
-        tuned.app().writer().append(name, "more");
+        tuned.writer().append(name, "more");
         for (String live : List.of("", "&live=long-poll", "&live=sse")) {
             assertThat(plain.get(name + "?offset=" + old.header(NEXT) + live).status())
                     .isEqualTo(410);
@@ -415,8 +415,8 @@ abstract class ProtocolAcceptance {
     @Test
     void aTrimmedStreamStartsAtItsFirstKeptChunkAndAnEarlierOffsetIsGone() throws Exception {
         String early = plain.send("PUT", name, "a", TYPE, TEXT).header(NEXT);
-        plain.app().writer().write(name, Batch.text("b", "c", "d").thenComplete());
-        plain.app().writer().trim(name, 2);
+        plain.writer().write(name, Batch.text("b", "c", "d").thenComplete());
+        plain.writer().trim(name, 2);
 
         assertThat(plain.get(name).text()).isEqualTo("cd");
         assertThat(plain.get(name + "?offset=-1&live=long-poll").text()).isEqualTo("cd");
@@ -435,14 +435,14 @@ abstract class ProtocolAcceptance {
 
     @Test
     void aTagHidesNeitherTheEndNorChunksBeyondAFullPage() {
-        tuned.app().writer().write(name, Batch.text("x".repeat(100).split("")));
+        tuned.writer().write(name, Batch.text("x".repeat(100).split("")));
         String tag = tuned.get(name).header("ETag");
         assertThat(tuned.get(name, "If-None-Match", "\"other\", W/" + tag).status())
                 .isEqualTo(304);
-        tuned.app().writer().append(name, "y");
+        tuned.writer().append(name, "y");
         assertThat(tuned.get(name, "If-None-Match", tag).status()).isEqualTo(200);
         tag = plain.get(name).header("ETag");
-        tuned.app().writer().complete(name);
+        tuned.writer().complete(name);
         assertThat(plain.get(name, "If-None-Match", tag).status()).isEqualTo(200);
     }
 
@@ -451,7 +451,7 @@ abstract class ProtocolAcceptance {
         String url = name + "/a%20b+%C3%A9%3B%23%3F.json";
         String decoded = name + "/a b+é;#?.json";
         tuned.send("PUT", url, "x", TYPE, TEXT);
-        assertThat(plain.app().reader().info(decoded)).isPresent();
+        assertThat(plain.reader().info(decoded)).isPresent();
         List.of("POST", "GET", "HEAD", "DELETE").forEach(method -> tuned.send(method, url, ""));
         assertThat(asked.stream().filter(question -> question.contains(name)))
                 .map(question -> question.replace(decoded, "it"))
@@ -460,15 +460,14 @@ abstract class ProtocolAcceptance {
 
     @Test
     void aDeniedRequestLearnsAndChangesNothing() {
-        plain.app().writer().append("secret/" + name, "x");
+        plain.writer().append("secret/" + name, "x");
         for (String method : List.of("PUT", "POST", "GET", "HEAD", "DELETE")) {
             for (String url : List.of("secret/" + name, "%73ecret/" + name, "secret/missing")) {
                 assertThat(plain.send(method, url, "", "Stream-Closed", "true").status())
                         .isEqualTo(403);
             }
         }
-        assertThat(plain.app().reader().info("secret/" + name).orElseThrow().state())
-                .isEqualTo(StreamState.OPEN);
+        assertThat(plain.reader().info("secret/" + name).orElseThrow().state()).isEqualTo(StreamState.OPEN);
         assertThat(plain.get("login/x").status()).isEqualTo(401);
     }
 
@@ -499,7 +498,7 @@ abstract class ProtocolAcceptance {
         Answer answer = plain.send("PUT", name, "", "Stream-Forked-From", "/v1/stream/other");
         assertThat(answer.status()).isEqualTo(400);
         assertThat(answer.text()).contains("does not support forks");
-        assertThat(plain.app().reader().info(name)).isEmpty();
+        assertThat(plain.reader().info(name)).isEmpty();
     }
 
     @Test
@@ -528,7 +527,7 @@ abstract class ProtocolAcceptance {
                                 TYPE,
                                 TEXT,
                                 "Origin",
-                                "http://127.0.0.1:" + plain.app().port())))
+                                plain.app().url(""))))
                 .extracting(Answer::status)
                 .containsExactly(403, 403, 403, 204);
         Answer allowed = tuned.get(name, "Origin", friend);
@@ -603,7 +602,7 @@ abstract class ProtocolAcceptance {
 
     @Test
     void slowUploadsHoldRoomOnlyForWhatTheyHaveSent() throws Exception {
-        Endpoint roomy = new Endpoint(apps.start(SERVLET, Access.class, ON), "/v1/stream/");
+        Endpoint roomy = new Endpoint(apps.start(SERVLET, container(), Access.class, ON), "/v1/stream/");
         roomy.send("PUT", name, "", TYPE, TEXT);
         String head = "POST " + roomy.path() + name + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\n";
         String begun = "x".repeat(20_000);
@@ -627,7 +626,7 @@ abstract class ProtocolAcceptance {
         for (Socket socket : slow) {
             socket.close();
         }
-        roomy.app().context().close();
+        roomy.app().close();
         assertThat(plain.get(name).text().length()).isEqualTo(4_020_000);
     }
 
@@ -636,7 +635,7 @@ abstract class ProtocolAcceptance {
     void stalledClientsHoldNoThreadLoseTheirPagesAndStillGetEveryByte() throws IOException {
         List<byte[]> chunks =
                 IntStream.range(0, 80).mapToObj(i -> random(100_000 + i)).toList();
-        tuned.app().writer().appendAll(name, chunks);
+        tuned.writer().appendAll(name, chunks);
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
         chunks.forEach(whole::writeBytes);
         List<Socket> stalled = new ArrayList<>();
@@ -653,7 +652,7 @@ abstract class ProtocolAcceptance {
                     .isTrue();
 
             // The second has lost its page too, so what it has not been sent yet goes with the stream.
-            plain.app().writer().delete(name);
+            plain.writer().delete(name);
             assertThat(bytesUntilTheEnd(stalled.get(1))).isLessThan(whole.size());
         } finally {
             for (Socket socket : stalled) {

@@ -16,6 +16,6 @@ class TomcatProtocolTest extends ProtocolAcceptance {
     @Test
     void aNameIsDecodedOnlyOnce() {
         plain.send("PUT", name + "%252F", "");
-        assertThat(plain.app().reader().info(name + "%2F")).isPresent();
+        assertThat(plain.reader().info(name + "%2F")).isPresent();
     }
 }
