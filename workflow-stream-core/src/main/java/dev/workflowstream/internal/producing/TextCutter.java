@@ -27,6 +27,8 @@ final class TextCutter implements Input.Cutter {
         VALUES
     }
 
+    private static final char BYTE_ORDER_MARK = '\uFEFF';
+
     private final Reader source;
     private final Unit unit;
     private final long limit;
@@ -39,6 +41,7 @@ final class TextCutter implements Input.Cutter {
 
     private long chunkBytes;
     private char previous;
+    private boolean atStart = true;
     private boolean over;
     private @Nullable IOException failure;
 
@@ -82,6 +85,10 @@ final class TextCutter implements Input.Cutter {
             failure = e;
             end = 0;
         }
+        if (atStart && unit == Unit.VALUES && buffer[0] == BYTE_ORDER_MARK) {
+            position = 1; // Windows programs write one, and it is no part of the first value.
+        }
+        atStart = false;
         return end > 0;
     }
 

@@ -45,6 +45,20 @@ class TextCutterTest {
         }
     }
 
+    @Test
+    void aByteOrderMarkIsLeftOutOnlyBeforeTheFirstValue() throws IOException {
+        byte[] marked = "\uFEFF1\n\"\uFEFF\"".getBytes(UTF_8);
+        Random random = new Random(14);
+        for (int round = 0; round < 20; round++) {
+            TextCutter values = new TextCutter(trickling(marked, random), Unit.VALUES, 100);
+            TextCutter lines = new TextCutter(trickling(marked, random), Unit.LINES, 100);
+
+            assertThat(values.next().values()).singleElement().isEqualTo("1\n");
+            assertThat(values.next().values()).singleElement().isEqualTo("\"\uFEFF\"");
+            assertThat(lines.next().values()).first().isEqualTo("\uFEFF1\n");
+        }
+    }
+
     private static InputStream trickling(byte[] bytes, Random random) {
         int most = random.nextBoolean() ? 5 : 20_000;
         return new ByteArrayInputStream(bytes) {
