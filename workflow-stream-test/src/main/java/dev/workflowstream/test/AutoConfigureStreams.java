@@ -15,7 +15,8 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
  *
  * <p>The database is an embedded PostgreSQL, unless the test has one: a {@code @ServiceConnection} container, a
  * {@code JdbcConnectionDetails} or {@code DataSource} bean, a {@code jdbc:tc:} URL, or a {@code spring.datasource.url}
- * from the test's own annotations or dynamic properties. Any other URL in the app's configuration is ignored.
+ * from the test's own annotations or dynamic properties. Any other URL in the app's configuration is ignored, and so
+ * are its URL and login for Flyway and Liquibase.
  *
  * <p>It overrides the app's {@code enabled}, {@code schema.*}, {@code listener.*} and {@code shutdown.drain} properties
  * under {@code workflow.stream}. A test's own {@code properties} still win.

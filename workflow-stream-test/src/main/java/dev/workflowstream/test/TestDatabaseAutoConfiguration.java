@@ -1,11 +1,8 @@
 package dev.workflowstream.test;
 
-import static org.springframework.test.context.support.TestPropertySourceUtils.INLINED_PROPERTIES_PROPERTY_SOURCE_NAME;
-
 import dev.workflowstream.autoconfigure.WorkflowStreamDataSource;
 import java.sql.Connection;
 import java.sql.Statement;
-import java.util.Set;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
@@ -13,6 +10,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
@@ -29,16 +27,17 @@ final class TestDatabaseAutoConfiguration {
 
     private static final String URL = "spring.datasource.url";
 
-    /** Spring names the second in a constant that is not public. */
-    private static final Set<String> TESTS_OWN =
-            Set.of(INLINED_PROPERTIES_PROPERTY_SOURCE_NAME, "Dynamic Test Properties");
-
     /** Chosen here and not by a condition, because a bean may add dynamic properties after those are evaluated. */
     @Bean
     @ConditionalOnMissingBean({JdbcConnectionDetails.class, DataSource.class})
     JdbcConnectionDetails workflowStreamTestDatabase(
             ConfigurableEnvironment environment, DataSourceProperties properties) {
         return hasUrlOfItsOwn(environment) ? new Configured(properties) : new EmbeddedDatabase();
+    }
+
+    @Bean
+    static ConfigurationPropertiesBindHandlerAdvisor workflowStreamTestLogins(ConfigurableEnvironment environment) {
+        return parent -> new IgnoredLogins(parent, environment);
     }
 
     @Bean
@@ -63,9 +62,7 @@ final class TestDatabaseAutoConfiguration {
     }
 
     private static boolean hasUrlOfItsOwn(ConfigurableEnvironment environment) {
-        return environment.getPropertySources().stream()
-                        .filter(source -> TESTS_OWN.contains(source.getName()))
-                        .anyMatch(source -> source.containsProperty(URL))
+        return IgnoredLogins.isSetByTheTest(URL, environment)
                 || environment.resolvePlaceholders("${" + URL + ":}").startsWith("jdbc:tc:");
     }
 

@@ -74,6 +74,13 @@ class TestDatabaseTest {
 
     static class Second extends OnContainer {}
 
+    @TestPropertySource(
+            properties = {
+                "spring.flyway.enabled=true",
+                "spring.flyway.default-schema=apart",
+                "spring.liquibase.enabled=true",
+                "spring.liquibase.analytics-enabled=false"
+            })
     static class Embedded extends Slice {}
 
     @Test
@@ -103,9 +110,11 @@ class TestDatabaseTest {
         TestContextManager embedded = new TestContextManager(Embedded.class);
         try {
             ApplicationContext app = contextOf(embedded);
-            assertThat(new JdbcTemplate(app.getBean(DataSource.class))
-                            .queryForObject("select current_database()", String.class))
+            JdbcTemplate jdbc = new JdbcTemplate(app.getBean(DataSource.class));
+            assertThat(jdbc.queryForObject("select current_database()", String.class))
                     .startsWith("test_");
+            assertThat(jdbc.queryForList("select tablename from pg_tables", String.class))
+                    .contains("flyway_schema_history", "databasechangelog");
             checkAssertions(app.getBean(StreamReader.class), app.getBean(StreamWriter.class));
         } finally {
             embedded.afterTestClass();
