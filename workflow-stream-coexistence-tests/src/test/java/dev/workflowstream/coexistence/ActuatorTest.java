@@ -70,6 +70,7 @@ class ActuatorTest {
                         .counter()
                         .count())
                 .isZero();
+        assertThat(gauge(registry, "compaction.backlog")).isZero();
         assertThat(registry.get("workflow.stream.memory").gauges()).hasSize(4);
         assertThat(registry.getMeters())
                 .map(Meter::getId)
@@ -118,8 +119,11 @@ class ActuatorTest {
     }
 
     @Test
-    void aNodeThatCannotListenIsUpAndSaysThatItPolls() {
-        App app = site.start(ACTUATOR, "workflow.stream.listener.url=" + site.url() + "_missing");
+    void aNodeThatNeitherListensNorCompactsIsUpSaysThatItPollsAndReportsNoBacklog() {
+        App app = site.start(
+                ACTUATOR,
+                "workflow.stream.listener.url=" + site.url() + "_missing",
+                "workflow.stream.compaction.enabled=false");
 
         Health health = app.context()
                 .getBean("workflowStreamHealthIndicator", HealthIndicator.class)
@@ -128,6 +132,10 @@ class ActuatorTest {
         assertThat(health.getStatus()).isEqualTo(Status.UP);
         assertThat(health.getDetails()).containsEntry("delivery", "polling");
         assertThat(gauge(app.bean(MeterRegistry.class), "listener.connected")).isZero();
+        assertThat(app.bean(MeterRegistry.class)
+                        .find("workflow.stream.compaction.backlog")
+                        .gauge())
+                .isNull();
     }
 
     @Test

@@ -36,8 +36,10 @@ public final class StreamGauges implements MeterBinder {
         gauge("followers.lag", "Chunks that the slowest follower is behind", reader::largestLag)
                 .register(registry);
         gauge("producers", "Open producers and pipes", node.producers()::count).register(registry);
-        gauge("compaction.backlog", "Streams that are due for compaction", node::compactionBacklog)
-                .register(registry);
+        if (node.context().settings().getCompaction().isEnabled()) { // Only a node that compacts counts them.
+            gauge("compaction.backlog", "Streams that are due for compaction", node::compactionBacklog)
+                    .register(registry);
+        }
         memory("pages", reader::pageBytes).register(registry);
         memory("tails", reader::tailBytes).register(registry);
         memory("producers", node.producers()::bytesHeld).register(registry);
