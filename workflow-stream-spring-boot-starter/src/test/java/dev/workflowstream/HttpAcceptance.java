@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.testing.App;
-import dev.workflowstream.testing.Apps;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.Threads;
+import dev.workflowstream.testing.App;
+import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.SseClient.Event;
 import java.io.IOException;
@@ -365,12 +365,18 @@ abstract class HttpAcceptance {
         assertThat(taken.text()).contains("It is taken.");
     }
 
-    @Test
-    void anUntypedValueThatIsNoStreamIsAnOrdinaryBody() throws Exception {
-        URI taken = URI.create(url(app, "/untyped", "/taken"));
-        HttpResponse<String> answer =
-                http.send(HttpRequest.newBuilder(taken).build(), HttpResponse.BodyHandlers.ofString());
-        assertThat(answer.body()).isEqualTo("[\"It is taken.\"]");
+    @ParameterizedTest
+    @ValueSource(strings = {"/untyped", "/untyped-entity"})
+    void anUntypedValueIsAStreamWhateverTheClientAcceptsOrElseAnOrdinaryBody(String route) throws Exception {
+        writer.write(name, Batch.text("a").thenComplete());
+
+        HttpResponse<String> stream = accepting(url(app, route, ""), "text/html");
+        HttpResponse<String> taken = accepting(url(app, route, "/taken"), "*/*");
+
+        assertThat(stream.body()).contains("data: \"a\"");
+        assertThat(taken.body()).isEqualTo("[\"It is taken.\"]");
+        assertThat(List.of(stream, taken))
+                .allMatch(answer -> answer.headers().firstValue("X-Own").isPresent() == route.endsWith("entity"));
     }
 
     @Test
@@ -568,9 +574,7 @@ abstract class HttpAcceptance {
     }
 
     private App start(Object... sources) {
-        return server.start(
-                apps,
-                StreamRoutes.class, sources);
+        return server.start(apps, StreamRoutes.class, sources);
     }
 
     /** More than the socket buffers of a client that does not read can hold. */
@@ -587,6 +591,14 @@ abstract class HttpAcceptance {
 
     private SseClient get(String route, String suffix, String lastEventId) throws Exception {
         return SseClient.get(http, url(app, route, suffix), lastEventId);
+    }
+
+    private HttpResponse<String> accepting(String url, String mediaType) throws Exception {
+        return http.send(
+                HttpRequest.newBuilder(URI.create(url))
+                        .header("Accept", mediaType)
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     private String url(App node, String route, String suffix) {

@@ -72,6 +72,11 @@ class StreamRoutes {
         return Mono.just(stream.endsWith("/taken") ? List.of("It is taken.") : SseStream.of(stream));
     }
 
+    @GetMapping("/untyped-entity")
+    Mono<ResponseEntity<?>> untypedEntity(@RequestParam String stream) {
+        return untyped(stream).map(ResponseEntity.ok().header("X-Own", "yes")::body);
+    }
+
     @GetMapping("/chat")
     AiSdkStream chat(@RequestParam String stream) {
         return AiSdkStream.of(stream);

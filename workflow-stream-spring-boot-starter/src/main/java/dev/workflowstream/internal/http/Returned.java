@@ -43,10 +43,15 @@ record Returned(@Nullable Object content, @Nullable HttpStatusCode status, HttpH
 
     /** Whether a declared type is a stream inside any number of entities, optionals and later values. */
     static boolean isDeclaredBy(ResolvableType type) {
+        return StreamResponse.class.isAssignableFrom(innermost(type));
+    }
+
+    /** What a declared type has inside its entities, optionals and later values. */
+    static Class<?> innermost(ResolvableType type) {
         Class<?> raw = type.toClass();
         return (raw == Optional.class || HttpEntity.class.isAssignableFrom(raw) || laterValue(raw) != null)
-                ? isDeclaredBy(type.getGeneric())
-                : StreamResponse.class.isAssignableFrom(raw);
+                ? innermost(type.getGeneric())
+                : raw;
     }
 
     /** The adapter of a {@code Mono}, a future or the like, and null for any other type. */

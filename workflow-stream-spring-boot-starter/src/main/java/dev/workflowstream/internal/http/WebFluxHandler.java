@@ -61,12 +61,10 @@ public final class WebFluxHandler implements HandlerResultHandler, Ordered {
         });
     }
 
-    /** A {@code Mono<Object>} or the like, of which only the value can tell whether it is a stream. */
+    /** A {@code Mono<Object>}, {@code Mono<ResponseEntity<?>>} or the like, of which only the value can tell. */
     private @Nullable Mono<?> untyped(HandlerResult result) {
         ReactiveAdapter adapter = Returned.laterValue(result.getReturnType().toClass());
-        return adapter == null
-                        || adapter.isNoValue()
-                        || result.getReturnType().getGeneric().toClass() != Object.class
+        return adapter == null || adapter.isNoValue() || Returned.innermost(result.getReturnType()) != Object.class
                 ? null
                 : Mono.from(adapter.toPublisher(result.getReturnValue()));
     }
