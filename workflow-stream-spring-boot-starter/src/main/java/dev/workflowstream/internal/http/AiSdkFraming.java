@@ -14,6 +14,7 @@ import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.web.spi.UiMessages;
 import org.springframework.http.HttpStatus;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -57,7 +58,7 @@ final class AiSdkFraming implements Framing {
         }
         text = info.kind() == ContentKind.TEXT;
         Reply reply = head.events();
-        reply.headers().set("x-vercel-ai-ui-message-stream", "v1");
+        UiMessages.announce(reply.headers());
         if (text) {
             // The same id on every replay, so that a resumed answer replaces the part that was shown.
             reply.body()
@@ -95,19 +96,19 @@ final class AiSdkFraming implements Framing {
         }
         if (info.state() == StreamState.FAILED) {
             out.addData(part("error")
-                    .put("errorText", showsReason && info.reason() != null ? info.reason() : "The answer failed."));
+                    .put("errorText", showsReason && info.reason() != null ? info.reason() : UiMessages.FAILED));
         } else if (info.state() == StreamState.CANCELLED) {
             out.addData(part("abort"));
         } else if (text) {
             out.addData(part("finish"));
         }
-        out.add("data: [DONE]\n\n");
+        out.add(UiMessages.DONE);
     }
 
     /** The SDK takes a clean close for success. The part is for a proxy that would turn the cut into a clean close. */
     @Override
     public boolean interrupt(RuntimeException error, Frames out) {
-        out.addData(part("error").put("errorText", "The answer was interrupted."));
+        out.addData(part("error").put("errorText", UiMessages.INTERRUPTED));
         return false;
     }
 

@@ -6,6 +6,7 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.web.spi.UiMessages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -127,13 +128,13 @@ final class AgUiFraming extends AnswerFraming {
                 switch (state) {
                     case COMPLETED -> finished;
                     case CANCELLED -> finished.set("outcome", Json.typed("cancelled"));
-                    default -> error(FAILED);
+                    default -> error(UiMessages.FAILED);
                 });
     }
 
     @Override
     void breakOff() {
-        send(error(INTERRUPTED));
+        send(error(UiMessages.INTERRUPTED));
     }
 
     private void sendCall(Part.ToolCall call) {

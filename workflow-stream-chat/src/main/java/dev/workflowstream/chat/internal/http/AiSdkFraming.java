@@ -5,6 +5,7 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.ToolCalls;
+import dev.workflowstream.web.spi.UiMessages;
 import java.util.List;
 import java.util.Set;
 import org.springframework.http.HttpHeaders;
@@ -24,7 +25,7 @@ final class AiSdkFraming extends AnswerFraming {
     /** The message's id makes a replay replace what the page shows, and a continuation extend it. */
     @Override
     void begin(HttpHeaders headers) {
-        headers.set("x-vercel-ai-ui-message-stream", "v1");
+        UiMessages.announce(headers);
         send(Json.typed("start")
                 .put("messageId", answer.id())
                 .set("messageMetadata", AiSdkMessages.metadata(StreamState.OPEN)));
@@ -75,14 +76,14 @@ final class AiSdkFraming extends AnswerFraming {
                 switch (state) {
                     case COMPLETED -> Json.typed("finish");
                     case CANCELLED -> Json.typed("abort");
-                    default -> error(FAILED);
+                    default -> error(UiMessages.FAILED);
                 });
-        sendData("[DONE]");
+        sendFrame(UiMessages.DONE);
     }
 
     @Override
     void breakOff() {
-        send(error(INTERRUPTED));
+        send(error(UiMessages.INTERRUPTED));
     }
 
     /** The page runs a tool when its input is "available", unless the server runs it. A replay must not run it again. */

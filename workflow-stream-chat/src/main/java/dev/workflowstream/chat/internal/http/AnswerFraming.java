@@ -19,11 +19,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Folds an answer's stream, and leaves it to a dialect to tell the client of each change. One thread at a time. */
 abstract class AnswerFraming implements Framing, Draft.Listener {
 
-    /** A reason often quotes an exception, so no client gets it. */
-    static final String FAILED = "The answer failed.";
-
-    static final String INTERRUPTED = "The answer was interrupted.";
-
     final ChatMessage answer;
     final int firstPart;
     private final Entry entry;
@@ -63,8 +58,8 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
         out.addData(event);
     }
 
-    final void sendData(String constant) {
-        out.add("data: " + constant + "\n\n");
+    final void sendFrame(String constant) {
+        out.add(constant);
     }
 
     @Override
