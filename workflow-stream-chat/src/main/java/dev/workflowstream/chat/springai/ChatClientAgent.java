@@ -34,6 +34,6 @@ record ChatClientAgent(Function<Turn, ChatClientRequestSpec> prompt) implements 
 
     @Override
     public boolean isWorthRetrying(Throwable failure) {
-        return !(failure instanceof FinalFailure);
+        return !(failure instanceof FinalFailure) && !ModelErrors.isRefusal(failure);
     }
 }

@@ -9,4 +9,4 @@ import org.springframework.context.annotation.Import;
 @AutoConfiguration
 @ConditionalOnClass(OpenAiHttpClientBuilderCustomizer.class)
 @Import(OpenAiStop.class)
-public final class SpringAiChatAutoConfiguration {}
+final class SpringAiChatAutoConfiguration {}

@@ -21,6 +21,8 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
@@ -243,6 +245,15 @@ class AgentTest {
         call.hangUp();
 
         assertThat(shown.failure()).matches(agent::isWorthRetrying);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"400,false", "401,false", "404,false", "409,true", "429,true", "503,true"})
+    void anErrorStatusIsWorthARetryOnlyIfItMayPass(int status, boolean worthIt) throws Exception {
+        Shown shown = new Shown(agent, QUESTION);
+        model.next().refuse(status);
+
+        assertThat(agent.isWorthRetrying(shown.failure())).isEqualTo(worthIt);
     }
 
     @Test

@@ -120,6 +120,11 @@ public final class MockModel implements AutoCloseable {
             send("");
         }
 
+        void refuse(int status) throws IOException {
+            write("HTTP/1.1 %d No\r\nContent-Type: application/json\r\nContent-Length: 2\r\nConnection: close\r\n\r\n{}"
+                    .formatted(status));
+        }
+
         void hangUp() throws IOException {
             socket.close();
         }
