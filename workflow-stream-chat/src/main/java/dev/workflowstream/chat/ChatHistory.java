@@ -14,7 +14,11 @@ public interface ChatHistory {
     /** The last {@code limit} messages, from 1 to 1,000, oldest first. The last may be an answer in progress. */
     List<ChatMessage> latest(String chatId, int limit);
 
-    /** Like {@link #latest}, for the messages before one. None if the chat does not have that message. */
+    /**
+     * Like {@link #latest}, for the messages before one.
+     *
+     * @throws java.util.NoSuchElementException if the chat does not have that message, as after an edit has cut it off
+     */
     List<ChatMessage> before(String chatId, String messageId, int limit);
 
     /**

@@ -4,9 +4,9 @@ import static dev.workflowstream.chat.ChatPage.json;
 import static dev.workflowstream.chat.ChatPage.question;
 import static java.util.Objects.requireNonNullElseGet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.testing.Apps;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
@@ -15,13 +15,14 @@ import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.chat.Part.ToolCall;
 import dev.workflowstream.chat.Part.ToolResult;
-import dev.workflowstream.testing.TestPostgres;
+import dev.workflowstream.testing.Apps;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -542,7 +543,7 @@ abstract class ChatAcceptance {
     }
 
     @Test
-    void aLongChatIsPagedAndCanBeEditedFarBack() {
+    void aLongChatIsReadInPartsAndCanBeEditedFarBack() {
         List<ChatMessage> old = IntStream.range(0, 3000)
                 .mapToObj(i -> i % 2 == 0 ? ChatMessage.user("m" + i, "" + i) : ChatMessage.assistant("m" + i, "" + i))
                 .toList();
@@ -551,10 +552,22 @@ abstract class ChatAcceptance {
         assertThat(page.texts()).hasSize(50).startsWith("2950").endsWith("2999");
         assertThat(page.texts("?before=m2950&limit=2")).containsExactly("2948", "2949");
         assertThat(page.texts("?before=m2")).containsExactly("0", "1");
-        assertThat(page.texts("?before=unknown")).isEmpty();
+        assertThat(page.texts("?before=m0")).isEmpty();
 
         page.run("run", said("m0", "0"), said("m2", "new")).events();
         assertThat(page.texts()).containsExactly("0", "1", "new", "re: new");
+    }
+
+    @Test
+    void askingForWhatCameBeforeAMessageThatIsGoneIsAnError() {
+        page.ask("q1", "One").events();
+        page.ask("q2", "Two").events();
+        page.edit("q1", "Three").events();
+
+        page.get("chat", "messages?before=q2").isRefused(404, "'before' names no message");
+        page.get("ag-ui", "messages?before=q2").isRefused(404, "'before' names no message");
+        assertThatExceptionOfType(NoSuchElementException.class)
+                .isThrownBy(() -> node.bean(ChatHistory.class).before(page.chatId(), "q2", 1));
     }
 
     @Test
@@ -571,7 +584,7 @@ abstract class ChatAcceptance {
     }
 
     @Test
-    void aPageOfLargeMessagesEndsAtEightMegabytes() {
+    void aResponseOfLargeMessagesEndsAtEightMegabytes() {
         List<ChatMessage> large = IntStream.range(0, 44)
                 .mapToObj(i -> ChatMessage.user("m" + i, "x".repeat(200_000)))
                 .toList();

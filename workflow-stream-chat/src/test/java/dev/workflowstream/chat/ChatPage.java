@@ -141,7 +141,7 @@ record ChatPage(String server, String chatId, String user) {
         return response.json();
     }
 
-    /** The text of each message of a page of the history. */
+    /** The text of each message that the history gives. */
     List<String> texts(String query) {
         return messages(query)
                 .valueStream()

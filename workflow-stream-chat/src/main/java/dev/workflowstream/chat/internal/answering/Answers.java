@@ -160,8 +160,7 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
     private List<ChatMessage> historyFor(Decision.Ask ask, Transcript transcript) {
         Long after = ask.after();
         int limit = chat.historyLimit();
-        List<ChatMessage> all =
-                new ArrayList<>(after == null ? transcript.page(null, limit) : transcript.upTo(after, limit));
+        List<ChatMessage> all = new ArrayList<>(transcript.upTo(after == null ? transcript.lastIndex() : after, limit));
         all.addAll(ask.messages());
         return all.subList(Math.max(0, all.size() - limit), all.size());
     }

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a submission means for a chat. Deciding changes nothing. */
@@ -59,10 +58,7 @@ public sealed interface Decision {
                 .collect(toSet());
         boolean mayBeKnown =
                 recent.contains(message.id()) || (question.anew() && !recent.contains(question.previousId()));
-        Entry known = (mayBeKnown ? chat.newestFirst() : Stream.<Entry>empty())
-                .filter(entry -> entry.message().id().equals(message.id()))
-                .findFirst()
-                .orElse(null);
+        Entry known = mayBeKnown ? chat.find(message.id()).orElse(null) : null;
         if (known == null) {
             return onNew(question, chat);
         }

@@ -28,7 +28,7 @@ public final class Change {
     /** Goes on from the last message, which must have ended. If the log does not say so yet, that comes first. */
     public static Change atEnd(Transcript transcript, @Nullable String user) {
         if (transcript.lastStored().filter(Entry::isOpen).isEmpty()) {
-            return after(transcript.nextIndex() - 1, transcript, user);
+            return after(transcript.lastIndex(), transcript, user);
         }
         Entry ended = transcript.last().orElseThrow();
         Change change = after(ended.parent(), transcript, user);

@@ -13,6 +13,7 @@ import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import java.time.Duration;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ import org.springframework.util.Assert;
 /** Reads and changes chats. Every change is an append at an expected index, which is a chat's only lock. Any thread may call. */
 public final class ChatStore implements ChatHistory {
 
-    public static final int MAX_PAGE = 1000;
+    public static final int MAX_MESSAGES = 1000;
 
     private final StreamReader reader;
     private final StreamWriter writer;
@@ -69,12 +70,17 @@ public final class ChatStore implements ChatHistory {
 
     @Override
     public List<ChatMessage> latest(String chatId, int limit) {
-        return read(chatId, checked(limit)).page(null, limit);
+        Transcript transcript = read(chatId, checked(limit));
+        return transcript.upTo(transcript.lastIndex(), limit);
     }
 
     @Override
     public List<ChatMessage> before(String chatId, String messageId, int limit) {
-        return read(chatId, Math.max(checked(limit), 100)).page(requireNonNull(messageId, "messageId"), limit);
+        Transcript transcript = read(chatId, Math.max(checked(limit), 100));
+        Entry next = transcript
+                .find(requireNonNull(messageId, "messageId"))
+                .orElseThrow(() -> new NoSuchElementException("The chat has no message with this id"));
+        return transcript.upTo(next.parent(), limit);
     }
 
     @Override
@@ -108,7 +114,7 @@ public final class ChatStore implements ChatHistory {
     }
 
     private static int checked(int limit) {
-        Assert.isTrue(limit >= 1 && limit <= MAX_PAGE, "A page has 1 to 1,000 messages");
+        Assert.isTrue(limit >= 1 && limit <= MAX_MESSAGES, "limit is 1 to 1,000");
         return limit;
     }
 }

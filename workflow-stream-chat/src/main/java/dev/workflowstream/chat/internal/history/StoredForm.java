@@ -36,6 +36,9 @@ public final class StoredForm {
                     .build())
             .build();
 
+    /** What a chunk of a chat's log says. */
+    record Logged(Entry entry, @Nullable String owner) {}
+
     private StoredForm() {}
 
     /** A chunk of an answer's stream. */
@@ -89,22 +92,19 @@ public final class StoredForm {
         return JSON.writeValueAsBytes(json);
     }
 
-    static @Nullable String owner(Chunk chunk) {
-        return optional(JSON.readTree(chunk.bytes()), "owner");
-    }
-
-    static Entry entry(Chunk chunk) {
+    static Logged parse(Chunk chunk) {
         JsonNode json = JSON.readTree(chunk.bytes());
         ChatMessage message = new ChatMessage(
                 string(json, "id"),
                 ChatMessage.Role.valueOf(string(json, "role")),
                 json.required("parts").valueStream().map(StoredForm::toPart).toList(),
                 StreamState.valueOf(string(json, "state")));
-        return new Entry(
+        Entry entry = new Entry(
                 chunk.index(),
                 json.required("parent").longValue(),
                 message,
                 json.has("origin") ? toOrigin(json.required("origin")) : null);
+        return new Logged(entry, optional(json, "owner"));
     }
 
     private static Entry.Origin toOrigin(JsonNode json) {

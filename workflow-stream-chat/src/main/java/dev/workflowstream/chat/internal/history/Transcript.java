@@ -20,7 +20,7 @@ public final class Transcript {
 
     private final StreamReader reader;
     private final String chatId;
-    private final LogPages log;
+    private final ChatLog log;
     private final @Nullable Entry stored;
     private final @Nullable String owner;
     private @Nullable Entry last;
@@ -29,9 +29,9 @@ public final class Transcript {
         this.reader = reader;
         this.chatId = chatId;
         // An answer has two entries, one from its start and one from its end.
-        this.log = new LogPages(reader, ChatNames.log(chatId), 2 * expectedMessages);
-        this.stored = isEmpty() ? null : log.entry(nextIndex() - 1);
-        this.owner = isEmpty() ? null : StoredForm.owner(log.chunk(nextIndex() - 1));
+        this.log = new ChatLog(reader, ChatNames.log(chatId), 2 * expectedMessages);
+        this.stored = isEmpty() ? null : log.entry(lastIndex());
+        this.owner = log.owner();
     }
 
     public String chatId() {
@@ -66,7 +66,7 @@ public final class Transcript {
 
     /** The history, newest first. It is read as it is consumed. */
     public Stream<Entry> newestFirst() {
-        return Stream.iterate(nextIndex() - 1, i -> i != Entry.NONE, i -> entry(i).parent())
+        return Stream.iterate(lastIndex(), i -> i != Entry.NONE, i -> entry(i).parent())
                 .map(this::entry);
     }
 
@@ -82,26 +82,22 @@ public final class Transcript {
         while (index != Entry.NONE && messages.size() < limit && bytes < enoughBytes) {
             Entry entry = entry(index);
             messages.addFirst(entry.message());
-            bytes += log.chunk(index).size();
+            bytes += log.size(index);
             index = entry.parent();
         }
         return List.copyOf(messages);
     }
 
-    /** A page of the history, oldest first: the latest messages, or those before one. */
-    public List<ChatMessage> page(@Nullable String beforeId, int limit) {
-        return upTo(indexBefore(beforeId), limit);
+    /** The index of the last message, or {@link Entry#NONE}. */
+    public long lastIndex() {
+        return nextIndex() - 1;
     }
 
-    /** The index of the message before one, or of the last message. */
-    public long indexBefore(@Nullable String beforeId) {
-        return beforeId == null
-                ? nextIndex() - 1
-                : newestFirst()
-                        .filter(entry -> entry.message().id().equals(beforeId))
-                        .findFirst()
-                        .map(Entry::parent)
-                        .orElse(Entry.NONE);
+    /** The entry of a message that the history has. */
+    public Optional<Entry> find(String messageId) {
+        return newestFirst()
+                .filter(entry -> entry.message().id().equals(messageId))
+                .findFirst();
     }
 
     /** An open entry's parts, ready for more from its agent. */
@@ -116,7 +112,7 @@ public final class Transcript {
     }
 
     private Entry entry(long index) {
-        return index == nextIndex() - 1 ? last().orElseThrow() : log.entry(index);
+        return index == lastIndex() ? last().orElseThrow() : log.entry(index);
     }
 
     private Entry withStream(Entry open) {

@@ -44,8 +44,8 @@ record Call(
     int limit(int byDefault) {
         String asked = query.apply("limit").orElse(Integer.toString(byDefault));
         int limit = asked.matches("[0-9]{1,9}") ? Integer.parseInt(asked) : 0;
-        if (limit < 1 || limit > ChatStore.MAX_PAGE) {
-            throw Refusal.malformed("'limit' must be a number from 1 to " + ChatStore.MAX_PAGE + ".");
+        if (limit < 1 || limit > ChatStore.MAX_MESSAGES) {
+            throw Refusal.malformed("'limit' must be a number from 1 to " + ChatStore.MAX_MESSAGES + ".");
         }
         return limit;
     }

@@ -32,8 +32,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** The chat's routes, for either web stack. They block. Each gets its chat from {@link #admit}, and no other way. */
 public final class ChatRoutes {
 
-    private static final int PAGE = 50;
-    private static final int PAGE_BYTES = 8 << 20;
+    private static final int USUAL_MESSAGES = 50;
+    private static final int ENOUGH_BYTES = 8 << 20;
     private static final int MAX_RACES = 5;
 
     private final Chat chat;
@@ -105,7 +105,7 @@ public final class ChatRoutes {
     private Plan submitAgUi(Call call) {
         AgUiRequest request = AgUiRequest.parse(call.jsonBody(), maxQuestion());
         if (!request.writes()) {
-            return catchUp(request, admit(call, request.threadId(), false, PAGE));
+            return catchUp(request, admit(call, request.threadId(), false, USUAL_MESSAGES));
         }
         Asker asker = new Asker(call.user(), request.runId(), request.rest(), call.context());
         Responses responses = new Responses(
@@ -139,8 +139,9 @@ public final class ChatRoutes {
     private static Plan catchUp(AgUiRequest request, Transcript transcript) {
         return toShow(transcript)
                 .filter(Entry::isOpen)
-                .map(open -> AgUiFraming.catchUp(request, page(transcript, open.parent(), PAGE - 1), open))
-                .orElseGet(() -> AgUiFraming.catchUp(request, page(transcript, transcript.indexBefore(null), PAGE)));
+                .map(open -> AgUiFraming.catchUp(request, excerpt(transcript, open.parent(), USUAL_MESSAGES - 1), open))
+                .orElseGet(() ->
+                        AgUiFraming.catchUp(request, excerpt(transcript, transcript.lastIndex(), USUAL_MESSAGES)));
     }
 
     /** An answer that has just ended is sent too: the page may have loaded the history while it was open. */
@@ -159,20 +160,29 @@ public final class ChatRoutes {
 
     private Plan messages(
             Call call, UnaryOperator<String> toMessageId, Function<List<ChatMessage>, List<ObjectNode>> dialect) {
-        int limit = call.limit(PAGE);
+        int limit = call.limit(USUAL_MESSAGES);
         String before = call.query().apply("before").map(toMessageId).orElse(null);
-        Transcript transcript = admit(call, call.chatId(), false, before == null ? limit : ChatStore.MAX_PAGE);
+        Transcript transcript = admit(call, call.chatId(), false, before == null ? limit : ChatStore.MAX_MESSAGES);
         Reply reply = Reply.empty(HttpStatus.OK);
         reply.headers().setContentType(MediaType.APPLICATION_JSON);
         reply.headers().set("X-Content-Type-Options", "nosniff");
-        List<ChatMessage> page = page(transcript, transcript.indexBefore(before), limit);
-        reply.body().add(JsonMapper.shared().writeValueAsBytes(dialect.apply(page)));
+        long last = before == null ? transcript.lastIndex() : indexBefore(before, transcript);
+        reply.body().add(JsonMapper.shared().writeValueAsBytes(dialect.apply(excerpt(transcript, last, limit))));
         return reply;
     }
 
-    /** A page is built in memory, and its client chooses both the number of its messages and their sizes. */
-    private static List<ChatMessage> page(Transcript transcript, long lastIndex, int limit) {
-        return transcript.upTo(lastIndex, limit, PAGE_BYTES);
+    private static long indexBefore(String messageId, Transcript transcript) {
+        return transcript
+                .find(messageId)
+                .orElseThrow(() -> new Refusal(
+                        HttpStatus.NOT_FOUND,
+                        "'before' names no message of the chat. An edit may have cut it off: load the messages again."))
+                .parent();
+    }
+
+    /** It is built in memory, and its client chooses both the number of its messages and their sizes. */
+    private static List<ChatMessage> excerpt(Transcript transcript, long lastIndex, int limit) {
+        return transcript.upTo(lastIndex, limit, ENOUGH_BYTES);
     }
 
     private long maxQuestion() {

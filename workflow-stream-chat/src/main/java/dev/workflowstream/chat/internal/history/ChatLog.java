@@ -15,17 +15,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A chat's log as of one moment, read towards its beginning a page at a time. One thread at a time. */
-final class LogPages {
+final class ChatLog {
 
     private final StreamReader reader;
     private final String log;
     private final @Nullable StreamInfo info;
-    private final Map<Long, Entry> parsed = new HashMap<>();
+    private final Map<Long, StoredForm.Logged> parsed = new HashMap<>();
     private List<Chunk> page = List.of();
     private int span;
 
     /** Reads the last {@code span} entries. */
-    LogPages(StreamReader reader, String log, int span) {
+    ChatLog(StreamReader reader, String log, int span) {
         this.reader = reader;
         this.log = log;
         this.span = span;
@@ -48,11 +48,26 @@ final class LogPages {
     }
 
     Entry entry(long index) {
-        Chunk chunk = chunk(index);
-        return parsed.computeIfAbsent(index, unused -> StoredForm.entry(chunk));
+        return logged(index).entry();
     }
 
-    Chunk chunk(long index) {
+    /** Every chunk names the owner, so the last page is enough. */
+    @Nullable
+    String owner() {
+        return nextIndex() == 0 ? null : logged(nextIndex() - 1).owner();
+    }
+
+    /** How many bytes an entry is stored in. */
+    long size(long index) {
+        return chunk(index).size();
+    }
+
+    private StoredForm.Logged logged(long index) {
+        Chunk chunk = chunk(index);
+        return parsed.computeIfAbsent(index, unused -> StoredForm.parse(chunk));
+    }
+
+    private Chunk chunk(long index) {
         while (page.isEmpty() || index < first() || index >= first() + page.size()) {
             ChunkPage earlier = reader.page(log, Math.max(0, index - span + 1), span);
             if (earlier.info().id() != requireNonNull(info).id()
