@@ -20,6 +20,7 @@ import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -45,13 +46,22 @@ final class Cluster implements AfterEachCallback, AutoCloseable {
     }
 
     Node node(DataSource dataSource, Consumer<StreamSettings> customizer) {
-        StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(schema);
+        StreamSettings settings = settings(schema);
         settings.getShutdown().setDrain(Duration.ZERO);
         customizer.accept(settings);
         Node node = Node.start(settings, dataSource, null, JsonMapper.shared(), Measurements.NONE);
         nodes.add(node);
         return node;
+    }
+
+    /** The defaults, but for the schema, which is distributed if the tests run on Citus. */
+    static StreamSettings settings(String schema) {
+        StreamSettings settings = new StreamSettings();
+        settings.getSchema().setName(schema);
+        if (TestPostgres.isCitus()) {
+            new BeanWrapperImpl(settings).setPropertyValue("schema.distribution", "CITUS");
+        }
+        return settings;
     }
 
     /** Fills in {@code {schema}}. */

@@ -14,6 +14,7 @@ import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.testing.NotOnCitus;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Each hot statement touches a few blocks of large tables, though its plan was cached while they were empty. The
  * statements run in functions, where EXPLAIN cannot see, so this counts what they read.
  */
+@NotOnCitus("It counts the blocks that one server reads")
 class QueryPlanTest {
 
     private static final String FILL = """

@@ -43,6 +43,7 @@ class SmallHeapTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         "-Dpostgres.url=" + TestPostgres.url(),
+                        "-D" + TestPostgres.DISTRIBUTION + "=" + System.getProperty(TestPostgres.DISTRIBUTION, ""),
                         program.getName(),
                         cluster.schema,
                         argument)
@@ -56,8 +57,7 @@ class SmallHeapTest {
     }
 
     private static void withStreams(String schema, Consumer<PostgresStreams> work) {
-        StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(schema);
+        StreamSettings settings = Cluster.settings(schema);
         try (HikariDataSource pool = TestPostgres.pool(4);
                 PostgresStreams streams = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
             work.accept(streams);

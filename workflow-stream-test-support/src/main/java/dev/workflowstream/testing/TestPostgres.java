@@ -6,22 +6,32 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.UUID;
+import org.springframework.util.Assert;
+import org.springframework.util.function.SingletonSupplier;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /**
  * The PostgreSQL server that a test JVM shares. It is embedded, unless {@code -Dpostgres.image=postgres:17} asks for
  * Testcontainers or {@code -Dpostgres.url=jdbc:postgresql://host/db?user=u&password=p} names a server whose user is a
- * superuser.
+ * superuser. If that is a Citus coordinator, {@code -Dworkflow.stream.schema.distribution=citus} distributes each schema.
  */
 public final class TestPostgres {
 
-    private static final String URL = start();
+    /** The starter's own property, so that Spring binds it in every app that a test starts. */
+    public static final String DISTRIBUTION = "workflow.stream.schema.distribution";
+
+    private static final SingletonSupplier<String> URL = SingletonSupplier.of(TestPostgres::start);
 
     private TestPostgres() {}
 
     /** A JDBC URL that includes the credentials. */
     public static String url() {
-        return URL;
+        return URL.obtain();
+    }
+
+    /** Whether the tests' schemas are distributed over a Citus cluster. */
+    public static boolean isCitus() {
+        return "citus".equalsIgnoreCase(System.getProperty(DISTRIBUTION));
     }
 
     /** A pool that the caller closes. */
@@ -57,6 +67,7 @@ public final class TestPostgres {
         if (!url.isEmpty()) {
             return url;
         }
+        Assert.state(!isCitus(), "Tests on Citus need -Dpostgres.url, as 'scripts/citus start' prints it");
         if (!image.isEmpty()) {
             PostgreSQLContainer container =
                     new PostgreSQLContainer(image).withCommand("postgres", "-c", "max_connections=300");
