@@ -18,22 +18,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.util.retry.Retry;
 
-/** Model answers that are piped at 50 tokens a second until the test ends them, each with a follower. */
+/** Model answers that are piped at 50 tokens a second until the test ends them, each followed through every given reader. */
 final class Answers {
 
     private record Answer(
             String stream,
             AtomicInteger emitted,
             CompletableFuture<StreamInfo> end,
-            CompletableFuture<List<String>> followed) {}
+            List<CompletableFuture<List<String>>> followed) {}
 
     private final List<Answer> answers = new ArrayList<>();
     private volatile boolean ending;
 
-    Answers(String run, int count, StreamWriter writer, StreamReader follower) {
+    Answers(String run, int count, StreamWriter writer, StreamReader... followers) {
         for (int i = 0; i < count; i++) {
             String stream = run + "/" + i;
             AtomicInteger emitted = new AtomicInteger();
@@ -45,7 +46,10 @@ final class Answers {
                     stream,
                     emitted,
                     writer.pipeText(stream, source).toCompletableFuture(),
-                    resuming(follower, stream).collectList().toFuture()));
+                    Stream.of(followers)
+                            .map(follower ->
+                                    resuming(follower, stream).collectList().toFuture())
+                            .toList()));
         }
     }
 
@@ -90,7 +94,9 @@ final class Answers {
             List<String> emitted = IntStream.range(0, answer.emitted().get())
                     .mapToObj(index -> token(answer.stream(), index))
                     .toList();
-            assertThat(answer.followed()).succeedsWithin(Waits.PATIENCE).isEqualTo(emitted);
+            answer.followed()
+                    .forEach(each ->
+                            assertThat(each).succeedsWithin(Waits.PATIENCE).isEqualTo(emitted));
             Waits.until(() -> reader.info(answer.stream())
                     .filter(info -> info.state() != StreamState.OPEN)
                     .isPresent());

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.workflowstream.faults.AnswerRoutes.Kind;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.FaultProxy.Cut;
+import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,10 +15,12 @@ import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -48,14 +51,19 @@ final class Chaos implements AutoCloseable {
         CRASH_POSTGRES,
         RESTART_POSTGRES,
         FAILOVER,
+        MOVE_SHARD,
         TERMINATE_BACKENDS,
         CUT_WRITE,
         CUT_COMMIT
     }
 
+    /** A Citus cluster has no replicas here, and a single server no shards. */
+    static final Set<Fault> KINDS =
+            Set.copyOf(EnumSet.complementOf(EnumSet.of(TestPostgres.isCitus() ? Fault.FAILOVER : Fault.MOVE_SHARD)));
+
     /** Shuffled again and again, so that even a short run has every kind. */
     private static final List<Fault> DECK = Stream.concat(
-                    Stream.of(Fault.values()), Stream.of(Fault.TERMINATE_BACKENDS, Fault.CUT_WRITE, Fault.CUT_WRITE))
+                    KINDS.stream().sorted(), Stream.of(Fault.TERMINATE_BACKENDS, Fault.CUT_WRITE, Fault.CUT_WRITE))
             .toList();
 
     record Kill(History history, Instant time) {}
@@ -69,7 +77,7 @@ final class Chaos implements AutoCloseable {
     /** What a failover may have taken from an answer, which its node had to repair if it lived. */
     private record Damage(Produced answer, History.Failover failover) {}
 
-    volatile Server server = Server.started();
+    volatile Database server = TestPostgres.isCitus() ? new Citus(SCHEMA) : Server.started();
     final Queue<History> histories = new ConcurrentLinkedQueue<>();
     final Map<Fault, Integer> faults = new EnumMap<>(Fault.class);
     final List<Kill> kills = new ArrayList<>();
@@ -122,8 +130,7 @@ final class Chaos implements AutoCloseable {
         List<Fault> deck = new ArrayList<>();
         while (faultCount() < leastFaults
                 || acknowledged() < leastChunks
-                || Stream.of(Fault.values())
-                        .anyMatch(kind -> faults.getOrDefault(kind, 0) < Math.max(1, leastFaults / 16))) {
+                || KINDS.stream().anyMatch(kind -> faults.getOrDefault(kind, 0) < Math.max(1, leastFaults / 16))) {
             if (deck.isEmpty()) {
                 deck.addAll(DECK);
                 Collections.shuffle(deck, random);
@@ -182,10 +189,12 @@ final class Chaos implements AutoCloseable {
         return switch (fault) {
             case KILL_NODE -> killNode();
             case DEPLOY -> deploy();
-            case CRASH_POSTGRES -> restartPostgres(server::crash);
-            case RESTART_POSTGRES -> restartPostgres(server::stop);
+            case CRASH_POSTGRES -> restartPostgres(true);
+            case RESTART_POSTGRES -> restartPostgres(false);
             case FAILOVER -> failOver();
-            case TERMINATE_BACKENDS -> server.sql().queryForObject("""
+            case MOVE_SHARD -> moveShard();
+            case TERMINATE_BACKENDS ->
+                Server.sql(server.nextVictim()).queryForObject("""
                         select count(pg_terminate_backend(pid)) > 0 from pg_stat_activity
                         where backend_type = 'client backend' and pid <> pg_backend_pid() and pid % ? = 0""", Boolean.class, random.nextInt(1, 4));
             case CUT_WRITE ->
@@ -201,10 +210,17 @@ final class Chaos implements AutoCloseable {
         return proxy.cut(cut, marker).completeOnTimeout(false, 2, SECONDS).join();
     }
 
-    private boolean restartPostgres(AutoCloseable stop) throws Exception {
+    private boolean restartPostgres(boolean crash) throws Exception {
         Instant from = Instant.now();
-        stop.close();
-        server.start();
+        server.restart(crash);
+        return recovered(from, false);
+    }
+
+    /** Writes to the shard wait meanwhile, so it counts as an outage. */
+    private boolean moveShard() throws Exception {
+        Instant from = Instant.now();
+        ((Citus) server)
+                .moveBusiestShard(random.nextBoolean() ? Citus.Transfer.BLOCK_WRITES : Citus.Transfer.FORCE_LOGICAL);
         return recovered(from, false);
     }
 
@@ -217,7 +233,7 @@ final class Chaos implements AutoCloseable {
     private boolean failOver() throws Exception {
         Instant from = Instant.now();
         try (FaultProxy replication = new FaultProxy(server.port());
-                Server primary = server) {
+                Server primary = (Server) server) {
             Server replica = primary.replicate(replication.port());
             Map<String, Head> had;
             long era;
@@ -373,7 +389,7 @@ final class Chaos implements AutoCloseable {
                         "select count(*) > 0 from " + SCHEMA + ".stream where name = ?", Boolean.class, history.stream);
     }
 
-    private static Map<String, Head> heads(Server server) {
+    private static Map<String, Head> heads(Database server) {
         return server
                 .sql()
                 .query(

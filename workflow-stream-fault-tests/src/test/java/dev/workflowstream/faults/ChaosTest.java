@@ -20,10 +20,12 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** {@code -Dchaos.faults}, {@code -Dchaos.chunks} and {@code -Dchaos.seed} size and seed the run. */
 @Tag("extended")
 @Order(3)
+@ResourceLock(Citus.LOCK)
 class ChaosTest {
 
     private static final long SEED = Long.getLong("chaos.seed", 1);
@@ -87,7 +89,7 @@ class ChaosTest {
 
                 assertThat(violations).as("violations with seed %d", SEED).isEmpty();
                 assertThat(Collections.max(untilFailed)).isLessThan(Fleet.LEASE.plus(LEASE_ALLOWANCE));
-                assertThat(chaos.faults).containsOnlyKeys(Chaos.Fault.values());
+                assertThat(chaos.faults).containsOnlyKeys(Chaos.KINDS);
                 assertThat(chaos.runs)
                         .isNotEmpty()
                         .allMatch(run -> !run.gone()
@@ -95,8 +97,11 @@ class ChaosTest {
                                         .anyMatch(outage -> outage.lossy()
                                                 && !overlap(outage, run.began(), run.ended())
                                                         .isZero()));
-                assertThat(List.of(compacted, lost, (long) chaos.damagedAnswers.size(), handedOver))
-                        .doesNotContain(0L);
+                assertThat(List.of(compacted, handedOver)).doesNotContain(0L);
+                if (Chaos.KINDS.contains(Chaos.Fault.FAILOVER)) {
+                    assertThat(List.of(lost, (long) chaos.damagedAnswers.size()))
+                            .doesNotContain(0L);
+                }
                 assertPlantedFaultsAreCaught(chaos.histories.element(), audit);
             }
         }

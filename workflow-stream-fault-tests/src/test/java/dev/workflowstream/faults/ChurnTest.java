@@ -7,6 +7,7 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.reading.Reader;
+import dev.workflowstream.testing.NotOnCitus;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Tag("extended")
+@NotOnCitus("It starts its own server")
 class ChurnTest {
 
     private static final int FOLLOWS = 100_000;

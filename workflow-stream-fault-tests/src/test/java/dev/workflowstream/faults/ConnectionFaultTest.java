@@ -12,6 +12,7 @@ import dev.workflowstream.internal.storage.SqlStates;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Threads;
 import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.function.ThrowingSupplier;
 
 /** What becomes of one statement, and of its connection, when the server or the network lets it down. */
+@NotOnCitus("It starts its own server")
 class ConnectionFaultTest {
 
     private static final Duration LIMIT = Duration.ofMillis(600);

@@ -16,6 +16,7 @@ import dev.workflowstream.WriteResult;
 import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.FaultProxy.Cut;
+import dev.workflowstream.testing.NotOnCitus;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
 
 /** The connection breaks while a write is on its way to the database, or its answer is on the way back. */
+@NotOnCitus("It starts its own server")
 class CutCommitTest {
 
     private static final String DOOMED = Chunks.text(1);

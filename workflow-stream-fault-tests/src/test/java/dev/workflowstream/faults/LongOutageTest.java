@@ -1,5 +1,6 @@
 package dev.workflowstream.faults;
 
+import dev.workflowstream.testing.NotOnCitus;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A part of {@link SurvivalTest} that mostly waits, so it starts first and runs beside the other classes. */
 @Tag("extended")
 @Order(1)
+@NotOnCitus("It starts its own server")
 class LongOutageTest {
 
     @AutoClose

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.SseClient;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("extended")
 @Order(2)
+@NotOnCitus("It starts its own server")
 class NginxTest {
 
     @AutoClose

@@ -11,6 +11,7 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.NotOnCitus;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+@NotOnCitus("It starts its own server")
 class NotificationTest {
 
     private static final String LISTENER = "workflow.stream.listener.url=";

@@ -18,6 +18,7 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** PostgreSQL restarts, and failovers to a replica that streams asynchronously. */
+@NotOnCitus("It starts its own server")
 class OutageTest {
 
     @AutoClose

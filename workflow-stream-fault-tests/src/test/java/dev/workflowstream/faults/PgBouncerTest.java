@@ -6,6 +6,7 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.internal.storage.Sql;
+import dev.workflowstream.testing.NotOnCitus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -22,6 +23,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** In transaction mode. Versions before 1.21 cannot carry named statements, hence {@code prepareThreshold=0}. */
 @Tag("extended")
+@NotOnCitus("It starts its own server")
 class PgBouncerTest {
 
     @AutoClose

@@ -8,6 +8,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.faults.AnswerRoutes.Kind;
+import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** One node is a JVM of its own, which gets a signal. It has the default settings. */
 @Order(2)
 @Tag("extended")
+@NotOnCitus("It starts its own server")
 class ProcessTest {
 
     private static final int MANY = 200;

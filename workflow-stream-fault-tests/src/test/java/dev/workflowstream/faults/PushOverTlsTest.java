@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamWriter;
+import dev.workflowstream.testing.NotOnCitus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** The listener's sockets cut short a wait of the driver's, which must not upset the TLS layer above them. */
 @Tag("extended")
+@NotOnCitus("It starts its own server")
 class PushOverTlsTest {
 
     private static final String PASSWORD = "test-only";

@@ -18,7 +18,7 @@ import org.springframework.util.function.SingletonSupplier;
 import org.springframework.util.function.ThrowingSupplier;
 
 /** A PostgreSQL server on loopback that a test may crash, restart and replicate. */
-final class Server implements AutoCloseable {
+final class Server implements Database {
 
     private static final SingletonSupplier<EmbeddedPostgres> SHARED = SingletonSupplier.of(
             ThrowingSupplier.of(() -> TestPostgres.durable().start()));
@@ -50,12 +50,19 @@ final class Server implements AutoCloseable {
         return new JdbcTemplate(new DriverManagerDataSource(url(port)));
     }
 
-    int port() {
+    @Override
+    public int port() {
         return port;
     }
 
-    JdbcTemplate sql() {
-        return sql(port);
+    @Override
+    public void restart(boolean crash) throws IOException, InterruptedException {
+        if (crash) {
+            crash();
+        } else {
+            stop();
+        }
+        start();
     }
 
     /** Returns when it takes connections, on the port that it had before. */

@@ -15,6 +15,7 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.TestPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -39,6 +40,7 @@ import org.springframework.transaction.TransactionStatus;
 import reactor.core.publisher.Flux;
 
 /** Every kind of call keeps its deadline when no connection can be had, or none answers. */
+@NotOnCitus("It starts its own server")
 class StallTest {
 
     private static final Duration DEADLINE = Duration.ofSeconds(1);

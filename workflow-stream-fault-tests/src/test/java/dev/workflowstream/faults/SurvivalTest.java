@@ -10,6 +10,7 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.NotOnCitus;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -28,6 +29,7 @@ import reactor.core.publisher.Sinks;
 
 /** Running answers, while the database fails. One node pipes them; another follows them and watches their leases. */
 @Order(2)
+@NotOnCitus("It starts its own server")
 class SurvivalTest {
 
     private static final int MANY = 200;

@@ -1,0 +1,135 @@
+package dev.workflowstream.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.testing.CitusCluster;
+import dev.workflowstream.testing.TestPostgres;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** What can happen only in a cluster. It must be one that {@code scripts/citus} has started. */
+@EnabledIf(value = "dev.workflowstream.testing.TestPostgres#isCitus", disabledReason = "It needs a Citus cluster")
+@ResourceLock(Citus.LOCK)
+class CitusTest {
+
+    private static final List<String> RUNS =
+            IntStream.range(0, 8).mapToObj(i -> "run-" + i).toList();
+
+    final Nodes nodes = new Nodes();
+    final Citus citus = nodes.own(new Citus(nodes.schema));
+    final CitusCluster cluster = citus.cluster;
+    final int workers = cluster.workers().size();
+    final Nodes.App one = nodes.app(TestPostgres.url());
+    final Nodes.App other = nodes.app(TestPostgres.url());
+
+    @AfterEach
+    void leaveTheClusterAsItWas() throws Exception {
+        nodes.close();
+        if (cluster.workers().size() > workers) {
+            cluster.removeLastWorker();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void runsSurviveARestartOfEachWorker(boolean crash) throws Exception {
+        List<BusyRun> runs = busyRuns();
+
+        for (int worker : cluster.workers()) {
+            cluster.restart(worker, crash);
+            runs.forEach(BusyRun::awaitProgress);
+        }
+
+        runs.forEach(BusyRun::assertWhole);
+    }
+
+    @Test
+    void runsSurviveACrashOfTheCoordinator() throws Exception {
+        List<BusyRun> runs = busyRuns();
+
+        cluster.restart(0, true);
+        runs.forEach(BusyRun::awaitProgress);
+
+        runs.forEach(BusyRun::assertWhole);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void runsSurviveTheMoveOfTheirShardToANewWorkerAndBack(Citus.Transfer transfer) throws Exception {
+        List<BusyRun> runs = busyRuns();
+        CitusCluster.Shard shard = citus.busiestShard();
+
+        int added = cluster.addWorker();
+        citus.move(shard, added, transfer);
+        long arrived = cluster.chunksByWorker(nodes.schema).get(added);
+        runs.forEach(BusyRun::awaitProgress);
+        assertThat(arrived).isGreaterThanOrEqualTo(shard.chunks());
+        assertThat(cluster.chunksByWorker(nodes.schema).get(added)).isGreaterThan(arrived);
+
+        citus.move(new CitusCluster.Shard(shard.id(), added, arrived), shard.worker(), transfer);
+        runs.forEach(BusyRun::awaitProgress);
+
+        runs.forEach(BusyRun::assertWhole);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTransactionOverSeveralWorkersCommitsOrRollsBackOnAll(boolean commit) {
+        List<String> streams = RUNS.stream().map(run -> run + "/s").toList();
+        streams.forEach(stream -> one.writer().append(stream, "before"));
+        assertEveryWorkerHoldsChunks();
+        List<ChunkCursor> followers = streams.stream()
+                .map(stream -> Waits.atTail(other.reader(), stream))
+                .toList();
+        citus.sql().execute("create table " + nodes.schema + ".orders (id int)");
+
+        one.context().getBean(TransactionTemplate.class).executeWithoutResult(status -> {
+            one.context().getBean(JdbcTemplate.class).execute("insert into " + nodes.schema + ".orders values (1)");
+            for (String stream : streams) {
+                one.writer().append(stream, "inside");
+                one.writer().append(stream + "-new", "inside");
+                assertThat(one.reader().read(stream, 0).stream().map(Chunk::text))
+                        .containsExactly("before", "inside");
+            }
+            followers.forEach(
+                    each -> assertThat(each.poll(Duration.ofMillis(20)).chunk()).isEmpty());
+            if (!commit) {
+                status.setRollbackOnly();
+            }
+        });
+
+        streams.forEach(
+                stream -> other.writer().write(stream, Batch.text("after").thenComplete()));
+        List<String> expected = commit ? List.of("inside", "after") : List.of("after");
+        followers.forEach(each -> assertThat(each.stream().map(Chunk::text)).isEqualTo(expected));
+        assertThat(streams)
+                .allMatch(stream -> other.reader().info(stream + "-new").isPresent() == commit);
+        assertThat(citus.sql().queryForObject("select count(*) from " + nodes.schema + ".orders", int.class))
+                .isEqualTo(commit ? 1 : 0);
+    }
+
+    private List<BusyRun> busyRuns() {
+        List<BusyRun> runs =
+                RUNS.stream().map(run -> new BusyRun(run, one, other)).toList();
+        runs.forEach(BusyRun::awaitProgress);
+        assertEveryWorkerHoldsChunks();
+        return runs;
+    }
+
+    private void assertEveryWorkerHoldsChunks() {
+        assertThat(cluster.chunksByWorker(nodes.schema)).hasSizeGreaterThan(1).doesNotContainValue(0L);
+    }
+}
