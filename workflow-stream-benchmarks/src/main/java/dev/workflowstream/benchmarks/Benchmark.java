@@ -1,6 +1,7 @@
 package dev.workflowstream.benchmarks;
 
 import static dev.workflowstream.benchmarks.harness.Section.CHAT;
+import static dev.workflowstream.benchmarks.harness.Section.CITUS;
 import static dev.workflowstream.benchmarks.harness.Section.FOOTPRINT;
 import static dev.workflowstream.benchmarks.harness.Section.HTTP;
 import static dev.workflowstream.benchmarks.harness.Section.READS;
@@ -15,6 +16,7 @@ import dev.workflowstream.benchmarks.harness.Section;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.scenarios.Chat;
 import dev.workflowstream.benchmarks.scenarios.ChatRoutes;
+import dev.workflowstream.benchmarks.scenarios.Citus;
 import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
@@ -59,7 +61,7 @@ public final class Benchmark {
               --publish        put the results of whole sections, at full size, into the docs
               -X..., -D...     for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
 
-            Sections and their scenarios, in the order in which they run. The soak runs only if it is named.""";
+            Sections and their scenarios, in the order in which they run. The soak and Citus run only if they are named.""";
 
     /** With any of these, the results are not those that the manual describes. */
     private static final List<String> VARIATIONS =
@@ -113,7 +115,13 @@ public final class Benchmark {
                 new Scenario(
                         SOAK, "chat-soak", false, "5,000 answers for ten minutes", lab -> new Soak(lab).level(answers)),
                 new Scenario(
-                        SOAK, "chat-overload", false, "more than the database takes", lab -> new Soak(lab).overload()));
+                        SOAK, "chat-overload", false, "more than the database takes", lab -> new Soak(lab).overload()),
+                new Scenario(
+                        CITUS,
+                        "citus",
+                        false,
+                        "the chat load on 1 to 3 workers",
+                        lab -> new Citus(lab, answers).run()));
     }
 
     private Benchmark() {}
@@ -160,7 +168,7 @@ public final class Benchmark {
         }
         List<Scenario> chosen = all.stream()
                 .filter(each -> names.isEmpty()
-                        ? each.section != SOAK && (each.quick || !quick)
+                        ? each.section.inFullRun() && (each.quick || !quick)
                         : names.contains(each.name) || names.contains(each.section.id()))
                 .toList();
         boolean whole = VARIATIONS.stream().noneMatch(args::containsOption)
@@ -192,7 +200,7 @@ public final class Benchmark {
                 report.publish(
                         setting,
                         chosen.containsAll(all.stream()
-                                .filter(each -> each.section != SOAK)
+                                .filter(each -> each.section.inFullRun())
                                 .toList()));
             }
         } catch (CannotGetJdbcConnectionException e) {

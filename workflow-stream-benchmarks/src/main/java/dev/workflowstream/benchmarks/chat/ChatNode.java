@@ -3,6 +3,7 @@ package dev.workflowstream.benchmarks.chat;
 import dev.dbos.transact.DBOS;
 import dev.workflowstream.benchmarks.harness.Child;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -21,18 +22,19 @@ public final class ChatNode {
     private final Carrier carrier;
     private @Nullable Crowd crowd;
 
-    private ChatNode(Side side, String url, int port) throws Exception {
+    private ChatNode(Side side, String url, int port, String... properties) throws Exception {
         carrier = switch (side) {
-            case OURS, SSE, RELEASED -> new PipeCarrier(url, port);
+            case OURS, SSE, RELEASED -> new PipeCarrier(url, port, properties);
             case DBOS -> new DbosCarrier(url);
             case WORLD -> new WorldCarrier(url, tally);
             case REDIS -> new RedisCarrier(port, tally);
         };
     }
 
-    /** Takes a side, a JDBC URL, and the port of its other server or 0. Answers requests until its input closes. */
+    /** Takes a side, a JDBC URL, the port of its other server or 0, and properties. Answers requests until its input closes. */
     public static void main(String[] args) throws Exception {
-        ChatNode node = new ChatNode(Side.valueOf(args[0]), args[1], Integer.parseInt(args[2]));
+        ChatNode node = new ChatNode(
+                Side.valueOf(args[0]), args[1], Integer.parseInt(args[2]), Arrays.copyOfRange(args, 3, args.length));
         Answer.loadText();
         Child.serve(node::handle);
     }

@@ -18,8 +18,8 @@ final class PipeCarrier implements Carrier {
     private @Nullable MeterRegistry meters;
 
     /** @param ssePort of the other node, or 0 to follow on this one */
-    PipeCarrier(String url, int ssePort) {
-        this.node = new Ours(url);
+    PipeCarrier(String url, int ssePort, String... properties) {
+        this.node = new Ours(url, properties);
         this.ssePort = ssePort;
     }
 

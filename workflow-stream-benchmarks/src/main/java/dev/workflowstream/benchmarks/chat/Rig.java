@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One side's processes under the chat load, and the meters on them. They end with the stage. */
@@ -36,7 +37,8 @@ public final class Rig {
     private final LongSupplier log;
     private final List<Child> apps = new ArrayList<>();
 
-    public Rig(Stage stage, Side side) throws Exception {
+    /** @param properties for a workflow-stream node that makes the answers */
+    public Rig(Stage stage, Side side, String... properties) throws Exception {
         this.stage = stage;
         int port = 0;
         if (side == Side.REDIS) {
@@ -58,7 +60,9 @@ public final class Rig {
                 ? "target/classes:"
                         + Files.readString(Path.of("target/released/classpath")).strip()
                 : Child.CLASS_PATH;
-        node = stage.own(Child.java(classPath, ChatNode.class, Child.DEFAULT_HEAP, side.name(), stage.url, port + ""));
+        String[] args = Stream.concat(Stream.of(side.name(), stage.url, port + ""), Stream.of(properties))
+                .toArray(String[]::new);
+        node = stage.own(Child.java(classPath, ChatNode.class, Child.DEFAULT_HEAP, args));
         apps.add(node);
         node.next();
     }

@@ -7,8 +7,8 @@ import dev.workflowstream.benchmarks.harness.Workspace;
 import dev.workflowstream.testing.TestPostgres;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.function.SingletonSupplier;
@@ -31,16 +31,24 @@ public final class Stage implements AutoCloseable {
     private final Supplier<WorldPostgres> world;
     private final Supplier<Redis> redis = once(Redis::new);
 
-    /** @param settings for every session of this database, each as {@code name = value} */
-    public Stage(DriverManagerDataSource postgres, String... settings) {
-        JdbcTemplate server = new JdbcTemplate(postgres);
-        String name = Workspace.numbered("benchmark_" + ProcessHandle.current().pid());
-        server.execute("create database " + name);
-        own(() -> server.execute("drop database " + name + " with (force)"));
-        Stream.of(settings).forEach(setting -> server.execute("alter database " + name + " set " + setting));
-        url = requireNonNull(postgres.getUrl()).replaceFirst("(//[^/]*/)[^?]*", "$1" + name);
+    /** On a database that exists, and outlives it. */
+    public Stage(String url) {
+        this.url = url;
         jdbc = new JdbcTemplate(own(TestPostgres.pool(url, App.POOL_SIZE)));
         world = once(() -> new WorldPostgres(url, new PagedSql(jdbc)));
+    }
+
+    /** @param settings for every session of this database, each as {@code name = value} */
+    public Stage(DriverManagerDataSource postgres, String... settings) {
+        this(postgres, Workspace.numbered("benchmark_" + ProcessHandle.current().pid()), List.of(settings));
+    }
+
+    private Stage(DriverManagerDataSource postgres, String name, List<String> settings) {
+        this(requireNonNull(postgres.getUrl()).replaceFirst("(//[^/]*/)[^?]*", "$1" + name));
+        JdbcTemplate server = new JdbcTemplate(postgres);
+        server.execute("create database " + name);
+        started.addLast(() -> server.execute("drop database " + name + " with (force)"));
+        settings.forEach(setting -> server.execute("alter database " + name + " set " + setting));
     }
 
     public synchronized <T extends AutoCloseable> T own(T resource) {

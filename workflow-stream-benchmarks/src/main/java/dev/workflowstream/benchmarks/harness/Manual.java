@@ -24,6 +24,11 @@ record Manual(Path root) {
                 .map(work -> figures(work) + " " + cell(work, Row::missed) + " |\n")
                 .collect(joining(
                         "", "| Work | workflow-stream | Compared with | Missed target |\n|---|--:|---|---|\n", "\n"));
+        section(section, table, rows, setting);
+    }
+
+    /** With a table of the section's own. The rows are only counted. */
+    void section(Section section, String table, List<Row> rows, String setting) throws IOException {
         replace("docs/performance.md", section.id(), table + "<sub>" + Row.tally(rows) + " " + setting + "</sub>\n");
     }
 

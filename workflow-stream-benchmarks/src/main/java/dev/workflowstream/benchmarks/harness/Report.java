@@ -31,7 +31,7 @@ public final class Report {
         return parts.computeIfAbsent(section, key -> new Part(new ArrayList<>(), new ArrayList<>()));
     }
 
-    /** Adds a line to the section's own table, which is not published. */
+    /** Adds a line to the section's own table, which only the Citus section publishes. */
     public void point(List<String> columns, String... cells) {
         List<String> lines = part().points;
         if (lines.isEmpty()) {
@@ -83,7 +83,15 @@ public final class Report {
     public void publish(String setting, boolean whole) throws IOException {
         Manual manual = new Manual(Path.of(".."));
         for (Map.Entry<Section, Part> part : parts.entrySet()) {
-            manual.section(part.getKey(), part.getValue().rows, setting);
+            if (part.getKey() == Section.CITUS) {
+                manual.section(
+                        part.getKey(),
+                        String.join("\n", part.getValue().points) + "\n\n",
+                        part.getValue().rows,
+                        setting);
+            } else {
+                manual.section(part.getKey(), part.getValue().rows, setting);
+            }
         }
         if (whole) {
             manual.overview(rows());

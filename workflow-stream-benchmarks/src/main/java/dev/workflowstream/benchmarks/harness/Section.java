@@ -10,7 +10,12 @@ public enum Section {
     WRITES,
     HTTP,
     FOOTPRINT,
-    SOAK;
+    SOAK,
+    CITUS;
+
+    public boolean inFullRun() {
+        return this != SOAK && this != CITUS;
+    }
 
     public String id() {
         return name().toLowerCase(Locale.ROOT);
