@@ -36,7 +36,7 @@ class ArchitectureTest {
             .layer("node")
             .definedBy("..internal.node")
             .layer("postgres")
-            .definedBy("dev.workflowstream.postgres")
+            .definedBy("dev.workflowstream.postgres..")
             .whereLayer("api")
             .mayNotAccessAnyLayer()
             .whereLayer("support")

@@ -1,12 +1,17 @@
 package dev.workflowstream;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
+import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.web.SseStream;
 
 @AnalyzeClasses(packages = "dev.workflowstream", importOptions = ImportOption.DoNotIncludeTests.class)
 class StarterArchitectureTest {
@@ -15,12 +20,28 @@ class StarterArchitectureTest {
     static final ArchRule packagesDependOneWay =
             slices().matching("dev.workflowstream.(**)").should().beFreeOfCycles();
 
+    /** The core's classes are here too, and both modules have packages under {@code internal}. */
+    @ArchTest
+    static final ArchRule theStarterUsesOnlyTheApiAndTheSpiOfTheCore = noClasses()
+            .that(inTheModuleOf(SseStream.class))
+            .should()
+            .dependOnClassesThat(inTheModuleOf(StreamReader.class).and(resideInAPackage("..internal..")));
+
     /** So that it works with whichever reader and writer the app has. */
     @ArchTest
-    static final ArchRule httpUsesOnlyTheApi = noClasses()
+    static final ArchRule httpNeedsNoNode = noClasses()
             .that()
             .resideInAnyPackage("dev.workflowstream.web..", "..internal.http")
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage("..internal.node", "..internal.storage", "..internal.reading", "..internal.writing");
+            .areAssignableTo(StreamNode.class);
+
+    private static DescribedPredicate<JavaClass> inTheModuleOf(Class<?> member) {
+        String root = member.getProtectionDomain().getCodeSource().getLocation().getPath();
+        return DescribedPredicate.describe(
+                "are in the module of " + member.getSimpleName(),
+                type -> type.getSource()
+                        .filter(source -> source.getUri().toString().contains(root))
+                        .isPresent());
+    }
 }

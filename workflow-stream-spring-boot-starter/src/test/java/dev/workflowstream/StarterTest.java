@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.NONE;
 
-import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.Apps;
+import dev.workflowstream.spi.StreamNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -156,7 +156,7 @@ class StarterTest {
         }
 
         @Bean
-        StreamWriter ownWriter(Node node) {
+        StreamWriter ownWriter(StreamNode node) {
             return node.writer();
         }
     }

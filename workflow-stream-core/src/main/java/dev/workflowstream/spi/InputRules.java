@@ -21,6 +21,11 @@ public final class InputRules {
         return Names.stream(name);
     }
 
+    /** Whether text has no control character and no lone surrogate, as a name must not. */
+    public static boolean isPrintable(String text) {
+        return Names.isPrintable(text);
+    }
+
     /** Whether the type's charset, if it names one, can be read as UTF-8. */
     public static boolean isUtf8(MimeType type) {
         return MediaTypes.isUtf8(type);

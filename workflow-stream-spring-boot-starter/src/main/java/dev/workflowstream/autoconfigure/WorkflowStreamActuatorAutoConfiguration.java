@@ -5,9 +5,9 @@ import dev.workflowstream.internal.actuator.StreamHealthIndicator;
 import dev.workflowstream.internal.actuator.StreamTimers;
 import dev.workflowstream.internal.actuator.StreamsEndpoint;
 import dev.workflowstream.internal.http.Deliveries;
-import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.StreamNode;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -23,7 +23,7 @@ import org.springframework.context.annotation.Configuration;
 
 /** Adds meters, a health contributor and an endpoint, each if the app has the library for it. */
 @AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
-@ConditionalOnBean(Node.class)
+@ConditionalOnBean(StreamNode.class)
 public final class WorkflowStreamActuatorAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
@@ -39,7 +39,8 @@ public final class WorkflowStreamActuatorAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        StreamGauges workflowStreamGauges(Node node, HintListener listener, ObjectProvider<Deliveries> deliveries) {
+        StreamGauges workflowStreamGauges(
+                StreamNode node, HintListener listener, ObjectProvider<Deliveries> deliveries) {
             return new StreamGauges(node, listener, deliveries.getIfUnique());
         }
     }
@@ -51,7 +52,7 @@ public final class WorkflowStreamActuatorAutoConfiguration {
         @Bean
         @ConditionalOnEnabledHealthIndicator("workflow-stream")
         @ConditionalOnMissingBean(name = "workflowStreamHealthIndicator")
-        StreamHealthIndicator workflowStreamHealthIndicator(Node node) {
+        StreamHealthIndicator workflowStreamHealthIndicator(StreamNode node) {
             return new StreamHealthIndicator(node);
         }
     }
@@ -63,8 +64,8 @@ public final class WorkflowStreamActuatorAutoConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint
         @ConditionalOnMissingBean
-        StreamsEndpoint workflowStreamEndpoint(Node node) {
-            return new StreamsEndpoint(node.reader());
+        StreamsEndpoint workflowStreamEndpoint(StreamNode node) {
+            return new StreamsEndpoint(node);
         }
     }
 }

@@ -9,11 +9,11 @@ import dev.workflowstream.internal.connections.DirectConnections;
 import dev.workflowstream.internal.events.EventGroups;
 import dev.workflowstream.internal.events.ListenerMethods;
 import dev.workflowstream.internal.events.StreamEndedChannel;
-import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.node.SettingsCheck;
 import dev.workflowstream.internal.notifications.HintListener;
-import dev.workflowstream.internal.storage.CallerTransaction;
+import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.postgres.spi.StreamNodes;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.Threads;
 import java.util.ArrayList;
 import javax.sql.DataSource;
@@ -63,7 +63,7 @@ public final class WorkflowStreamAutoConfiguration {
     @Bean
     @DependsOnDatabaseInitialization
     @ConditionalOnMissingBean
-    Node workflowStreamNode(
+    StreamNode workflowStreamNode(
             StreamSettings settings,
             @WorkflowStreamDataSource ObjectProvider<DataSource> marked,
             ObjectProvider<DataSource> any,
@@ -71,7 +71,7 @@ public final class WorkflowStreamAutoConfiguration {
             Threads threads,
             ObjectProvider<JsonMapper> mapper,
             ObjectProvider<Measurements> measurements) {
-        return Node.start(
+        return StreamNodes.start(
                 settings,
                 choose(marked, any),
                 direct,
@@ -82,33 +82,36 @@ public final class WorkflowStreamAutoConfiguration {
 
     @Bean(destroyMethod = "")
     @ConditionalOnMissingBean
-    StreamReader streamReader(Node node) {
+    StreamReader streamReader(StreamNode node) {
         return node.reader();
     }
 
     /** After the listeners have subscribed, so that no stream ends without their events. */
     @Bean
     @ConditionalOnMissingBean
-    StreamWriter streamWriter(Node node, ListenerMethods subscribed) {
+    StreamWriter streamWriter(StreamNode node, ListenerMethods subscribed) {
         return node.writer();
     }
 
     @Bean
     @ConditionalOnMissingBean
-    HintListener workflowStreamListener(Node node, DirectConnections direct, WorkflowStreamProperties properties) {
+    HintListener workflowStreamListener(
+            StreamNode node, DirectConnections direct, WorkflowStreamProperties properties) {
         WorkflowStreamProperties.Listener listener = properties.getListener();
         String url = StringUtils.hasText(listener.getUrl()) ? listener.getUrl().strip() : null;
         if (url != null && !url.startsWith("jdbc:")) {
             // The value is not shown, since it may hold a password.
-            throw SettingsCheck.invalid(
-                    "listener.url", "...", "a JDBC URL, such as jdbc:postgresql://host:5432/database");
+            throw new StreamSetupException(
+                    "workflow.stream.listener.url cannot be '...'.",
+                    "Set it to a JDBC URL, such as jdbc:postgresql://host:5432/database.",
+                    null);
         }
         return new HintListener(node, direct, url, listener.getUsername(), listener.getPassword());
     }
 
     @Bean
     @ConditionalOnMissingBean
-    EventGroups workflowStreamEventGroups(Node node, HintListener listener) {
+    EventGroups workflowStreamEventGroups(StreamNode node, HintListener listener) {
         return new EventGroups(node, listener);
     }
 
@@ -130,18 +133,18 @@ public final class WorkflowStreamAutoConfiguration {
     /** First thing at shutdown, so that the drain and the web server's graceful shutdown share their time. */
     @Bean
     @ConditionalOnMissingBean(name = "workflowStreamDrainStart")
-    SmartLifecycle workflowStreamDrainStart(Node node, ObjectProvider<HandOverHandler> handlers) {
+    SmartLifecycle workflowStreamDrainStart(StreamNode node, ObjectProvider<HandOverHandler> handlers) {
         return new LifecycleStep(
                 SmartLifecycle.DEFAULT_PHASE,
                 () -> node.serve(handlers.orderedStream().toList()),
-                node.drain()::begin);
+                node::beginDrain);
     }
 
     /** After the web server's last requests, which may start pipes, and before it closes its connections. */
     @Bean
     @ConditionalOnMissingBean(name = "workflowStreamDrainEnd")
-    SmartLifecycle workflowStreamDrainEnd(Node node) {
-        return new LifecycleStep(SmartLifecycle.DEFAULT_PHASE - 1536, () -> {}, node.drain()::finish);
+    SmartLifecycle workflowStreamDrainEnd(StreamNode node) {
+        return new LifecycleStep(SmartLifecycle.DEFAULT_PHASE - 1536, () -> {}, node::finishDrain);
     }
 
     @Bean
@@ -160,7 +163,7 @@ public final class WorkflowStreamAutoConfiguration {
                 if (bean instanceof ConfigurableTransactionManager manager) {
                     // The app may have set a list that cannot be added to.
                     var listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
-                    listeners.add(CallerTransaction.LISTENER);
+                    listeners.add(PostgresStreams.transactionListener());
                     manager.setTransactionExecutionListeners(listeners);
                 }
                 return bean;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A node's last seconds. Its producers may finish for {@code shutdown.drain}, and their followers see that; other
  * followers are sent to other nodes at once. Producers that are left then give their streams up. Any thread may call.
  */
-public final class Drain {
+final class Drain {
 
     private static final Log log = LogFactory.getLog(Drain.class);
 
@@ -46,7 +46,7 @@ public final class Drain {
     }
 
     /** Starts the clock, unless it is running, and returns when the time is up. */
-    public synchronized Deadline begin() {
+    synchronized Deadline begin() {
         Deadline end = deadline == null ? Deadline.after(limit) : deadline;
         deadline = end;
         handOvers.setHandlers(List.of());
@@ -55,7 +55,7 @@ public final class Drain {
     }
 
     /** Returns when there is no producer left and no follower, which is at once if there was no producer. */
-    public void finish() {
+    void finish() {
         Deadline end = begin();
         Deadline soonest = Deadline.after(Duration.ZERO);
         if (!(end.isBefore(soonest) ? soonest : end).plus(LAST_WRITES).await(() -> producers.count() == 0)) {

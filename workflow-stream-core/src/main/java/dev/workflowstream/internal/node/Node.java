@@ -15,6 +15,7 @@ import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.EventStore;
 import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
@@ -29,9 +30,12 @@ import dev.workflowstream.internal.upkeep.Compactor;
 import dev.workflowstream.internal.upkeep.Purger;
 import dev.workflowstream.internal.writing.Commit;
 import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.spi.EndedEvents;
 import dev.workflowstream.spi.Hints;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.NodeStatus;
 import dev.workflowstream.spi.Pools;
+import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,8 +47,8 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectMapper;
 
-/** One process's reader, writer and background work on one schema. Any thread may call. */
-public final class Node implements AutoCloseable {
+/** Makes the parts of a node, and passes commits and hints from one to another. Any thread may call. */
+public final class Node implements StreamNode {
 
     private static final Log log = LogFactory.getLog(Node.class);
     private static final Duration UPKEEP = Duration.ofSeconds(1);
@@ -133,10 +137,12 @@ public final class Node implements AutoCloseable {
         }
     }
 
+    @Override
     public Reader reader() {
         return reader;
     }
 
+    @Override
     public StreamWriter writer() {
         return writer;
     }
@@ -149,42 +155,76 @@ public final class Node implements AutoCloseable {
         return sql;
     }
 
-    public HintSender hints() {
-        return hints;
+    @Override
+    public StreamSettings settings() {
+        return context.settings();
     }
 
-    /** Takes a hint that arrived from the database. */
+    @Override
+    public String schema() {
+        return sql.schema();
+    }
+
+    @Override
+    public Threads threads() {
+        return context.threads();
+    }
+
+    @Override
+    public EndedEvents events() {
+        return new EventStore(context, sql);
+    }
+
+    @Override
+    public NodeStatus status() {
+        return new Status(reader, writes, producers, compactor);
+    }
+
+    @Override
     public void hint(int key) {
         if (!hints.isEcho(key)) {
             actOn(key);
         }
     }
 
-    /** Whether hints are known to arrive. While they are not, the safety poll runs faster. */
+    @Override
     public boolean isPushed() {
         return pushed;
     }
 
+    @Override
     public void setPushed(boolean pushed) {
         this.pushed = pushed;
+    }
+
+    @Override
+    public void reconnected() {
+        hints.forgetEchoes();
+    }
+
+    @Override
+    public void probe(String channel, Duration limit) throws SQLException {
+        context.database().call(limit, connection -> Sql.execute(connection, "select pg_notify(?, '')", channel));
     }
 
     public Producers producers() {
         return producers;
     }
 
-    /** Opens the node to followers, and to streams that are handed over. A node that was draining goes on as before. */
+    @Override
     public void serve(List<HandOverHandler> handlers) {
         drain.cancel();
         handOvers.setHandlers(handlers);
     }
 
-    public Drain drain() {
-        return drain;
+    @Override
+    public void beginDrain() {
+        drain.begin();
     }
 
-    public long compactionBacklog() {
-        return compactor.backlog();
+    @Override
+    public void finishDrain() {
+        drain.finish();
     }
 
     public long queuedBytes() {
@@ -239,7 +279,6 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    /** Drains, flushes the accepted writes and ends every thread. */
     @Override
     public void close() {
         if (!closed.compareAndSet(false, true)) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
 /** Refuses settings that make no sense, naming the property. */
-public final class SettingsCheck {
+final class SettingsCheck {
 
     private static final DataSize LARGEST = DataSize.ofMegabytes(512);
 
@@ -78,7 +78,7 @@ public final class SettingsCheck {
         }
     }
 
-    public static StreamSetupException invalid(String property, @Nullable Object value, String rule) {
+    private static StreamSetupException invalid(String property, @Nullable Object value, String rule) {
         return new StreamSetupException(
                 "workflow.stream." + property + " cannot be '" + show(value) + "'.", "Set it to " + rule + ".", null);
     }

@@ -1,6 +1,6 @@
 package dev.workflowstream.internal.actuator;
 
-import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.spi.StreamNode;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
@@ -10,9 +10,9 @@ import org.springframework.boot.health.contributor.HealthIndicator;
  */
 public final class StreamHealthIndicator implements HealthIndicator {
 
-    private final Node node;
+    private final StreamNode node;
 
-    public StreamHealthIndicator(Node node) {
+    public StreamHealthIndicator(StreamNode node) {
         this.node = node;
     }
 
@@ -20,7 +20,7 @@ public final class StreamHealthIndicator implements HealthIndicator {
     public Health health() {
         return Health.up()
                 .withDetail("delivery", node.isPushed() ? "push" : "polling")
-                .withDetail("schema", node.sql().schema())
+                .withDetail("schema", node.schema())
                 .build();
     }
 }

@@ -3,7 +3,7 @@ package dev.workflowstream.internal.actuator;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.reading.Reader;
+import dev.workflowstream.spi.StreamNode;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ public final class StreamsEndpoint {
 
     private static final int DEFAULT_LIMIT = 100;
 
-    private final Reader reader;
+    private final StreamNode node;
 
     /** One page of the listing. {@code before} asks for the next, and is null if this one is not full. */
     public record Listing(List<Entry> streams, @Nullable Long before) implements OperationResponseBody {}
@@ -36,8 +36,8 @@ public final class StreamsEndpoint {
             Instant createdAt,
             Instant updatedAt) {}
 
-    public StreamsEndpoint(Reader reader) {
-        this.reader = reader;
+    public StreamsEndpoint(StreamNode node) {
+        this.node = node;
     }
 
     @ReadOperation
@@ -46,11 +46,13 @@ public final class StreamsEndpoint {
         int most = limit == null ? DEFAULT_LIMIT : limit;
         List<StreamInfo> found;
         try {
-            found = run == null ? reader.listAll(beforeId, most) : reader.list(run, beforeId, most);
+            found = run == null
+                    ? node.status().listAll(beforeId, most)
+                    : node.reader().list(run, beforeId, most);
         } catch (InvalidStreamInputException e) {
             throw new InvalidEndpointRequestException(e.toString(), String.valueOf(e.getMessage()), e);
         }
-        Map<String, Long> followers = reader.followersByStream();
+        Map<String, Long> followers = node.status().followersByStream();
         List<Entry> entries = found.stream()
                 .map(info -> new Entry(
                         info.id(),

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.workflowstream.internal.storage.Routing;
+import dev.workflowstream.postgres.spi.Connections;
 import dev.workflowstream.spi.Pools;
 import java.io.Closeable;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public final class DirectConnections implements Pools, AutoCloseable {
     }
 
     public static DirectConnections behind(DataSource dataSource) {
-        return new DirectConnections(Routing.pin(dataSource));
+        return new DirectConnections(Connections.poolBehind(dataSource));
     }
 
     /**

@@ -2,7 +2,7 @@ package dev.workflowstream.internal.connections;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
-import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.postgres.spi.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -49,7 +49,7 @@ final class ReservePool {
                 try {
                     return super.getConnection();
                 } catch (SQLException e) {
-                    if (!SqlStates.isTransient(e) || !isAwaited()) {
+                    if (!Connections.isTransient(e) || !isAwaited()) {
                         throw e;
                     }
                     LockSupport.parkNanos(PAUSE.toNanos());

@@ -5,12 +5,13 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.workflowstream.StreamEndedEvent;
-import dev.workflowstream.internal.events.EventStore.Report;
-import dev.workflowstream.internal.events.EventStore.Taken;
-import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.EndedEvents;
+import dev.workflowstream.spi.EndedEvents.Report;
+import dev.workflowstream.spi.EndedEvents.Taken;
 import dev.workflowstream.spi.Job;
+import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -42,20 +43,20 @@ public final class EventGroups implements SmartLifecycle {
 
     final PostgresChannelMessageTableSubscriber subscriber;
     final HandlerThreads threads;
-    private final EventStore store;
+    private final EndedEvents store;
     private final Job job;
     private final Map<String, StreamEndedChannel> channels = new ConcurrentHashMap<>();
     private volatile boolean running;
     private volatile boolean renewalIsDue;
 
-    public EventGroups(Node node, HintListener listener) {
-        Threads all = node.context().threads();
+    public EventGroups(StreamNode node, HintListener listener) {
+        Threads all = node.threads();
         subscriber = listener.subscriber();
         threads = new HandlerThreads(all);
-        store = new EventStore(node);
+        store = node.events();
         job = new Job(all, "events", Duration.ZERO, this::exchangeOrRetry);
-        all.every(node.context().settings().getPollInterval(), this::poll);
-        all.every(node.context().settings().getLeaseTime().dividedBy(3), () -> {
+        all.every(node.settings().getPollInterval(), this::poll);
+        all.every(node.settings().getLeaseTime().dividedBy(3), () -> {
             renewalIsDue = true;
             poll();
         });

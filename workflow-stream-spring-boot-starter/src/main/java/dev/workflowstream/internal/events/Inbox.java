@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.events;
 
 import dev.workflowstream.StreamEndedEvent;
-import dev.workflowstream.internal.events.EventStore.Report;
-import dev.workflowstream.internal.events.EventStore.Verdict;
+import dev.workflowstream.spi.EndedEvents.Report;
+import dev.workflowstream.spi.EndedEvents.Verdict;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;

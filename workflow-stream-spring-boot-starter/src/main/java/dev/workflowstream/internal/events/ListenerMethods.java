@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.events.StreamEndedListener;
-import dev.workflowstream.internal.support.Names;
+import dev.workflowstream.spi.InputRules;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -105,7 +105,10 @@ public final class ListenerMethods implements SmartInitializingSingleton {
                 ? environment.getProperty("spring.application.name", "application") + "/" + own
                 : requireNonNullElse(beans.resolveEmbeddedValue(listener.group()), "")
                         .strip();
-        if (group.isEmpty() || group.length() > LONGEST_GROUP || !Names.isPrintable(group) || group.contains("${")) {
+        if (group.isEmpty()
+                || group.length() > LONGEST_GROUP
+                || !InputRules.isPrintable(group)
+                || group.contains("${")) {
             throw invalid(
                     own,
                     "has an invalid group",

@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.notifications;
 
 import dev.workflowstream.internal.connections.DirectConnections;
-import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Hints;
+import dev.workflowstream.spi.StreamNode;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
@@ -23,14 +23,14 @@ public final class HintListener implements SmartLifecycle {
     /** How long the connection may be silent before it is tested. */
     private static final Duration PING = Duration.ofSeconds(5);
 
-    private final Node node;
+    private final StreamNode node;
     private final ListenerConnections connections;
     private final PostgresChannelMessageTableSubscriber subscriber;
     private volatile boolean running;
 
     /** The URL and each of the credentials may be null, and the credentials empty, for the pool's own. */
     public HintListener(
-            Node node,
+            StreamNode node,
             DirectConnections direct,
             @Nullable String url,
             @Nullable String username,
@@ -44,10 +44,9 @@ public final class HintListener implements SmartLifecycle {
                 .filter(StringUtils::hasLength)
                 .ifPresent(value -> login.setProperty("password", value));
         connections = new ListenerConnections(node, defaults -> direct.open(url, defaults, login));
-        subscriber = new PostgresChannelMessageTableSubscriber(
-                connections, Hints.channelPrefix(node.sql().schema()));
+        subscriber = new PostgresChannelMessageTableSubscriber(connections, Hints.channelPrefix(node.schema()));
         subscriber.setNotificationTimeout(PING);
-        subscriber.setTaskExecutor(new SubscriberThread(node.context().threads().jobs(), connections::abort));
+        subscriber.setTaskExecutor(new SubscriberThread(node.threads().jobs(), connections::abort));
         for (int key = 0; key < Hints.KEYS; key++) {
             if (key != Hints.EVENTS) {
                 subscriber.subscribe(new Key(node, key));
@@ -99,7 +98,7 @@ public final class HintListener implements SmartLifecycle {
     }
 
     /** The subscriber calls every subscription once it listens, which covers whatever was missed before. */
-    private record Key(Node node, int key) implements PostgresChannelMessageTableSubscriber.Subscription {
+    private record Key(StreamNode node, int key) implements PostgresChannelMessageTableSubscriber.Subscription {
 
         @Override
         public void notifyUpdate() {

@@ -1,10 +1,8 @@
 package dev.workflowstream.internal.notifications;
 
-import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.storage.Database;
-import dev.workflowstream.internal.storage.Sql;
-import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.postgres.spi.Connections;
 import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.StreamNode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -39,7 +37,7 @@ final class ListenerConnections implements PgConnectionSupplier {
     /** A restart or a failover that takes less is not worth a warning. */
     private static final Duration SHORT_OUTAGE = Duration.ofSeconds(10);
 
-    private final Node node;
+    private final StreamNode node;
     private final Opener opener;
     private final AtomicLong connects = new AtomicLong();
     private BackOffExecution backOff = newBackOff();
@@ -53,7 +51,7 @@ final class ListenerConnections implements PgConnectionSupplier {
         Connection open(Properties defaults) throws SQLException;
     }
 
-    ListenerConnections(Node node, Opener opener) {
+    ListenerConnections(StreamNode node, Opener opener) {
         this.node = node;
         this.opener = opener;
     }
@@ -83,7 +81,7 @@ final class ListenerConnections implements PgConnectionSupplier {
                 maxPause = Long.MAX_VALUE;
                 warnOnce("a test notification did not arrive, as happens behind PgBouncer in transaction mode");
             } catch (SQLException | RuntimeException e) {
-                boolean outage = e instanceof SQLException error && SqlStates.isTransient(error);
+                boolean outage = e instanceof SQLException error && Connections.isTransient(error);
                 maxPause = outage ? MAX_OUTAGE_PAUSE : MAX_CONNECT_PAUSE;
                 if (!Thread.currentThread().isInterrupted() && (!outage || quietUntil.passed())) {
                     warnOnce(e.toString());
@@ -96,7 +94,7 @@ final class ListenerConnections implements PgConnectionSupplier {
 
     /** Closes the latest connection, whatever it is waiting for. */
     void abort() {
-        Optional.ofNullable(latest).ifPresent(Database::abort);
+        Optional.ofNullable(latest).ifPresent(Connections::abort);
     }
 
     long reconnects() {
@@ -110,7 +108,7 @@ final class ListenerConnections implements PgConnectionSupplier {
         connection.setNetworkTimeout(Runnable::run, (int) STABLE.toMillis());
         try (Statement statement = connection.createStatement()) {
             statement.execute("listen " + channel);
-            node.context().database().call(PROBE, other -> Sql.execute(other, "select pg_notify(?, '')", channel));
+            node.probe(channel, PROBE);
             PGNotification[] received = connection.getNotifications((int) PROBE.toMillis());
             statement.execute("unlisten " + channel);
             return received != null && received.length > 0;
@@ -124,7 +122,7 @@ final class ListenerConnections implements PgConnectionSupplier {
         warned = false;
         connects.incrementAndGet();
         stableAt = Deadline.after(STABLE);
-        node.hints().forgetEchoes();
+        node.reconnected();
         return connection;
     }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.events.EventStore.Report;
-import dev.workflowstream.internal.events.EventStore.Verdict;
+import dev.workflowstream.spi.EndedEvents.Report;
+import dev.workflowstream.spi.EndedEvents.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -1,51 +1,29 @@
-package dev.workflowstream.internal.events;
+package dev.workflowstream.internal.storage;
 
 import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.storage.Context;
-import dev.workflowstream.internal.storage.Database;
-import dev.workflowstream.internal.storage.Sql;
+import dev.workflowstream.spi.EndedEvents;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/**
- * The events, which an ending transaction stores once for each group. Taking one hides it for a while and does not
- * delete it, so no connection is held while a handler runs, and a node that dies loses nothing. Any thread may call.
- */
-final class EventStore {
+/** The statements about stream-ended events. Any thread may call. */
+public final class EventStore implements EndedEvents {
 
     private static final Duration SUBSCRIPTION = Duration.ofDays(7);
-
-    /** What becomes of an event that was taken. */
-    enum Verdict {
-        /** It is deleted. */
-        HANDLED,
-        /** It is put off by 1, 2, 4 and so on up to 512 seconds. */
-        FAILED,
-        /** Any node may have it at once. */
-        RETURNED,
-        /** It stays hidden for another lease time. */
-        HELD
-    }
-
-    record Report(String group, long streamId, Verdict verdict) {}
-
-    record Taken(String group, StreamEndedEvent event) {}
 
     private final Sql sql;
     private final Context context;
 
-    EventStore(Node node) {
-        this.sql = node.sql();
-        this.context = node.context();
+    public EventStore(Context context, Sql sql) {
+        this.sql = sql;
+        this.context = context;
     }
 
-    /** Has events stored for these groups, from now until a week after the last call. */
-    void subscribe(Collection<String> groups) throws SQLException {
+    @Override
+    public void subscribe(Collection<String> groups) throws SQLException {
         call(connection -> Sql.execute(
                 connection,
                 sql.of("select {schema}.subscribe(?::text[], ?::text::interval)"),
@@ -53,8 +31,8 @@ final class EventStore {
                 Sql.interval(SUBSCRIPTION)));
     }
 
-    /** In one commit: settles events, and takes up to so many for each group. */
-    List<Taken> exchange(List<Report> reports, Map<String, Integer> wanted) throws SQLException {
+    @Override
+    public List<Taken> exchange(List<Report> reports, Map<String, Integer> wanted) throws SQLException {
         return call(connection -> Sql.query(
                 connection,
                 sql.of(
