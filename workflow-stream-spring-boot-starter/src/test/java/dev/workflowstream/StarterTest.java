@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.NONE;
 
+import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.Apps;
-import dev.workflowstream.spi.StreamNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;

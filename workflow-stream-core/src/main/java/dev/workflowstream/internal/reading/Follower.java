@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.reading;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamGoneException;
@@ -32,16 +34,31 @@ final class Follower extends StreamFeed {
         RUN
     }
 
+    /** Where it looks for its next chunk. */
+    private enum State {
+        /** It has not looked yet. */
+        NEW,
+        /** It waits for the page at its index, and the head that comes with it. */
+        ASKING,
+        /** It knows a head, and reads its page. */
+        READING,
+        /** It has read all that it knows of, and waits at the shared tail for more, or for the stream's creation. */
+        AT_TAIL,
+        /** Its stream is gone, and it waits to hear whether it was deleted or lost. */
+        MISSING
+    }
+
     private final Use use;
     private final PageFetcher pages;
     private final TailRegistry tails;
     private final Set<Follower> registry;
+    private State state = State.NEW;
     private @Nullable Tail tail;
     private Tail.@Nullable Cached cached;
-    private boolean began;
+
     private boolean reached;
     private volatile boolean opened;
-    private boolean mustAsk = true;
+
     private volatile boolean leased;
 
     /** Set while the stream that it is pinned to is missing: whether it was lost, and so may be created again. */
@@ -74,87 +91,111 @@ final class Follower extends StreamFeed {
     @Override
     @Nullable
     Chunk find() {
-        if (!began) {
-            began = true;
-            joinClaimed();
-        }
         while (true) {
-            Chunk chunk = tail == null ? pager.held(index) : fromTail(tail);
-            if (chunk != null) {
-                return chunk;
-            }
-            StreamInfo found = found();
-            if (lost != null && !lost.isDone()) {
-                return null;
-            } else if (lost != null && !lost.join()) {
-                throw vanish();
-            } else if (tail == null && (mustAsk || (found != null && index < found.nextIndex()))) {
-                if (!ask()) {
-                    return null;
+            switch (state) {
+                case NEW -> state = joinClaimed() ? State.AT_TAIL : State.ASKING;
+                case ASKING -> {
+                    PageFetcher.Arrival arrival = turnPage();
+                    if (arrival == null) {
+                        return null;
+                    }
+                    state = takeIn(arrival.head());
                 }
-            } else if (found != null && found.state() != StreamState.OPEN && index >= found.nextIndex()) {
-                if (knownChunks() > found.nextIndex()) {
-                    throw lost(position(), found.nextIndex());
+                case READING -> {
+                    Chunk chunk = pager.held(index);
+                    if (chunk != null || finishIfEnded()) {
+                        return chunk;
+                    }
+                    state = isBehind() ? State.ASKING : joinTail();
                 }
-                if (found.state() != StreamState.COMPLETED) {
-                    throw new StreamEndedException(found);
+                case AT_TAIL -> {
+                    Chunk chunk = fromTail(requireNonNull(tail));
+                    if (chunk != null) {
+                        return chunk;
+                    } else if (state != State.AT_TAIL) {
+                        continue;
+                    } else if (finishIfEnded() || !currentWait().deadline().passed()) {
+                        return null;
+                    }
+                    leaveTailFor(State.ASKING); // Only a fresh head can say that nothing came and no lease is held.
                 }
-                finish();
-                return null;
-            } else if (tail == null) {
-                failIfOverdue();
-                pager.release();
-                tail = tails.join(stream, found, found == null ? 0 : era, signal);
-            } else if (currentWait().deadline().passed()) {
-                leaveTail();
-                mustAsk = true; // Only a fresh head can say that nothing came and no lease is held.
-            } else {
-                return null;
+                case MISSING -> {
+                    if (!requireNonNull(lost).isDone()) {
+                        return null;
+                    } else if (!lost.join()) {
+                        throw vanish();
+                    }
+                    state = State.READING;
+                }
             }
         }
     }
 
     /** The usual follower starts with the answer, on the node that has just begun it, and needs no page. */
-    private void joinClaimed() {
+    private boolean joinClaimed() {
         boolean fromStart = index == 0 || index == StreamPosition.FIRST_KEPT;
         tail = streamId == 0 && fromStart ? tails.joinClaimed(stream, signal) : null;
         StreamInfo found = tail == null ? null : tail.view().info();
         if (found == null || found.firstIndex() > 0) {
             leaveTail();
-            return;
+            return false;
         }
         index = 0;
         info = found;
         streamId = found.id();
         era = found.era();
-        mustAsk = false;
         reached = true;
         leased = true;
         opened = true;
+        return true;
     }
 
-    private boolean ask() {
-        PageFetcher.Arrival arrival = turnPage();
-        if (arrival == null) {
-            return false;
-        }
-        mustAsk = false;
+    /** Acts on a page's head, which is null if there is no such stream. */
+    private State takeIn(@Nullable Head head) {
         lost = null;
-        if (arrival.head() == null && streamId != 0) {
+        if (head == null && streamId != 0) {
             lost = pages.wasLost(streamId);
             var unused = lost.whenComplete((answer, error) -> signal.raise());
-            return true;
+            return State.MISSING;
         }
-        leased = arrival.head() != null && arrival.head().leased();
+        leased = head != null && head.leased();
         opened = true;
         if (info == null) {
             index = Math.max(0, index); // It has no chunks as it is opened, so any negative start means 0.
         } else {
             reached |= index <= info.nextIndex();
         }
+        return State.READING;
+    }
+
+    private boolean isBehind() {
+        StreamInfo found = found();
+        return found != null && index < found.nextIndex();
+    }
+
+    /** Returns whether it has passed the end of a completed stream, and throws at any other end. */
+    private boolean finishIfEnded() {
+        StreamInfo found = found();
+        if (found == null || found.state() == StreamState.OPEN || index < found.nextIndex()) {
+            return false;
+        } else if (knownChunks() > found.nextIndex()) {
+            throw lost(position(), found.nextIndex());
+        } else if (found.state() != StreamState.COMPLETED) {
+            throw new StreamEndedException(found);
+        }
+        finish();
         return true;
     }
 
+    private State joinTail() {
+        failIfOverdue();
+        pager.release();
+        StreamInfo found = found();
+        tail = tails.join(stream, found, found == null ? 0 : era, signal);
+        return State.AT_TAIL;
+    }
+
+    /** Null if it has to wait there, or has left because the tail is of no more use. */
     private @Nullable Chunk fromTail(Tail shared) {
         Tail.View view = shared.view();
         if (view.ending() != null) {
@@ -162,8 +203,7 @@ final class Follower extends StreamFeed {
             if (error != null && !(error instanceof StreamGoneException && leased)) {
                 throw error instanceof StreamGoneException ? vanish() : error;
             }
-            leaveTail();
-            mustAsk = true;
+            leaveTailFor(State.ASKING);
             return null;
         }
         if (info != null && view.info() != null && view.info().nextIndex() >= info.nextIndex()) {
@@ -176,7 +216,7 @@ final class Follower extends StreamFeed {
         cached = shared.find(index, cached);
         Chunk chunk = cached == null ? null : cached.chunk(index, context.mapper());
         if (chunk == null) {
-            leaveTail();
+            leaveTailFor(State.READING);
         }
         return chunk;
     }
@@ -245,6 +285,11 @@ final class Follower extends StreamFeed {
 
     private StreamSettings.Deadlines deadlines() {
         return context.settings().getDeadlines();
+    }
+
+    private void leaveTailFor(State next) {
+        leaveTail();
+        state = next;
     }
 
     private void leaveTail() {

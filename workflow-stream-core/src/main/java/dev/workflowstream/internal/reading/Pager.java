@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.reading;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.Chunk;
 import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Page;
@@ -34,6 +36,18 @@ final class Pager {
         default boolean readsAhead() {
             return true;
         }
+    }
+
+    /** What it has for the index that it is turned to. */
+    private enum State {
+        /** It still holds the page before, or one that was taken back. */
+        LEAVING,
+        /** It has asked for nothing. */
+        EMPTY,
+        /** The page is on its way. */
+        WAITING,
+        /** The page is here, or has failed. */
+        ARRIVED
     }
 
     private static final int GROWTH = 8;
@@ -82,21 +96,43 @@ final class Pager {
      * @throws CompletionException if the page failed
      */
     PageFetcher.@Nullable Arrival turnTo(long index, long end) {
-        if (current != null) {
-            leave(current, index);
-        }
-        if (next == null) {
-            next = fetch(index, chunks, false);
-        }
-        if (!next.arrival().isDone()) {
-            boolean manySegments = segments / GROWTH >= FEWEST_SEGMENTS_TO_GUESS;
-            // The database is the slower side, so it gets the page after to work on while this one travels.
-            if (afterNext == null && manySegments && !joined.getAsBoolean() && pages.canAffordGuess()) {
-                afterNext = readAhead(next.range().start() + step * next.range().maxChunks(), end, true);
+        while (true) {
+            switch (state()) {
+                case LEAVING -> leave(requireNonNull(current), index);
+                case EMPTY -> next = fetch(index, chunks, false);
+                case WAITING -> {
+                    guessAfter(requireNonNull(next).range(), end);
+                    return null;
+                }
+                case ARRIVED -> {
+                    PageFetcher.Arrival arrival = enter(requireNonNull(next), index, end);
+                    if (arrival != null) {
+                        return arrival;
+                    }
+                }
             }
-            return null;
         }
-        PageFetcher.Fetch arrived = next;
+    }
+
+    private State state() {
+        if (current != null) {
+            return State.LEAVING;
+        } else if (next == null) {
+            return State.EMPTY;
+        }
+        return next.arrival().isDone() ? State.ARRIVED : State.WAITING;
+    }
+
+    /** The database is the slower side, so it gets the page after to work on while this one travels. */
+    private void guessAfter(ReadStore.Range awaited, long end) {
+        boolean manySegments = segments / GROWTH >= FEWEST_SEGMENTS_TO_GUESS;
+        if (afterNext == null && manySegments && !joined.getAsBoolean() && pages.canAffordGuess()) {
+            afterNext = readAhead(awaited.start() + step * awaited.maxChunks(), end, true);
+        }
+    }
+
+    /** Makes a page the current one. Null if it was a wrong guess, which leaves the pager empty. */
+    private PageFetcher.@Nullable Arrival enter(PageFetcher.Fetch arrived, long index, long end) {
         current = arrived;
         next = afterNext;
         afterNext = null;
@@ -104,21 +140,26 @@ final class Pager {
         Page page = arrived.slot().page();
         if (arrived.range().guess() && !fits(page, index)) {
             release();
-            return turnTo(index, end);
+            return null;
         }
         if (page != null && page.segmentCount() > 0) {
-            boolean first = segments == 1;
-            ahead = leavesRoom(page) && pages.readsAhead() && !joined.getAsBoolean() ? page.head() : null;
-            segments = page.segmentCount() * GROWTH;
-            chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, chunksThatFit(page));
-            if (ahead == null && next != null) {
-                next.release();
-                next = null;
-            } else if (next == null && !first) { // A reader that wants only the first chunks should not pay for more.
-                next = readAhead(step < 0 ? page.firstIndex() - 1 : page.endIndex(), end, false);
-            }
+            planAfter(page, end);
         }
         return arrival;
+    }
+
+    /** Sizes the pages after this one, and asks for the next if it is worth reading ahead. */
+    private void planAfter(Page page, long end) {
+        boolean first = segments == 1;
+        ahead = leavesRoom(page) && pages.readsAhead() && !joined.getAsBoolean() ? page.head() : null;
+        segments = page.segmentCount() * GROWTH;
+        chunks = (int) Math.min((page.endIndex() - page.firstIndex()) * GROWTH, chunksThatFit(page));
+        if (ahead == null && next != null) {
+            next.release();
+            next = null;
+        } else if (next == null && !first) { // A reader that wants only the first chunks should not pay for more.
+            next = readAhead(step < 0 ? page.firstIndex() - 1 : page.endIndex(), end, false);
+        }
     }
 
     void release() {

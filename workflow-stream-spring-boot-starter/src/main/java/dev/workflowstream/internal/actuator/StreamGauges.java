@@ -38,7 +38,9 @@ public final class StreamGauges implements MeterBinder {
                 .register(registry);
         gauge("producers", "Open producers and pipes", status::producers).register(registry);
         if (node.settings().getCompaction().isEnabled()) { // Only a node that compacts counts them.
- gauge("compaction.backlog", "Streams that are due for compaction", status::compactionBacklog).register(registry); }
+            gauge("compaction.backlog", "Streams that are due for compaction", status::compactionBacklog)
+                    .register(registry);
+        }
         for (NodeStatus.Memory use : NodeStatus.Memory.values()) {
             gauge("memory", "Bytes held against one of the memory budgets", () -> status.bytesHeld(use))
                     .baseUnit(BaseUnits.BYTES)
@@ -49,7 +51,7 @@ public final class StreamGauges implements MeterBinder {
                         "workflow.stream.pipes.delay", () -> status.pipeDelay().toMillis(), MILLISECONDS)
                 .description("How long a pipe gathers chunks for one commit")
                 .register(registry);
- gauge("listener.connected", "1 while notifications arrive, 0 while polling", () -> node.isPushed() ? 1 : 0)
+        gauge("listener.connected", "1 while notifications arrive, 0 while polling", () -> node.isPushed() ? 1 : 0)
                 .register(registry);
         FunctionCounter.builder("workflow.stream.listener.reconnects", listener, HintListener::reconnects)
                 .description("Times that the listening connection was replaced")
