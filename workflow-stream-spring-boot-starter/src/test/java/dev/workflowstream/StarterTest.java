@@ -193,7 +193,7 @@ class StarterTest {
     }
 
     private static App pushed(App app) {
-        await().until(app.bean(Node.class)::isPushed);
+        await().until(app.bean(StreamNode.class)::isPushed);
         return app;
     }
 
