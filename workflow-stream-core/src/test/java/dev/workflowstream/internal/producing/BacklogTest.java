@@ -83,6 +83,28 @@ class BacklogTest {
         assertThat(other.hasRoom()).isTrue();
     }
 
+    @Test
+    void aStepIsMadeAtAThousandChunksOrAQuarterOfAMegabyte() {
+        backlog.add(Collections.nCopies(1023, bytes("a")));
+        assertThat(backlog.looseChunks()).isEqualTo(1023);
+        backlog.add(List.of(bytes("a")));
+        assertThat(backlog.looseChunks()).isZero();
+
+        backlog.add(List.of(new byte[256 * 1024]));
+        assertThat(backlog.looseChunks()).isZero();
+    }
+
+    @Test
+    void aRepeatOfChunksThatWereConfirmedAddsNone() {
+        store("a");
+        backlog.add(List.of(bytes("a")));
+        backlog.seal();
+
+        backlog.confirm(backlog.first(), 1);
+
+        assertThat(backlog.confirmed()).isOne();
+    }
+
     private void store(String text) {
         backlog.add(List.of(bytes(text)));
         backlog.seal();

@@ -2,10 +2,14 @@ package dev.workflowstream.internal.producing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.workflowstream.Batch;
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamConflictException.Conflict;
+import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
@@ -23,6 +27,7 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** The test answers each command in the database's place, so a race is the order of two calls. */
@@ -32,11 +37,11 @@ class OutboxTest implements Outbox.Link {
 
     final Deque<Write> sent = new ArrayDeque<>();
     final Deque<Runnable> timers = new ArrayDeque<>();
-    final Outbox outbox = new Outbox(
-            new StreamSettings(),
-            this,
-            new ProducerMemory(1 << 20),
-            Commands.claim("s", StreamOptions.binary(), 3, Duration.ofSeconds(1)));
+    final StreamSettings settings = new StreamSettings();
+    final ProducerMemory memory = new ProducerMemory(8 << 20);
+    final Outbox outbox =
+            new Outbox(settings, this, memory, Commands.claim("s", StreamOptions.binary(), 3, Duration.ofSeconds(1)));
+    boolean withdrawable;
 
     @Test
     void theEndGoesBehindChunksThatWereStillGathering() {
@@ -129,6 +134,198 @@ class OutboxTest implements Outbox.Link {
         assertThat(describe(sent.element())).isEqualTo("FAILED at 0");
     }
 
+    @Test
+    void bytesThatComeAfterTheClaimAreCheckedAtOnce() {
+        assertThat(outbox.kind()).isEqualTo(ContentKind.BINARY);
+        outbox.flush(false);
+        answer(info(StreamState.OPEN, ContentKind.JSON, 0));
+
+        assertThat(outbox.kind()).isEqualTo(ContentKind.JSON);
+        assertThatThrownBy(() -> gather("{")).hasMessageContaining("not valid JSON");
+    }
+
+    @Test
+    void aPipeIsToldToFlushAFullStepAndThenToWaitUntilThatIsStored() {
+        claim();
+        String large = "x".repeat(300_000);
+
+        assertThat(List.of(gather("a"), gather(large), gather(large)))
+                .containsExactly(Outbox.Next.GO_ON, Outbox.Next.FLUSH, Outbox.Next.WAIT);
+        assertThat(outbox.hasRoom()).isFalse();
+        outbox.flushPaced();
+        store(2);
+        assertThat(outbox.hasRoom()).isTrue();
+    }
+
+    @Test
+    void allStoredWaitsForTheLastChunk() {
+        claim();
+        assertThat(outbox.allStored()).isCompleted();
+        gather("a");
+        outbox.flush(false);
+        var first = outbox.allStored();
+        gather("b");
+        var both = outbox.allStored();
+        outbox.flush(false);
+        assertThat(first).isNotDone();
+
+        store(1);
+        assertThat(first).isCompleted();
+        assertThat(both).isNotDone();
+        store(2);
+        assertThat(both).isCompleted();
+    }
+
+    @Test
+    void appendsThatShareAStepLearnTheirOwnIndexesAfterThoseOfAnAdoptedStream() {
+        outbox.flush(false);
+        answer(info(StreamState.OPEN, ContentKind.BINARY, 5));
+        var first = add(Batch.text("a", "b"));
+        var second = add(Batch.text("c"));
+        outbox.flush(false);
+
+        assertThat(store(8)).isEqualTo("append at 5");
+        assertThat(List.of(first, second))
+                .map(result -> result.getNow(null).nextIndex())
+                .containsExactly(7L, 8L);
+    }
+
+    @Test
+    void anAppendWithAConditionGoesAloneInItsPlaceAndTakesRoom() {
+        claim();
+        gather("a");
+        var conditional = add(Batch.text("x".repeat(600_000)).at(1));
+        gather("c");
+        outbox.flush(false);
+
+        assertThat(outbox.hasRoom()).isFalse();
+        assertThat(List.of(store(1), store(2), store(3))).containsExactly("append at 0", "append at 1", "append at 2");
+        assertThat(conditional.getNow(null).nextIndex()).isEqualTo(2);
+    }
+
+    @Test
+    void nothingIsTakenAfterAnEndWasAskedFor() {
+        claim();
+        outbox.end(StreamState.COMPLETED, null);
+
+        assertThat(error(add(Batch.text("a")))).hasMessageContaining("has ended it");
+    }
+
+    @Test
+    void anOutboxThatRefusesMoreStoresWhatItHasAndFailsForTheFirstReason() {
+        claim();
+        gather("a");
+        StreamException first = new StreamException("s", "too much", null);
+        outbox.refuseMore(first);
+        outbox.refuseMore(new StreamException("s", "later", null));
+
+        assertThat(error(add(Batch.text("b")))).isSameAs(first);
+        outbox.end(StreamState.COMPLETED, null);
+        store(1);
+        assertThat(describe(sent.element())).isEqualTo("FAILED at 1");
+        assertThat(((Command.End) sent.element().command()).reason()).contains("too much");
+    }
+
+    @Test
+    void anEndFromElsewhereFailsEveryAppendThatWasNotStored() {
+        claim();
+        var out = add(Batch.text("a"));
+        outbox.flush(false);
+        var gathering = add(Batch.text("b"));
+        StreamInfo cancelled =
+                info(StreamState.CANCELLED, ContentKind.BINARY, 0).requireInfo();
+
+        refuse(new StreamEndedException(cancelled));
+
+        assertThat(outbox.ended).isCompletedWithValue(cancelled);
+        assertThat(List.of(error(out), error(gathering))).hasOnlyElementsOfType(StreamEndedException.class);
+        assertThat(sent).isEmpty();
+    }
+
+    @Test
+    void aStreamIsGivenUpBehindItsChunks() {
+        claim();
+        gather("a");
+        outbox.abandon("shutting down");
+        store(1);
+
+        assertThat(sent.element().command()).isEqualTo(new Command.Abandon("s", "shutting down", 3, null));
+        answer(info(StreamState.OPEN, ContentKind.BINARY, 1));
+        assertThat(error(outbox.ended)).hasMessageContaining("handed over");
+        assertThat(memory.used()).isZero();
+    }
+
+    @Test
+    void aClaimIsRepeatedUntilTheOutageHasLastedTooLong() {
+        outbox.flush(false);
+        refuse(new StreamUnavailableException("s", "down", null));
+        assertThat(answer(info(StreamState.OPEN, ContentKind.BINARY, 0))).isEqualTo("claim");
+
+        settings.getDeadlines().setOutage(Duration.ZERO);
+        outbox.end(StreamState.COMPLETED, null);
+        refuse(new StreamUnavailableException("s", "down", null));
+
+        assertThat(error(outbox.ended)).hasMessageContaining("deadlines.outage");
+        assertThat(sent).isEmpty();
+    }
+
+    @Test
+    void withdrawingSaysWhetherAnyAttemptMayHaveBeenStored() {
+        claim();
+        assertThat(outbox.withdraw()).as("nothing is out").isFalse();
+        gather("a");
+        outbox.flush(false);
+        assertThat(outbox.withdraw()).as("it is on its way").isTrue();
+
+        withdrawable = true;
+        refuse(new StreamUnavailableException("s", "down", null));
+        assertThat(outbox.withdraw()).as("it never left").isFalse();
+        refuse(new UnknownOutcomeException("s", "cut", null));
+        refuse(new StreamUnavailableException("s", "down", null));
+        assertThat(outbox.withdraw()).as("an earlier attempt had no answer").isTrue();
+    }
+
+    @Test
+    void aLossThatCannotBeRepairedFailsTheStreamWhereItNowEnds() {
+        outbox.flush(false);
+        answer(info(StreamState.OPEN, ContentKind.BINARY, 5));
+        var append = add(Batch.text("a"));
+        outbox.flush(false);
+
+        refuse(new StreamConflictException("s", Conflict.INDEX, 2, "a gap"));
+
+        assertThat(error(append)).hasMessageContaining("lost its chunks from index 2");
+        assertThat(describe(sent.element())).isEqualTo("FAILED at 2");
+    }
+
+    @Test
+    void aWrongIndexThatIsNoLossBreaksItOff() {
+        write("a");
+        var append = add(Batch.text("b").at(9));
+        outbox.flush(false);
+        StreamException gap = new StreamConflictException("s", Conflict.INDEX, 1, "a gap");
+
+        refuse(gap);
+
+        assertThat(error(append)).isSameAs(gap);
+        assertThat(sent).isEmpty();
+    }
+
+    @Test
+    void itKeepsItsChunksUntilItHasEndedAndIsNotBeingChecked() {
+        write("a");
+        assertThat(outbox.retire()).isFalse();
+        outbox.end(StreamState.COMPLETED, null);
+        finish(1);
+        outbox.check();
+        assertThat(outbox.retire()).isFalse();
+
+        finish(1);
+
+        assertThat(outbox.retire()).isTrue();
+        assertThat(memory.used()).isZero();
+    }
+
     @Override
     public void send(Write write, boolean waiting) {
         assertThat(sent).as("one command at a time").isEmpty();
@@ -137,7 +334,7 @@ class OutboxTest implements Outbox.Link {
 
     @Override
     public boolean withdraw(Write write) {
-        return false;
+        return withdrawable;
     }
 
     @Override
@@ -161,6 +358,18 @@ class OutboxTest implements Outbox.Link {
 
     private Outbox.Next gather(String chunk) {
         return outbox.gather(List.of(chunk.getBytes(UTF_8)), ContentKind.BINARY);
+    }
+
+    private CompletableFuture<Outcome> add(Batch texts) {
+        return outbox.add(
+                Commands.append("s", texts),
+                texts.values().stream()
+                        .map(text -> ((String) text).getBytes(UTF_8))
+                        .toList());
+    }
+
+    private static Throwable error(CompletableFuture<?> result) {
+        return result.isDone() ? catchThrowable(result::join).getCause() : null;
     }
 
     private String store(long nextIndex) {

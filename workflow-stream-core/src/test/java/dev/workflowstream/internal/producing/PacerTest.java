@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PacerTest {
 
@@ -59,6 +61,34 @@ class PacerTest {
         now += Duration.ofSeconds(2).toNanos();
 
         assertThat(pacer.delay()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"99, 0", "100, 10", "1000, 100", "5000, 102", "10000, 200"})
+    void theDelayGrowsWithTheBusyPipes(int pipes, int millis) {
+        busy(pipes);
+
+        assertThat(pacer.delay()).isEqualTo(Duration.ofMillis(millis));
+    }
+
+    @Test
+    void aPipeIsBusyOnceHoweverManyItemsItHas() {
+        Pacer.Pace pace = pace("a");
+        for (int i = 0; i < 200; i++) {
+            pace.itemCame();
+        }
+
+        assertThat(pacer.delay()).isZero();
+    }
+
+    @Test
+    void theLoadOfTheLastSecondStillCounts() {
+        now = Duration.ofSeconds(5).toNanos();
+        busy(100);
+
+        now += Duration.ofSeconds(1).toNanos();
+
+        assertThat(pacer.delay()).isEqualTo(Duration.ofMillis(10));
     }
 
     private void busy(int pipes) {

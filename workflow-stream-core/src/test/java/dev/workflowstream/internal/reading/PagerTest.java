@@ -65,6 +65,35 @@ class PagerTest implements Pager.Source {
     }
 
     @Test
+    void aPageAsksForAsManyChunksAsWillFitWithAMargin() {
+        maxBytes = 64;
+
+        readPagesAt(10, 11);
+
+        assertThat(asked()).as("chunks of 2 bytes").containsExactly("10+1", "11+8", "19+30");
+    }
+
+    @Test
+    void anEmptyPageAtTheTailDoesNotShrinkTheNextToNothing() {
+        assertThat(pager.turnTo(5, NO_END)).isNull();
+        arrive(last(), Answers.open(5), 5, 5);
+        assertThat(pager.turnTo(5, NO_END)).isNotNull();
+
+        readPagesAt(5);
+
+        assertThat(asked()).containsExactly("5+1", "5+1");
+    }
+
+    @Test
+    void backwardsTheVeryFirstChunkIsReadAheadToo() {
+        pager = pager(true);
+
+        readPagesAt(9, 8);
+
+        assertThat(asked()).containsExactly("9+1", "8+8", "0+64");
+    }
+
+    @Test
     void backwardsThePagesGoDownAndStopAtTheFirstChunk() {
         pager = pager(true);
 
@@ -115,6 +144,28 @@ class PagerTest implements Pager.Source {
 
         assertThat(pager.held(73).text()).isEqualTo("73");
         assertThat(asked()).containsExactly("0+1", "1+8", "9+64", "73+64?", "137+100");
+    }
+
+    @Test
+    void aGuessIsDroppedWhenThePageBeforeItLeavesNoRoom() {
+        PageFetcher.Fetch guess = guessAt73();
+        maxBytes = 1;
+        arrive(fetches.get(2), HEAD, 9, 10);
+
+        assertThat(pager.turnTo(9, NO_END)).isNotNull();
+
+        assertThat(guess.arrival()).isCancelled();
+    }
+
+    @Test
+    void aPageThatFailsGivesBackItsRoomBeforeAnybodyAsksForIt() throws InterruptedException {
+        assertThat(pager.turnTo(0, NO_END)).isNull();
+        last().slot().reserve(100, 100, () -> true);
+        assertThat(budget.used()).isPositive();
+
+        last().arrival().completeExceptionally(new TimeoutException());
+
+        assertThat(budget.used()).isZero();
     }
 
     @Test

@@ -2,15 +2,21 @@ package dev.workflowstream.internal.writing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.writing.WriteQueue.Turn;
 import dev.workflowstream.spi.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class WriteQueueTest {
@@ -19,8 +25,24 @@ class WriteQueueTest {
     private final StreamException refused = new StreamException("a", "refused", null);
 
     long now;
+    final CountDownLatch clockRead = new CountDownLatch(1);
     final WriteQueue queue = new WriteQueue(
-            4 << 20, () -> now, (stream, sent, waitedFor) -> Refusals.cutShort(stream, sent, waitedFor, null));
+            4 << 20, this::readClock, (stream, sent, waitedFor) -> Refusals.cutShort(stream, sent, waitedFor, null));
+
+    /** Some tests interrupt themselves, so that a call that would wait throws instead. */
+    @AfterEach
+    void clearInterrupt() {
+        Thread.interrupted();
+    }
+
+    @Test
+    void onlyTheSoleWriteOfANodeIsToldThatItIsAlone() {
+        Write first = write("a", Batch.text("x"), Write.Mode.BLOCKING);
+        Write second = write("b", Batch.text("x"), Write.Mode.BLOCKING);
+
+        assertThat(List.of(queue.add(first), queue.add(second))).containsExactly(true, false);
+        assertThat(queue.bytes()).isEqualTo(first.weight + second.weight);
+    }
 
     @Test
     void plainAppendsOfAStreamShareATurnAndAnythingElseKeepsItsPlace() {
@@ -86,6 +108,89 @@ class WriteQueueTest {
     }
 
     @Test
+    void aWriteWaitsForRoomAndThenGoesBehindWhatTookIt() throws InterruptedException {
+        fill("a");
+        List<Turn> out = queue.take(9);
+        Write late = write("a", Batch.text("x"), Write.Mode.ASYNC);
+        var added = CompletableFuture.runAsync(() -> queue.addWhenRoom(late));
+        clockRead.await();
+        assertThat(queue.asyncWrites("a")).doesNotContain(late);
+
+        queue.finish(out);
+        added.join();
+
+        assertThat(commit()).containsExactly(List.of(late));
+    }
+
+    @Test
+    void aWriteThatGetsNoRoomInTimeNamesTheSetting() {
+        fill("a");
+        Write late = write("a", Batch.text("x"), Write.Mode.BLOCKING);
+        now = SECOND;
+
+        queue.addWhenRoom(late);
+
+        assertThat(error(late)).isInstanceOf(StreamUnavailableException.class).hasMessageContaining("memory.appends");
+    }
+
+    @Test
+    void anInterruptEndsTheWaitForRoomAndIsKept() {
+        fill("a");
+        Write late = write("a", Batch.text("x"), Write.Mode.BLOCKING);
+        Thread.currentThread().interrupt();
+
+        queue.addWhenRoom(late);
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(error(late)).hasMessageContaining("interrupted");
+    }
+
+    @Test
+    void aWriteThatTimesOutBehindALockSaysSo() {
+        Write locked = append("a");
+        queue.rest(queue.take(9).get(0));
+        Write other = append("b");
+
+        now = SECOND;
+        queue.expire();
+
+        assertThat(error(locked)).hasMessageContaining("another transaction");
+        assertThat(error(other)).hasMessageNotContaining("another transaction");
+    }
+
+    @Test
+    void expiringForgetsTheLanesThatItEmptiesAndNoOthers() {
+        append("old");
+        now = SECOND;
+        Write young = append("young");
+
+        queue.expire();
+
+        assertThat(queue.readyLanes()).isOne();
+        assertThat(commit()).containsExactly(List.of(young));
+    }
+
+    @Test
+    void aTurnThatIsGivenBackIsTakenAgain() {
+        Write write = append("a");
+
+        queue.giveBack(queue.take(9).get(0), failed -> null);
+
+        assertThat(commit()).containsExactly(List.of(write));
+    }
+
+    @Test
+    void theAsyncWritesOfAStreamAreListedWhetherSentOrNot() {
+        Write sent = append("a");
+        queue.take(9);
+        append("a", Batch.text("x"), Write.Mode.BLOCKING);
+        Write waiting = append("a");
+
+        assertThat(queue.asyncWrites("a")).containsExactly(sent, waiting);
+        assertThat(queue.asyncWrites("b")).isEmpty();
+    }
+
+    @Test
     void aLockedLaneRestsWithoutHoldingUpOthersAndKeepsItsOrder() {
         Write first = append("a");
         Turn locked = queue.take(9).get(0);
@@ -132,6 +237,20 @@ class WriteQueueTest {
         assertThat(List.of(queue.withdraw(sent, refused), queue.withdraw(waiting, refused)))
                 .containsExactly(false, true);
         assertThat(sent.outcome).isNotDone();
+        assertThat(error(waiting)).isSameAs(refused);
+    }
+
+    @Test
+    void aWriteThatIsOutIsWithdrawnOnceItIsBack() throws InterruptedException {
+        Write write = append("a");
+        Turn turn = queue.take(9).get(0);
+
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(() -> queue.withdrawSoon(write, refused)).isInstanceOf(InterruptedException.class);
+        queue.rest(turn);
+        queue.withdrawSoon(write, refused);
+
+        assertThat(error(write)).isSameAs(refused);
     }
 
     @Test
@@ -161,10 +280,110 @@ class WriteQueueTest {
     }
 
     @Test
-    void aClosedQueueRefusesWrites() throws InterruptedException {
+    void aHoleStopsOnlyTheLaterWritesOfItsOwnThread() {
+        Write before = append("a");
+        Write bad = append("a");
+        Write others = onAnotherThread("a");
+        Write behind = append("a");
+
+        queue.withdraw(bad, refused);
+
+        assertThat(error(behind)).hasCause(refused);
+        assertThat(commit()).containsExactly(List.of(before, others));
+    }
+
+    @Test
+    void aHoleStopsWritesThatAreOutWithIt() {
+        Write bad = append("a");
+        now = SECOND;
+        Write others = onAnotherThread("a");
+        Write behind = append("a");
+        queue.take(9);
+
+        now += WriteQueue.GRACE.toNanos();
+        queue.expire();
+
+        assertThat(error(behind)).isNotNull().isSameAs(error(bad));
+        assertThat(others.outcome).isNotDone();
+    }
+
+    @Test
+    void aFailedBlockingWriteLeavesNoHole() {
+        Write bad = append("a", Batch.text("x"), Write.Mode.BLOCKING);
+        Write behind = append("a");
+
+        queue.giveBack(queue.take(9).get(0), write -> write.equals(bad) ? refused : null);
+
+        assertThat(commit()).containsExactly(List.of(behind));
+    }
+
+    @Test
+    void forgettingOneThreadsFailureKeepsAnothers() {
+        Write others = onAnotherThread("a");
+        append("a");
+        queue.giveBack(queue.take(9).get(0), write -> refused);
+
+        queue.forgetFailure("a", others.caller);
+        queue.forgetFailure("a", others.caller);
+        assertThat(error(append("a"))).hasCause(refused);
+
+        queue.forgetFailure("a", Thread.currentThread().getId());
+        assertThat(append("a").outcome).isNotDone();
+    }
+
+    @Test
+    void aStreamWithAHoleCannotCompleteButCanStillBeCreatedAndTrimmed() {
+        queue.withdraw(append("a"), refused);
+
+        assertThat(admit(Commands.append("a", Batch.text()))).isNull();
+        assertThat(admit(Commands.trim("a", 0))).isNull();
+        assertThat(admit(Commands.append("a", Batch.text().thenComplete()))).hasCause(refused);
+        assertThat(admit(Commands.end("a", StreamState.COMPLETED, null))).hasCause(refused);
+    }
+
+    @Test
+    void failingOrDeletingAStreamClosesItsHoles() {
+        for (Command command : List.of(Commands.end("a", StreamState.FAILED, null), new Command.Delete("a"))) {
+            queue.withdraw(append("a"), refused);
+
+            assertThat(admit(command)).isNull();
+            assertThat(admit(Commands.end("a", StreamState.COMPLETED, null))).isNull();
+        }
+    }
+
+    @Test
+    void closingWaitsForTheWritesOfCallersButNotOfProducersAndRefusesMore() throws InterruptedException {
+        append("a");
+        List<Turn> out = queue.take(9);
+        queue.add(new Write(Commands.append("pipe", Batch.text()), List.of(), false, new Deadline(SECOND)));
+
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(queue::close).isInstanceOf(InterruptedException.class);
+        queue.finish(out);
         queue.close();
 
-        assertThat(error(append("a"))).hasMessageContaining("shutting down");
+        Write late = write("a", Batch.text("x"), Write.Mode.ASYNC);
+        assertThat(queue.add(late)).isFalse();
+        assertThat(error(late)).hasMessageContaining("shutting down");
+    }
+
+    private long readClock() {
+        clockRead.countDown();
+        return now;
+    }
+
+    /** Takes all the room that one stream gets. */
+    private void fill(String stream) {
+        append(stream, Batch.text("x".repeat(2 << 20)), Write.Mode.ASYNC);
+    }
+
+    private Write onAnotherThread(String stream) {
+        return CompletableFuture.supplyAsync(() -> append(stream), task -> new Thread(task).start())
+                .join();
+    }
+
+    private StreamException admit(Command command) {
+        return queue.admit(new Write(command, List.of(), ContentKind.TEXT, Write.Mode.ASYNC, new Deadline(SECOND)));
     }
 
     private Write append(String stream) {
@@ -172,10 +391,14 @@ class WriteQueueTest {
     }
 
     private Write append(String stream, Batch batch, Write.Mode mode) {
-        List<byte[]> chunks = List.of(((String) batch.values().get(0)).getBytes(UTF_8));
-        Write write = new Write(Commands.append(stream, batch), chunks, batch.kind(), mode, new Deadline(now + SECOND));
+        Write write = write(stream, batch, mode);
         queue.add(write);
         return write;
+    }
+
+    private Write write(String stream, Batch batch, Write.Mode mode) {
+        List<byte[]> chunks = List.of(((String) batch.values().get(0)).getBytes(UTF_8));
+        return new Write(Commands.append(stream, batch), chunks, batch.kind(), mode, new Deadline(now + SECOND));
     }
 
     private List<List<Write>> commit() {
