@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param aloneInRun see {@link #onlyIfRunIsIdle()}
  * @param takingOver see {@link #takeOver()}
  * @param handOverGrace see {@link #handingOverWithin}
+ * @param retention see {@link #retainedFor}
  */
 public record StreamOptions(
         String mediaType,
@@ -20,16 +21,17 @@ public record StreamOptions(
         @Nullable Duration idleTtl,
         boolean aloneInRun,
         boolean takingOver,
-        @Nullable Duration handOverGrace) {
+        @Nullable Duration handOverGrace,
+        @Nullable Duration retention) {
 
-    /** Options without a hand-over. */
+    /** Options without a hand-over or a retention of their own. */
     public StreamOptions(
             String mediaType,
             @Nullable Instant expiresAt,
             @Nullable Duration idleTtl,
             boolean aloneInRun,
             boolean takingOver) {
-        this(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, null);
+        this(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, null, null);
     }
 
     /** A {@code text/plain} stream. */
@@ -54,7 +56,7 @@ public record StreamOptions(
 
     /** The stream is gone at this time. Replaces an idle TTL. */
     public StreamOptions expiringAt(Instant time) {
-        return new StreamOptions(mediaType, time, null, aloneInRun, takingOver, handOverGrace);
+        return new StreamOptions(mediaType, time, null, aloneInRun, takingOver, handOverGrace, retention);
     }
 
     /**
@@ -64,17 +66,17 @@ public record StreamOptions(
      * producer's lease do not count as use.
      */
     public StreamOptions expiringWhenIdle(Duration ttl) {
-        return new StreamOptions(mediaType, null, ttl, aloneInRun, takingOver, handOverGrace);
+        return new StreamOptions(mediaType, null, ttl, aloneInRun, takingOver, handOverGrace, retention);
     }
 
     /** Creation is a {@link StreamConflictException} if the run has another open stream. The check is atomic. */
     public StreamOptions onlyIfRunIsIdle() {
-        return new StreamOptions(mediaType, expiresAt, idleTtl, true, takingOver, handOverGrace);
+        return new StreamOptions(mediaType, expiresAt, idleTtl, true, takingOver, handOverGrace, retention);
     }
 
     /** Lets {@link StreamWriter#produce} take an open stream from its producer, which can then no longer write. */
     public StreamOptions takeOver() {
-        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, true, handOverGrace);
+        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, true, handOverGrace, retention);
     }
 
     /**
@@ -82,6 +84,14 @@ public record StreamOptions(
      * {@link HandOverHandler} on another node to go on with it. It fails if none does, or at its fourth death.
      */
     public StreamOptions handingOverWithin(Duration grace) {
-        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, grace);
+        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, grace, retention);
+    }
+
+    /**
+     * The stream is kept this long after its end, whatever {@code workflow.stream.retention} says. Only {@link
+     * StreamWriter#applyRetention(String, Duration)} changes that.
+     */
+    public StreamOptions retainedFor(Duration time) {
+        return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, handOverGrace, time);
     }
 }

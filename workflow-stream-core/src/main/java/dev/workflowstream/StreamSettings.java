@@ -314,6 +314,12 @@ public class StreamSettings {
         /** Whether start-up installs the schema, only checks it, or leaves the database alone. */
         private SchemaMode mode = SchemaMode.MIGRATE;
 
+        /** With citus, a new schema is spread over the workers of a Citus cluster. */
+        private Distribution distribution = Distribution.NONE;
+
+        /** Into how many shards a new schema on Citus is cut, for good. Unset, it is two for each worker. */
+        private @Nullable Integer shards;
+
         public String getName() {
             return name;
         }
@@ -329,6 +335,30 @@ public class StreamSettings {
         public void setMode(SchemaMode mode) {
             this.mode = mode;
         }
+
+        public Distribution getDistribution() {
+            return distribution;
+        }
+
+        public void setDistribution(Distribution distribution) {
+            this.distribution = distribution;
+        }
+
+        public @Nullable Integer getShards() {
+            return shards;
+        }
+
+        public void setShards(@Nullable Integer shards) {
+            this.shards = shards;
+        }
+    }
+
+    /** Over how many database servers the streams are spread. */
+    public enum Distribution {
+        /** One server holds them all. */
+        NONE,
+        /** Each run lies on one worker of a Citus cluster. */
+        CITUS
     }
 
     /** What start-up does about the schema. */

@@ -188,12 +188,17 @@ public interface StreamWriter {
     long deleteRun(String run);
 
     /**
-     * Keeps every stream that has ended so far for this long after its end, whatever retention it ended with. Those that
+     * Keeps every stream that has ended so far for this long after its end, unless it has a retention of its own. Those that
      * ended longer ago are gone at once. It commits as it goes, and never joins a transaction.
      *
      * @return how many streams it applied to
      */
     default long applyRetention(Duration retention) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Gives one stream, open or ended, a retention of its own, which counts from its end. Does nothing if there is none. */
+    default void applyRetention(String stream, Duration retention) {
         throw new UnsupportedOperationException();
     }
 }

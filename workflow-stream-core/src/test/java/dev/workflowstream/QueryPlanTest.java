@@ -103,6 +103,7 @@ class QueryPlanTest {
         statements.put(
                 "tails", c -> reads.tails(c, List.of(new ReadStore.TailQuery("old/long", id(c), 0, 39_999)), 1 << 20));
         statements.put("list an old run", c -> reads.list(c, "old", Long.MAX_VALUE, 3));
+        statements.put("list every run", c -> reads.list(c, null, Long.MAX_VALUE, 3));
         statements.put("list a large run", c -> reads.list(c, "crowd", Long.MAX_VALUE, 3));
         RunStore runs = new RunStore(sql);
         statements.put(
@@ -124,9 +125,9 @@ class QueryPlanTest {
                 "delete",
                 c -> new WriteStore(sql, null)
                         .run(c, List.of(new WriteStore.Entry(new Command.Delete("new/a"), -1, List.of())), 0));
-        statements.put("purge", c -> upkeep.purge(c, 100, 1 << 20));
-        statements.put("leases", c -> new LeaseStore(sql).keep(c, new long[] {id(c)}, new long[] {1}, 1));
-        statements.put("all leases", new LeaseStore(sql)::list);
+        statements.put("purge", c -> upkeep.purge(c, 0, 100, 1 << 20));
+        statements.put("leases", c -> new LeaseStore(sql).keep(c, 0, new long[] {id(c)}, new long[] {1}, 1));
+        statements.put("all leases", c -> new LeaseStore(sql).list(c, 0));
         statements.put("claim", c -> upkeep.claimCompaction(c, Duration.ofDays(1)));
         statements.put(
                 "loose",

@@ -106,8 +106,8 @@ class TrimTest {
 
         cluster.transaction.executeWithoutResult(status -> {
             writer.trim("s", 6);
-            cluster.jdbc.execute(cluster.sql("select {schema}.apply_retention('1 day', 0, 10)"));
-            cluster.jdbc.execute(cluster.sql("select {schema}.purge(10, 2000)"));
+            cluster.jdbc.execute(cluster.sql("select {schema}.apply_retention(0, '1 day', 0, 10)"));
+            cluster.jdbc.execute(cluster.sql("select {schema}.purge(0, 10, 2000)"));
             assertThat(segments()).isEqualTo(5);
         });
 

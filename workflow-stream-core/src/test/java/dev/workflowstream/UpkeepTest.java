@@ -74,12 +74,65 @@ class UpkeepTest {
 
         StreamInfo ended = producer.complete();
 
+        assertThat(cluster.count("{schema}.stream_segment")).isEqualTo(adopted ? 40 : 0);
         assertThat(segments()).isEqualTo(adopted ? 40 : 1);
         assertThat(cluster.count("{schema}.stream where compact_at is not null"))
                 .isEqualTo(adopted ? 1 : 0);
         assertThat(ended).returns(39L, StreamInfo::lastIndex).returns(70L, StreamInfo::size);
         seen.addAll(texts(halfWay));
         assertThat(seen).isEqualTo(numbers(0, 40));
+    }
+
+    @Test
+    void aPackedAnswerOfSeveralSegmentsIsReadTrimmedAndPurgedLikeAnyOther() {
+        StreamWriter packing = compactingNode().writer();
+        List<String> written =
+                numbers(0, 60).stream().map(number -> number + "x".repeat(3000)).toList();
+        StreamProducer producer = packing.produce("s", StreamOptions.text());
+        written.forEach(producer::append);
+        StreamInfo ended = producer.complete();
+
+        assertThat(cluster.count("{schema}.stream_packed"))
+                .isEqualTo(segments())
+                .isEqualTo(3);
+        assertThat(reader.info("s")).contains(ended);
+        assertThat(texts(reader.read("s", 0))).isEqualTo(written);
+        assertThat(texts(reader.read("s", -25))).isEqualTo(written.subList(35, 60));
+        assertThat(texts(reader.readBackwards("s", -1)))
+                .hasSize(60)
+                .startsWith(written.get(59))
+                .endsWith(written.get(0));
+
+        writer.trim("s", 50);
+        await().until(() -> segments() == 1);
+        assertThat(texts(reader.read("s", 50))).isEqualTo(written.subList(50, 60));
+
+        writer.delete("s");
+        await().until(() -> segments() == 0);
+    }
+
+    @Test
+    void aStreamsOwnRetentionOutranksTheNodesUntilItIsReplaced() {
+        StreamWriter brief = cluster.node(settings -> settings.setRetention(Duration.ofMillis(1)))
+                .writer();
+        brief.write(
+                "kept",
+                Batch.text("a")
+                        .creating(StreamOptions.text().retainedFor(Duration.ofDays(1)))
+                        .thenComplete());
+        brief.append("kept later", "a");
+        brief.applyRetention("kept later", Duration.ofDays(1));
+        brief.complete("kept later");
+        brief.write("dropped", Batch.text("a").thenComplete());
+        await().until(() -> segments() == 2);
+
+        assertThat(brief.applyRetention(Duration.ofMillis(1))).isZero();
+        assertThat(names()).containsExactly("kept later", "kept");
+
+        brief.applyRetention("kept", Duration.ofMillis(1));
+        brief.applyRetention("missing", Duration.ofMillis(1));
+        await().until(() -> segments() == 1);
+        assertThat(names()).containsExactly("kept later");
     }
 
     @Test
@@ -261,6 +314,6 @@ class UpkeepTest {
     }
 
     private long segments() {
-        return cluster.count("{schema}.stream_segment");
+        return cluster.count("{schema}.stream_segment") + cluster.count("{schema}.stream_packed");
     }
 }

@@ -4,19 +4,45 @@
 --
 -- The functions that a node calls pin their planner settings: each statement is a few index probes at any table size,
 -- and a plan that was cached while the tables were empty must not turn into a scan when they are full.
+--
+-- Each call is for one shard, which holds whole runs. Plain PostgreSQL has only shard 0. On Citus a call runs on the
+-- worker that has its shard, as long as these rules are kept:
+--   * A node calls "select f(shard, ...)" or "select ... from f(shard, ...)", with no WHERE and no join.
+--   * Every table in a statement is filtered by the shard, and every function that touches a table is plpgsql.
+--   * No WITH changes data, and an UPDATE takes whatever is not immutable, such as the time, from variables.
 
 create or replace function ${schema}.stream_schema_version() returns int language sql immutable as 'select 2';
 
+-- Citus finds the shard of this view's segments only in simple queries, so the others spell out the join.
 create or replace view ${schema}.stream_head as
 select s.*,
-       coalesce(t.first_index + t.chunk_count, 0) as next_index,
-       coalesce(t.end_offset, 0) as size,
+       coalesce(t.first_index + t.chunk_count, s.packed_chunks) as next_index,
+       coalesce(t.end_offset, s.packed_size) as size,
        t.first_index as tail_index,
        t.appended_at
 from ${schema}.stream s
 left join lateral (
-    select g.first_index, g.chunk_count, g.end_offset, g.appended_at
-    from ${schema}.stream_segment g where g.stream_id = s.id order by g.first_index desc limit 1) t on true;
+    select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+    where g.shard = s.shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true;
+
+-- Locks are the server's own, so a writer makes sure that the shard is on this server, and keeps it from moving.
+create or replace function ${schema}.hold_distributed(at_shard int) returns boolean language plpgsql as $$
+begin
+    if at_shard <> all (${schema}.shards()) then
+        raise 'this schema has been distributed since this node started; restart the node';
+    end if;
+    delete from ${schema}.stream s where s.shard = at_shard and s.id = 0; -- There is no such row, but Citus takes its lock.
+    if not exists (select from pg_dist_placement p join pg_dist_local_group using (groupid)
+                   where p.shardid = get_shard_id_for_distribution_column('${schema}.stream', at_shard)) then
+        raise 'shard % has just moved, or Citus did not pass the call to its worker', at_shard
+        using errcode = 'serialization_failure';
+    end if;
+    return true;
+end $$;
+
+create or replace function ${schema}.hold_shard(at_shard int) returns boolean language sql as $$
+    select ${schema}.shards() = '{0}' or ${schema}.hold_distributed(at_shard)
+$$;
 
 -- Changes whenever the database may have lost commits: with another server or run of it, and with a restore.
 create or replace function ${schema}.era() returns bigint language sql stable as $$
@@ -40,6 +66,11 @@ $$;
 create or replace function ${schema}.unexpired(expires_at timestamptz, retained_until timestamptz)
 returns boolean language sql stable as $$
     select coalesce(least(expires_at, retained_until) > statement_timestamp(), true)
+$$;
+
+-- A sum that is immutable, since it ignores the session's time zone.
+create or replace function ${schema}.later(t timestamptz, span interval) returns timestamptz language sql immutable as $$
+    select timezone('UTC', timezone('UTC', t) + span)
 $$;
 
 -- What media types are compared by.
@@ -78,40 +109,32 @@ $$;
 
 -- Reading. Stable functions, so that each sees one snapshot.
 
--- The segments after or before one, nearest first, up to an index and an offset.
-create or replace function ${schema}.beside(
-    id bigint, anchor bigint, backwards boolean, max_segments int, index_limit bigint, offset_limit bigint)
-returns table (first_index bigint, data bytea) language sql stable as $$
-    select p.first_index, p.data from (
-        select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
-        where not backwards and g.stream_id = id and g.first_index > anchor and g.first_index < index_limit
-        order by g.first_index limit max_segments) p
-    where p.end_offset <= offset_limit
-    union all
-    select p.first_index, p.data from (
-        select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
-        from ${schema}.stream_segment g
-        where backwards and g.stream_id = id and g.first_index < anchor
-        order by g.first_index desc limit max_segments) p
-    where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit
-$$;
+-- All nulls if there is no such stream.
+create or replace function ${schema}.head_of(at_shard int, stream_name text, out h ${schema}.stream_head)
+language plpgsql stable as $$
+begin
+    select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
+           t.first_index, t.appended_at
+    into h from ${schema}.stream s left join lateral (
+        select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+        where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true
+    where s.shard = at_shard and s.name = stream_name;
+end $$;
 
 -- The head, with the resolved start in first_index, then the segments from the one that holds the start.
 -- Small segments travel end to end in one row, with the first index of the farthest: a row costs more than a token does.
 create or replace function ${schema}.read_page(
-    stream_name text, start bigint, backwards boolean, max_segments int, max_chunks int, max_bytes bigint,
+    at_shard int, stream_name text, start bigint, backwards boolean, max_segments int, max_chunks int, max_bytes bigint,
     guess boolean)
 returns table (first_index bigint, data bytea, head text) language plpgsql stable
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan
-set max_parallel_workers_per_gather = 0 as $$
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set max_parallel_workers_per_gather = 0 as $$
 declare
-    h ${schema}.stream_head;
+    h ${schema}.stream_head := ${schema}.head_of(at_shard, stream_name);
     anchor_size int;
     index_limit bigint;
     offset_limit bigint;
 begin
-    select * into h from ${schema}.stream_head x where x.name = stream_name;
-    if not found or not ${schema}.unexpired(h.expires_at, h.retained_until) then
+    if h.id is null or not ${schema}.unexpired(h.expires_at, h.retained_until) then
         return;
     end if;
     start := case when start < 0 then greatest(h.kept_from, h.next_index + start) else start end;
@@ -122,36 +145,51 @@ begin
     if max_segments = 0 or start < h.kept_from or start >= h.next_index then
         return;
     end if;
-    select g.first_index, g.data, null, g.byte_size,
-           case when backwards then g.end_offset - max_bytes else g.end_offset - g.byte_size + max_bytes end
-    into first_index, data, head, anchor_size, offset_limit from ${schema}.stream_segment g
-    where g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
+    if h.packed_chunks > 0 then
+        select g.first_index, g.data, null, g.byte_size into first_index, data, head, anchor_size from ${schema}.stream_packed g
+        where g.shard = at_shard and g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
+    else
+        select g.first_index, g.data, null, g.byte_size,
+               case when backwards then g.end_offset - max_bytes else g.end_offset - g.byte_size + max_bytes end
+        into first_index, data, head, anchor_size, offset_limit from ${schema}.stream_segment g
+        where g.shard = at_shard and g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
+    end if;
     if guess and anchor_size > max_bytes then
         return;
     end if;
     return next;
-    if max_segments = 1 then
+    if max_segments = 1 or h.packed_chunks > 0 then
         return;
     end if;
     index_limit := case when backwards then greatest(start + 1 - max_chunks, h.kept_from) else start + max_chunks end;
-    if anchor_size < 2048 then
-        return query
-        select case when backwards then min(p.first_index) else max(p.first_index) end,
-               string_agg(p.data, '' order by abs(p.first_index - start)), null
-        from ${schema}.beside(h.id, read_page.first_index, backwards, max_segments - 1, index_limit, offset_limit) p;
-    else
-        return query
-        select p.first_index, p.data, null
-        from ${schema}.beside(h.id, read_page.first_index, backwards, max_segments - 1, index_limit, offset_limit) p;
-    end if;
+    return query
+    with beside as not materialized ( -- nearest first
+        select p.first_index, p.data from (
+            select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
+            where not backwards and g.shard = at_shard and g.stream_id = h.id
+              and g.first_index > read_page.first_index and g.first_index < index_limit
+            order by g.first_index limit max_segments - 1) p
+        where p.end_offset <= offset_limit
+        union all
+        select p.first_index, p.data from (
+            select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
+            from ${schema}.stream_segment g
+            where backwards and g.shard = at_shard and g.stream_id = h.id and g.first_index < read_page.first_index
+            order by g.first_index desc limit max_segments - 1) p
+        where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit)
+    select b.first_index, b.data, null from beside b where anchor_size >= 2048
+    union all
+    select case when backwards then min(b.first_index) else max(b.first_index) end,
+           string_agg(b.data, '' order by abs(b.first_index - start)), null
+    from beside b having anchor_size < 2048;
 end $$;
 
 -- What is new in many followed streams; an id of 0 asks whether the name exists yet. An unchanged stream has no row.
 -- A changed one has a row with its head, null if it is gone, and rows for its new segments while max_bytes lasts.
 create or replace function ${schema}.read_tails(
-    names text[], ids bigint[], eras bigint[], next_indexes bigint[], max_bytes bigint)
+    at_shard int, names text[], ids bigint[], eras bigint[], next_indexes bigint[], max_bytes bigint)
 returns table (entry int, first_index bigint, data bytea, head text) language plpgsql stable
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 begin
     return query
     with changed as materialized (
@@ -164,8 +202,12 @@ begin
                    case when x.id <> e.id or ${schema}.era_tag(x.first_era, x.era) <> e.era
                             or x.next_index <> e.next_index or x.state <> 'OPEN'
                         then ${schema}.describe(x) end as head
-            from ${schema}.stream_head x
-            where x.name = e.name and ${schema}.unexpired(x.expires_at, x.retained_until) limit 1) h on true
+            from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks) as next_index,
+                         coalesce(t.end_offset, s.packed_size), t.first_index, t.appended_at
+                  from ${schema}.stream s left join lateral (
+                      select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+                      where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
+            where x.shard = at_shard and x.name = e.name and ${schema}.unexpired(x.expires_at, x.retained_until) limit 1) h on true
         where h.head is not null or (h.id is null and e.id <> 0))
     select c.entry, null::bigint, null::bytea, c.head from changed c
     union all
@@ -174,29 +216,41 @@ begin
                sum(g.byte_size + 128) over (rows between unbounded preceding and 1 preceding) as bytes_before
         from changed c cross join lateral (
             select g.first_index, g.data, g.byte_size from ${schema}.stream_segment g
-            where g.stream_id = c.id and g.first_index >= c.next_index and g.first_index < c.end_index
+            where g.shard = at_shard and g.stream_id = c.id and g.first_index >= c.next_index and g.first_index < c.end_index
             order by g.first_index limit 256) g) n
     where coalesce(n.bytes_before, 0) < max_bytes;
 end $$;
 
-create or replace function ${schema}.list_run(run_name text, before_id bigint, max_streams int)
+-- Newest first: the streams of a run, or of every run if it is null.
+create or replace function ${schema}.list_streams(at_shard int, run_name text, before_id bigint, max_streams int)
 returns setof text language plpgsql stable
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
-set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 begin
+    if run_name is null then
+        return query
+        select ${schema}.describe(x) from ${schema}.stream_head x
+        where x.shard = at_shard and x.id < before_id and x.state <> 'DELETED' and ${schema}.unexpired(x.expires_at, x.retained_until)
+        order by x.id desc limit max_streams;
+        return;
+    end if;
     -- Ordered by both columns of the run's index, which the primary key cannot offer.
     return query
     select ${schema}.describe(x) from ${schema}.stream_head x
-    where x.run >= run_name and (x.run, x.id) < (run_name, before_id)
+    where x.shard = at_shard and x.run >= run_name and (x.run, x.id) < (run_name, before_id)
       and ${schema}.unexpired(x.expires_at, x.retained_until)
     order by x.run desc, x.id desc limit max_streams;
 end $$;
 
-create or replace function ${schema}.renew_ttl(stream_id bigint) returns void language plpgsql set enable_seqscan = off as $$
+create or replace function ${schema}.renew_ttl(at_shard int, stream_id bigint) returns void language plpgsql
+set enable_seqscan = off as $$
+declare
+    expiry timestamptz;
 begin
-    update ${schema}.stream s set expires_at = ${schema}.renewed(s.idle_ttl)
-    where s.id = (select x.id from ${schema}.stream x where x.id = stream_id and x.expires_at > statement_timestamp()
-                  for no key update skip locked);
+    select ${schema}.renewed(s.idle_ttl) into expiry from ${schema}.stream s
+    where s.shard = at_shard and s.id = stream_id and s.expires_at > statement_timestamp() for no key update skip locked;
+    if found then
+        update ${schema}.stream s set expires_at = expiry where s.shard = at_shard and s.id = stream_id;
+    end if;
 end $$;
 
 -- Whether a failover or a restore has lost the creation of a stream. A deleted one keeps its row until forgotten_at().
@@ -205,25 +259,26 @@ create or replace function ${schema}.forgotten_at(id bigint) returns timestamptz
 $$;
 
 -- Also true of a live stream: its producer may have created it again since the caller found it missing.
-create or replace function ${schema}.was_lost(stream_id bigint) returns boolean language plpgsql stable
+create or replace function ${schema}.was_lost(at_shard int, stream_id bigint) returns boolean language plpgsql stable
 set enable_seqscan = off as $$
 begin
     return ${schema}.forgotten_at(stream_id) - statement_timestamp() between interval '0' and interval '2 hours'
-        and not exists (select from ${schema}.stream s where s.id = stream_id
+        and not exists (select from ${schema}.stream s where s.shard = at_shard and s.id = stream_id
                         and (s.name is null or not ${schema}.unexpired(s.expires_at, s.retained_until)));
 end $$;
 
 -- The plain append, for a group of streams in one statement: one segment each, where the stream's row needs no change.
 -- It decides nothing: an entry that it does not return is untouched, and goes to run_commands().
 create or replace function ${schema}.append_segments(
-    names text[], kinds int[], types text[], tokens bigint[], at_indexes bigint[], counts int[], sizes int[],
-    starts int[], payload bytea)
-returns table (entry int, stream_id bigint, first_index bigint, era bigint) language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+    at_shard int, names text[], kinds int[], types text[], tokens bigint[], at_indexes bigint[], counts int[], sizes int[],
+    starts int[], payload bytea, out entries int[], out ids bigint[], out first_indexes bigint[], out eras bigint[])
+language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     this_era bigint := ${schema}.era();
+    moment timestamptz := statement_timestamp();
+    offsets bigint[];
 begin
-    if current_setting('transaction_isolation') <> 'read committed' then
+    if current_setting('transaction_isolation') <> 'read committed' or not ${schema}.hold_shard(at_shard) then
         return;
     end if;
     -- The locks come first, so that the next statement's snapshot has every earlier append.
@@ -232,26 +287,27 @@ begin
             names[i] := null;
         end if;
     end loop;
-    return query
-    with admitted as (
-        select e.i, h.id, h.next_index, h.size, ${schema}.era_tag(h.first_era, h.era) as era
-        from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
-        cross join lateral (
-            select x.id, x.next_index, x.size, x.state, x.kind, x.producer, x.expires_at, x.idle_ttl, x.compact_at,
-                   x.compacted_to, x.era, x.first_era, x.media_type
-            from ${schema}.stream_head x where x.name = e.name limit 1) h
-        where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
-          and coalesce(h.producer = tokens[e.i], tokens[e.i] = 0 and h.era = this_era)
-          and (at_indexes[e.i] < 0 or at_indexes[e.i] = h.next_index)
-          and (types[e.i] is null or types[e.i] = h.media_type or types[e.i] = ${schema}.essence(h.media_type))
-          and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
-          and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to)),
-    stored as (
-        insert into ${schema}.stream_segment
-        select a.id, a.next_index, a.size + sizes[a.i], statement_timestamp(), counts[a.i], sizes[a.i],
-               substring(payload from starts[a.i] for starts[a.i + 1] - starts[a.i])
-        from admitted a)
-    select a.i, a.id, a.next_index, a.era from admitted a;
+    select array_agg(e.i), array_agg(h.id), array_agg(h.next_index), array_agg(h.size), array_agg(h.era_tag)
+    into entries, ids, first_indexes, offsets, eras
+    from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
+    cross join lateral (
+        select s.id, s.state, s.kind, s.producer, s.expires_at, s.idle_ttl, s.compact_at, s.compacted_to, s.era,
+               s.media_type, ${schema}.era_tag(s.first_era, s.era),
+               coalesce(t.first_index + t.chunk_count, 0) as next_index, coalesce(t.end_offset, 0) as size
+        from ${schema}.stream s left join lateral (
+            select g.first_index, g.chunk_count, g.end_offset from ${schema}.stream_segment g
+            where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true
+        where s.shard = at_shard and s.name = e.name limit 1) h
+    where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
+      and coalesce(h.producer = tokens[e.i], tokens[e.i] = 0 and h.era = this_era)
+      and (at_indexes[e.i] < 0 or at_indexes[e.i] = h.next_index)
+      and (types[e.i] is null or types[e.i] = h.media_type or types[e.i] = ${schema}.essence(h.media_type))
+      and (h.expires_at is null or h.expires_at > moment + coalesce(h.idle_ttl, '0'))
+      and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to);
+    insert into ${schema}.stream_segment
+    select ids[a.n], first_indexes[a.n], offsets[a.n] + sizes[a.i], moment, counts[a.i], sizes[a.i],
+           substring(payload from starts[a.i] for starts[a.i + 1] - starts[a.i]), at_shard
+    from (select generate_series(1, cardinality(entries)) as n, unnest(entries) as i) a;
 end $$;
 
 -- The steps that commands are made of. Their caller holds the stream's lock.
@@ -272,40 +328,44 @@ create or replace function ${schema}.take_lock(name text, wait_millis int) retur
         or (wait_millis > 0 and ${schema}.wait_for_lock(${schema}.lock_key(name), wait_millis))
 $$;
 
--- All nulls if there is no such stream.
-create or replace function ${schema}.head_of(stream_name text, out h ${schema}.stream_head) language plpgsql as $$
-begin
-    select * into h from ${schema}.stream_head x where x.name = stream_name;
-end $$;
-
 -- Under REPEATABLE READ the snapshot may be older than the lock. This raises a serialization failure if the stream's
 -- row has changed since, or its tail has moved.
 create or replace function ${schema}.require_current(h ${schema}.stream_head) returns void language plpgsql as $$
 begin
-    perform from ${schema}.stream s where s.id = h.id for share;
-    insert into ${schema}.stream_segment values (h.id, h.next_index, 0, statement_timestamp(), 0, 0, '')
+    perform from ${schema}.stream s where s.shard = h.shard and s.id = h.id for share;
+    insert into ${schema}.stream_segment values (h.id, h.next_index, 0, statement_timestamp(), 0, 0, '', h.shard)
     on conflict do nothing;
-    delete from ${schema}.stream_segment g where g.stream_id = h.id and g.first_index = h.next_index;
+    delete from ${schema}.stream_segment g where g.shard = h.shard and g.stream_id = h.id and g.first_index = h.next_index;
 end $$;
 
 -- Microseconds since 1970, which stay below 2^53. A counter would be set back by a restore, and use an id twice.
-create or replace function ${schema}.new_id() returns bigint language plpgsql as $$
+-- Each shard has its own remainder, so no two share an id, and an id tells where its stream is.
+create or replace function ${schema}.new_id(at_shard int) returns bigint language plpgsql as $$
 declare
-    by_clock bigint := (date_part('epoch', clock_timestamp()) * 1000000)::bigint;
-    next_id bigint := (select max(s.id) + 1 from ${schema}.stream s);
+    step int := cardinality(${schema}.shards());
+    by_clock bigint := (date_part('epoch', clock_timestamp()) * 1000000)::bigint / step * step + at_shard % step;
+    next_id bigint := (select s.id from ${schema}.stream s where s.shard = at_shard order by s.id desc limit 1) + step;
 begin
     if next_id is null or next_id < by_clock then
         return by_clock;
     end if;
     -- The clock has stepped back. The lock steps over ids that open transactions have taken.
     while not pg_try_advisory_xact_lock(${schema}.lock_key('/' || next_id)) loop
-        next_id := next_id + 1;
+        next_id := next_id + step;
     end loop;
     return next_id;
 end $$;
 
+create or replace function ${schema}.open_stream_in(at_shard int, run_name text) returns text language plpgsql stable as $$
+declare
+    its_name text := (select s.name from ${schema}.stream s where s.shard = at_shard and coalesce(s.run, '') = run_name
+                      and s.state = 'OPEN' and ${schema}.unexpired(s.expires_at, null) limit 1);
+begin
+    return case when its_name is not null then ${schema}.describe(${schema}.head_of(at_shard, its_name)) end;
+end $$;
+
 -- Refuses a creation that needs its run to be idle, if it is not.
-create or replace function ${schema}.run_refusal(run_name text, wait_millis int, out o ${schema}.stream_outcome)
+create or replace function ${schema}.run_refusal(at_shard int, run_name text, wait_millis int, out o ${schema}.stream_outcome)
 language plpgsql as $$
 begin
     -- No stream's name ends in a slash, so this lock is the run's alone.
@@ -313,10 +373,12 @@ begin
         o.verdict := 'BUSY';
         return;
     end if;
-    select 'RUN_BUSY', ${schema}.describe(x) into o.verdict, o.head from ${schema}.stream_head x
-    where coalesce(x.run, '') = run_name and x.state = 'OPEN' and ${schema}.unexpired(x.expires_at, null) limit 1;
-    if not found then
-        update ${schema}.stream s set alone = false where s.run = run_name and s.alone and s.state = 'OPEN'; -- expired
+    o.head := ${schema}.open_stream_in(at_shard, run_name);
+    if o.head is not null then
+        o.verdict := 'RUN_BUSY';
+    else
+        update ${schema}.stream s set alone = false
+        where s.shard = at_shard and s.run = run_name and s.alone and s.state = 'OPEN'; -- expired
     end if;
 end $$;
 
@@ -325,7 +387,7 @@ end $$;
 -- A run's followers take its streams in the order of their places, which must be commit order. An id will do as a place
 -- if it is taken under the run's place_lock(). A creation never waits for that lock, and only a group commit, which has
 -- no wait_millis, may hold it: a caller's transaction could last long. Other streams are left to place_streams().
-create or replace function ${schema}.create_stream(c jsonb, wait_millis int, out o ${schema}.stream_outcome)
+create or replace function ${schema}.create_stream(at_shard int, c jsonb, wait_millis int, out o ${schema}.stream_outcome)
 language plpgsql as $$
 declare
     run_name text := split_part(c ->> 'stream', '/', 1);
@@ -335,20 +397,23 @@ declare
     expiry timestamptz := coalesce((c ->> 'expiresAt')::timestamptz, ${schema}.renewed(ttl));
     in_order boolean := wait_millis = 0 and lost_id is null
         and current_setting('transaction_isolation') = 'read committed';
+    its_era bigint := case when lost_id is null then ${schema}.era() else 0 end;
+    its_id bigint;
 begin
     if is_alone then
-        o := ${schema}.run_refusal(run_name, wait_millis);
+        o := ${schema}.run_refusal(at_shard, run_name, wait_millis);
     end if;
     if in_order then
         in_order := pg_try_advisory_xact_lock(${schema}.place_lock(run_name));
     end if;
     while o.verdict is null loop
+        its_id := coalesce(lost_id, ${schema}.new_id(at_shard));
         insert into ${schema}.stream (
-            id, name, run, media_type, kind, idle_ttl, expires_at, purge_at, alone, era, producer, lease, grace, place)
-        values (coalesce(lost_id, ${schema}.new_id()), c ->> 'stream', run_name, c ->> 'mediaType', (c ->> 'kind')::int,
-                ttl, expiry, expiry, is_alone, case when lost_id is null then ${schema}.era() else 0 end,
-                (c ->> 'token')::bigint, (c ->> 'lease')::interval, (c ->> 'grace')::interval,
-                case when not in_order then 0 end)
+            shard, id, name, run, media_type, kind, idle_ttl, expires_at, purge_at, alone, era, producer, lease, grace,
+            retention, place)
+        values (at_shard, its_id, c ->> 'stream', run_name, c ->> 'mediaType', (c ->> 'kind')::int, ttl, expiry, expiry,
+                is_alone, its_era, (c ->> 'token')::bigint, (c ->> 'lease')::interval, (c ->> 'grace')::interval,
+                (c ->> 'retention')::interval, case when not in_order then 0 end)
         on conflict do nothing;
         exit when found; -- Otherwise another stream got the same microsecond.
         o.verdict := case when lost_id is not null then 'MISSING' end;
@@ -357,25 +422,35 @@ end $$;
 
 -- The database may have lost chunks that readers have seen. Whoever would put other bytes at their indexes leaves a mark.
 create or replace function ${schema}.begin_era(h ${schema}.stream_head) returns void language plpgsql as $$
+declare
+    this_era bigint := ${schema}.era();
+    eras jsonb := coalesce(h.past_eras, '{}') || jsonb_build_object(h.era, h.next_index);
 begin
-    update ${schema}.stream s
-    set era = ${schema}.era(), first_era = coalesce(s.first_era, s.era),
-        past_eras = coalesce(s.past_eras, '{}') || jsonb_build_object(s.era, h.next_index)
-    where s.id = h.id and s.era <> ${schema}.era();
+    if h.era <> this_era then
+        update ${schema}.stream s set era = this_era, first_era = coalesce(s.first_era, s.era), past_eras = eras
+        where s.shard = h.shard and s.id = h.id;
+    end if;
 end $$;
 
--- Each segment is [chunks, uncompressed bytes, start in the payload, length there].
-create or replace function ${schema}.add_segments(id bigint, at_index bigint, size bigint, segments jsonb, payload bytea)
+-- Each segment is [chunks, uncompressed bytes, start in the payload, length there]. Packed ones begin at index 0.
+create or replace function ${schema}.add_segments(h ${schema}.stream_head, segments jsonb, payload bytea, packed boolean)
 returns void language plpgsql as $$
 declare
     g jsonb;
+    data bytea;
+    at_index bigint := case when packed then 0 else h.next_index end;
+    size bigint := h.size;
 begin
     for i in 0 .. jsonb_array_length(segments) - 1 loop
         g := segments -> i;
+        data := substring(payload from (g -> 2)::int for (g -> 3)::int);
         size := size + (g -> 1)::int;
-        insert into ${schema}.stream_segment
-        values (id, at_index, size, statement_timestamp(), (g -> 0)::int, (g -> 1)::int,
-                substring(payload from (g -> 2)::int for (g -> 3)::int));
+        if packed then
+            insert into ${schema}.stream_packed values (h.id, at_index, h.shard, (g -> 0)::int, (g -> 1)::int, data);
+        else
+            insert into ${schema}.stream_segment
+            values (h.id, at_index, size, statement_timestamp(), (g -> 0)::int, (g -> 1)::int, data, h.shard);
+        end if;
         at_index := at_index + (g -> 0)::int;
     end loop;
 end $$;
@@ -386,27 +461,34 @@ create or replace function ${schema}.finish(
 returns void language plpgsql as $$
 declare
     moment timestamptz := statement_timestamp();
-    retained timestamptz := moment + retention;
+    retained timestamptz := moment + coalesce(h.retention, retention);
     expiry timestamptz := coalesce(${schema}.renewed(h.idle_ttl), h.expires_at);
+    subscriber text;
 begin
     update ${schema}.stream s
     set state = end_state, reason = why, ended_at = moment, expires_at = expiry, retained_until = retained,
         purge_at = least(s.purge_at, retained),
+        packed_chunks = case when packed then h.next_index else 0 end,
+        packed_size = case when packed then h.size else 0 end,
         compacted_to = case when packed then h.next_index else s.compacted_to end,
         compact_at = case when packed then null when h.tail_index - s.compacted_to >= 8 then moment else s.compact_at end
-    where s.id = h.id;
-    insert into ${schema}.stream_event (group_name, stream_id, name, state, reason)
-    select u.group_name, h.id, h.name, end_state, why from ${schema}.stream_subscription u
-    where u.group_name >= '' and u.expires_at > moment;
+    where s.shard = h.shard and s.id = h.id;
+    for subscriber in
+        select u.group_name from ${schema}.stream_subscription u
+        where u.shard = h.shard and u.group_name >= '' and u.expires_at > moment
+    loop
+        insert into ${schema}.stream_event (shard, group_name, stream_id, name, state, reason)
+        values (h.shard, subscriber, h.id, h.name, end_state, why);
+    end loop;
 end $$;
 
 -- Frees the name and leaves the rest to purge().
-create or replace function ${schema}.discard(stream_id bigint) returns void language plpgsql as $$
+create or replace function ${schema}.discard(at_shard int, stream_id bigint) returns void language plpgsql as $$
 begin
     update ${schema}.stream s
     set name = null, run = null, state = 'DELETED', reason = null, order_key = null, compact_at = null,
         compacted_to = 0, purge_at = statement_timestamp()
-    where s.id = stream_id;
+    where s.shard = at_shard and s.id = stream_id;
 end $$;
 
 -- The rare conditions of an append.
@@ -425,7 +507,8 @@ declare
     its_number bigint := c ->> 'number';
     p ${schema}.stream_sender;
 begin
-    select * into p from ${schema}.stream_sender x where x.stream_id = h.id and x.sender = c ->> 'sender';
+    select * into p from ${schema}.stream_sender x
+    where x.shard = h.shard and x.stream_id = h.id and x.sender = c ->> 'sender';
     if its_epoch = p.epoch and (its_number = p.number and p.ended or its_number <= p.number and h.state = 'OPEN') then
         o := row('REPEATED', null, p.number, null);
     elsif its_epoch < p.epoch then
@@ -446,15 +529,15 @@ declare
 begin
     if c ? 'sender' then
         insert into ${schema}.stream_sender
-        values (h.id, c ->> 'sender', (c ->> 'epoch')::bigint, (c ->> 'number')::bigint, c ? 'completes')
-        on conflict (stream_id, sender)
+        values (h.id, c ->> 'sender', (c ->> 'epoch')::bigint, (c ->> 'number')::bigint, c ? 'completes', h.shard)
+        on conflict on constraint stream_sender_pkey
         do update set epoch = excluded.epoch, number = excluded.number, ended = excluded.ended;
     end if;
     if c ? 'orderKey' or due is not null or ${schema}.needs_renewal(h.expires_at, h.idle_ttl) then
         update ${schema}.stream s
         set order_key = coalesce(decode(c ->> 'orderKey', 'hex'), s.order_key), expires_at = expiry,
             compact_at = coalesce(due, s.compact_at)
-        where s.id = h.id;
+        where s.shard = h.shard and s.id = h.id;
     end if;
 end $$;
 
@@ -462,8 +545,8 @@ end $$;
 -- is done, and one that returns any has changed nothing.
 
 create or replace function ${schema}.append_command(
-    h ${schema}.stream_head, c jsonb, payload bytea, wait_millis int, retention interval, out o ${schema}.stream_outcome)
-language plpgsql as $$
+    at_shard int, h ${schema}.stream_head, c jsonb, payload bytea, wait_millis int, retention interval,
+    out o ${schema}.stream_outcome) language plpgsql as $$
 declare
     token bigint := c ->> 'token';
     at_index bigint := c ->> 'at';
@@ -490,8 +573,8 @@ begin
     end;
     o.number := sender.number;
     if o.verdict is null and h.id is null then
-        o := ${schema}.create_stream(c, wait_millis);
-        h := ${schema}.head_of(c ->> 'stream');
+        o := ${schema}.create_stream(at_shard, c, wait_millis);
+        h := ${schema}.head_of(at_shard, c ->> 'stream');
     end if;
     if o.verdict is not null then
         return;
@@ -499,8 +582,8 @@ begin
     if token is null and h.era <> ${schema}.era() then
         perform ${schema}.begin_era(h);
     end if;
-    perform ${schema}.add_segments(h.id, h.next_index, h.size, c -> 'segments', payload);
-    h := ${schema}.head_of(h.name);
+    perform ${schema}.add_segments(h, c -> 'segments', payload, false);
+    h := ${schema}.head_of(at_shard, h.name);
     perform ${schema}.note_append(h, c);
     if c ? 'completes' then
         perform ${schema}.finish(h, 'COMPLETED', null, retention);
@@ -511,13 +594,15 @@ end $$;
 -- Gives a stream to a producer. With an id, it is for that stream alone, and takes it only from "replacing": that is a
 -- hand-over, or a claim that the database has lost.
 create or replace function ${schema}.claim_command(
-    h ${schema}.stream_head, c jsonb, wait_millis int, out o ${schema}.stream_outcome) language plpgsql as $$
+    at_shard int, h ${schema}.stream_head, c jsonb, wait_millis int, out o ${schema}.stream_outcome) language plpgsql as $$
 declare
     token bigint := c ->> 'token';
     only_id bigint := c ->> 'id';
+    its_lease interval := c ->> 'lease';
+    its_grace interval := c ->> 'grace';
 begin
-    if h.id is null and (only_id is null or ${schema}.was_lost(only_id)) then
-        o := ${schema}.create_stream(c, wait_millis);
+    if h.id is null and (only_id is null or ${schema}.was_lost(at_shard, only_id)) then
+        o := ${schema}.create_stream(at_shard, c, wait_millis);
         return;
     end if;
     o.verdict := case
@@ -531,15 +616,15 @@ begin
     end;
     if o.verdict is null then
         perform ${schema}.begin_era(h);
-        update ${schema}.stream s
-        set producer = token, lease = (c ->> 'lease')::interval, grace = coalesce((c ->> 'grace')::interval, s.grace)
-        where s.id = h.id;
+        update ${schema}.stream s set producer = token, lease = its_lease, grace = coalesce(its_grace, s.grace)
+        where s.shard = h.shard and s.id = h.id;
         o.displaced := h.producer;
     end if;
 end $$;
 
 -- A producer states the index at which its end belongs, so a hole is never completed. Others may only cut it short.
 -- Any segments that it sends hold all of the stream, and replace those that are stored, unless some are trimmed.
+-- They have a table of their own, so that the pages which a pipe fills with small rows are emptied whole.
 create or replace function ${schema}.end_command(
     h ${schema}.stream_head, c jsonb, payload bytea, retention interval, out o ${schema}.stream_outcome)
 language plpgsql as $$
@@ -557,10 +642,10 @@ begin
     if o.verdict is null then
         perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention, repacks);
         if repacks then -- The row is locked now, which keeps compaction away.
-            h := ${schema}.head_of(h.name); -- First, or it would have to step over every deleted segment.
+            h := ${schema}.head_of(h.shard, h.name); -- First, or it would have to step over every deleted segment.
             o.head := ${schema}.describe(h);
-            delete from ${schema}.stream_segment g where g.stream_id = h.id;
-            perform ${schema}.add_segments(h.id, 0, 0, c -> 'segments', payload);
+            delete from ${schema}.stream_segment g where g.shard = h.shard and g.stream_id = h.id;
+            perform ${schema}.add_segments(h, c -> 'segments', payload, true);
         end if;
         o.displaced := nullif(h.producer, token);
     end if;
@@ -583,7 +668,7 @@ begin
         update ${schema}.stream s
         set producer = -1, lease = s.grace, renewed_at = statement_timestamp(),
             hand_overs = s.hand_overs + (c ? 'renewal')::int
-        where s.id = h.id;
+        where s.shard = h.shard and s.id = h.id;
         o.displaced := h.producer;
     end if;
 end $$;
@@ -601,7 +686,23 @@ begin
         when before_index <= h.kept_from then 'REPEATED'
     end;
     if o.verdict is null then
-        update ${schema}.stream s set kept_from = before_index, purge_at = least(s.purge_at, moment) where s.id = h.id;
+        update ${schema}.stream s set kept_from = before_index, purge_at = least(s.purge_at, moment)
+        where s.shard = h.shard and s.id = h.id;
+    end if;
+end $$;
+
+create or replace function ${schema}.retain_command(h ${schema}.stream_head, c jsonb, out o ${schema}.stream_outcome)
+language plpgsql as $$
+declare
+    span interval := c ->> 'retention';
+begin
+    if h.id is null then
+        o.verdict := 'REPEATED';
+    else
+        update ${schema}.stream s
+        set retention = span, retained_until = ${schema}.later(s.ended_at, span),
+            purge_at = least(s.purge_at, ${schema}.later(s.ended_at, span))
+        where s.shard = h.shard and s.id = h.id;
     end if;
 end $$;
 
@@ -611,45 +712,48 @@ begin
     if h.id is null then
         o.verdict := 'REPEATED';
     else
-        perform ${schema}.discard(h.id);
+        perform ${schema}.discard(h.shard, h.id);
         o.head := ${schema}.describe(h);
         o.displaced := h.producer;
     end if;
 end $$;
 
 -- Runs a JSON array of commands, at most one for each stream, and returns their outcomes in order.
-create or replace function ${schema}.run_commands(commands jsonb, payload bytea, wait_millis int, retention interval)
+create or replace function ${schema}.run_commands(
+    at_shard int, commands jsonb, payload bytea, wait_millis int, retention interval)
 returns setof ${schema}.stream_outcome language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     c jsonb;
     h ${schema}.stream_head;
     o ${schema}.stream_outcome;
 begin
+    perform ${schema}.hold_shard(at_shard);
     for i in 0 .. jsonb_array_length(commands) - 1 loop
         c := commands -> i;
         if not ${schema}.take_lock(c ->> 'stream', wait_millis) then
             return next row('BUSY', null, null, null)::${schema}.stream_outcome;
             continue;
         end if;
-        h := ${schema}.head_of(c ->> 'stream');
+        h := ${schema}.head_of(at_shard, c ->> 'stream');
         if h.id is not null and current_setting('transaction_isolation') <> 'read committed' then
             perform ${schema}.require_current(h);
         end if;
         if not ${schema}.unexpired(h.expires_at, h.retained_until) then
-            perform ${schema}.discard(h.id);
+            perform ${schema}.discard(h.shard, h.id);
             h := null;
         end if;
         case c ->> 'verb'
-            when 'append' then o := ${schema}.append_command(h, c, payload, wait_millis, retention);
-            when 'claim' then o := ${schema}.claim_command(h, c, wait_millis);
+            when 'append' then o := ${schema}.append_command(at_shard, h, c, payload, wait_millis, retention);
+            when 'claim' then o := ${schema}.claim_command(at_shard, h, c, wait_millis);
             when 'end' then o := ${schema}.end_command(h, c, payload, retention);
             when 'abandon' then o := ${schema}.abandon_command(h, c, retention);
             when 'trim' then o := ${schema}.trim_command(h, c);
+            when 'retain' then o := ${schema}.retain_command(h, c);
             when 'delete' then o := ${schema}.delete_command(h);
         end case;
         if o.verdict is null and o.head is null then
-            h := ${schema}.head_of(c ->> 'stream');
+            h := ${schema}.head_of(at_shard, c ->> 'stream');
         end if;
         o.verdict := coalesce(o.verdict, 'DONE');
         o.head := coalesce(o.head, case when h.id is not null then ${schema}.describe(h) end);
@@ -660,138 +764,155 @@ end $$;
 -- Events.
 
 -- A renewal grants an hour more than the term, so that the rows which every end reads are seldom rewritten.
-create or replace function ${schema}.subscribe(groups text[], term interval) returns void language plpgsql as $$
+create or replace function ${schema}.subscribe(at_shard int, groups text[], term interval) returns void language plpgsql as $$
+declare
+    due timestamptz := statement_timestamp() + term;
+    expiry timestamptz := due + interval '1 hour';
+    subscriber text;
 begin
-    insert into ${schema}.stream_subscription (group_name, expires_at)
-    select g, statement_timestamp() + term + interval '1 hour' from unnest(groups) g
-    where not exists (select from ${schema}.stream_subscription u
-                      where u.group_name = g and u.expires_at > statement_timestamp() + term)
-    order by g
-    on conflict (group_name) do update set expires_at = excluded.expires_at;
+    for subscriber in select g from unnest(groups) g order by g loop
+        continue when exists (select from ${schema}.stream_subscription u
+                              where u.shard = at_shard and u.group_name = subscriber and u.expires_at > due);
+        insert into ${schema}.stream_subscription (shard, group_name, expires_at) values (at_shard, subscriber, expiry)
+        on conflict on constraint stream_subscription_pkey do update set expires_at = excluded.expires_at;
+    end loop;
 end $$;
 
 -- Settles events that were taken, then takes up to so many for each wanted group, by putting them off for "claim".
 create or replace function ${schema}.exchange_events(
-    groups text[], ids bigint[], verdicts text[], wanted text[], counts int[], claim interval)
+    at_shard int, groups text[], ids bigint[], verdicts text[], wanted text[], counts int[], claim interval)
 returns table (group_name text, stream_id bigint, name text, state text, reason text) language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
-set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
     moment timestamptz := statement_timestamp();
+    due timestamptz;
     rows tid[];
 begin
     -- Each row is found by its id alone, so that the plan cannot walk all the events of a group.
     for i in 1 .. cardinality(ids) loop
         if verdicts[i] = 'HANDLED' then
             delete from ${schema}.stream_event e
-            where e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
-        else
+            where e.shard = at_shard and e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
+        elsif verdicts[i] = 'FAILED' then
             update ${schema}.stream_event e
-            set attempts = e.attempts + (verdicts[i] = 'FAILED')::int,
-                due_at = moment + case verdicts[i] when 'FAILED' then interval '1 second' * 2 ^ least(e.attempts, 9)
-                                                   when 'HELD' then claim else interval '0' end
-            where e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
+            set attempts = e.attempts + 1, due_at = ${schema}.later(moment, interval '1 second' * 2 ^ least(e.attempts, 9))
+            where e.shard = at_shard and e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
+        else
+            due := case when verdicts[i] = 'HELD' then moment + claim else moment end;
+            update ${schema}.stream_event e set due_at = due
+            where e.shard = at_shard and e.stream_id = ids[i] and e.group_name is not distinct from groups[i];
         end if;
     end loop;
     for i in 1 .. cardinality(wanted) loop
         rows := array(
-            select e.ctid from ${schema}.stream_event e where e.group_name = wanted[i] and e.due_at <= moment
+            select e.ctid from ${schema}.stream_event e
+            where e.shard = at_shard and e.group_name = wanted[i] and e.due_at <= moment
             order by e.due_at limit counts[i] for update skip locked);
+        continue when rows = '{}';
         return query
-        update ${schema}.stream_event e set due_at = moment + claim where e.ctid = any (rows)
+        update ${schema}.stream_event e set due_at = moment + claim where e.shard = at_shard and e.ctid = any (rows)
         returning e.group_name, e.stream_id, e.name, e.state, e.reason;
     end loop;
 end $$;
 
 -- Following a run. A mark is the place of the last stream that a follower has taken, and its anchor is that stream's id.
 
-create or replace function ${schema}.has_unplaced(run_name text) returns boolean language plpgsql stable as $$
+create or replace function ${schema}.has_unplaced(at_shard int, run_name text) returns boolean
+language plpgsql stable as $$
 begin
-    return exists (select from ${schema}.stream s where coalesce(s.run, '') = run_name and s.place = 0
+    return exists (select from ${schema}.stream s where s.shard = at_shard and coalesce(s.run, '') = run_name and s.place = 0
                    and ${schema}.unexpired(s.expires_at, s.retained_until));
 end $$;
 
 -- Puts streams that were committed out of order behind all that have a place.
-create or replace function ${schema}.place_streams(run_name text, max_streams int) returns void language plpgsql as $$
+create or replace function ${schema}.place_streams(at_shard int, run_name text, max_streams int) returns void
+language plpgsql as $$
 declare
     ids bigint[];
+    step int := cardinality(${schema}.shards());
     first_place bigint;
+    last_place bigint;
 begin
-    if not ${schema}.has_unplaced(run_name) or current_setting('transaction_read_only')::boolean then
+    if not ${schema}.has_unplaced(at_shard, run_name) or current_setting('transaction_read_only')::boolean then
         return;
     end if;
-    if ${schema}.wait_for_lock(${schema}.place_lock(run_name), 1000) then
-        ids := array(select s.id from ${schema}.stream s where coalesce(s.run, '') = run_name and s.place = 0
+    if ${schema}.hold_shard(at_shard) and ${schema}.wait_for_lock(${schema}.place_lock(run_name), 1000) then
+        ids := array(select s.id from ${schema}.stream s where s.shard = at_shard and coalesce(s.run, '') = run_name and s.place = 0
                      and ${schema}.unexpired(s.expires_at, s.retained_until)
                      limit max_streams for no key update skip locked);
-        first_place := ${schema}.new_id();
-        update ${schema}.stream s set place = first_place + array_position(ids, s.id) - 1 where s.id = any (ids);
+    end if;
+    if cardinality(ids) > 0 then
+        first_place := ${schema}.new_id(at_shard);
+        last_place := first_place + step * (cardinality(ids) - 1);
+        update ${schema}.stream s set place = first_place + step * (array_position(ids, s.id) - 1)
+        where s.shard = at_shard and s.id = any (ids);
         -- A row like a deleted stream's keeps later ids above these places, even if the clock steps back.
-        insert into ${schema}.stream (id, media_type, kind, state, purge_at)
-        select last_place, '', 0, 'DELETED', ${schema}.forgotten_at(last_place)
-        from (select first_place + cardinality(ids) - 1 as last_place) p where cardinality(ids) > 0
-        on conflict do nothing;
+        insert into ${schema}.stream (shard, id, media_type, kind, state, purge_at)
+        values (at_shard, last_place, '', 0, 'DELETED', ${schema}.forgotten_at(last_place)) on conflict do nothing;
     end if;
 end $$;
 
 -- The first streams after a mark are among these. It is one statement, so it sees none without those before it.
-create or replace function ${schema}.streams_after(run_name text, mark bigint, max_streams int)
-returns table (place bigint, id bigint, name text, is_open boolean) language sql stable as $$
+create or replace function ${schema}.streams_after(at_shard int, run_name text, mark bigint, max_streams int)
+returns table (place bigint, id bigint, name text, is_open boolean) language plpgsql stable as $$
+begin
+    return query
     (select s.id, s.id, s.name, s.state = 'OPEN' from ${schema}.stream s
-     where s.run <= run_name and (s.run, s.id) > (run_name, mark) and s.place is null
+     where s.shard = at_shard and s.run <= run_name and (s.run, s.id) > (run_name, mark) and s.place is null
        and ${schema}.unexpired(s.expires_at, s.retained_until)
      order by s.run, s.id limit max_streams)
     union all
     (select s.place, s.id, s.name, s.state = 'OPEN' from ${schema}.stream s
-     where coalesce(s.run, '') = run_name and s.place > mark and ${schema}.unexpired(s.expires_at, s.retained_until)
-     order by s.place limit max_streams)
-$$;
+     where s.shard = at_shard and coalesce(s.run, '') = run_name and s.place > mark
+       and ${schema}.unexpired(s.expires_at, s.retained_until)
+     order by s.place limit max_streams);
+end $$;
 
 -- A failover loses the newest commits, so if the anchor still has its place, every stream before it has too.
-create or replace function ${schema}.mark_was_lost(mark bigint, anchor bigint) returns boolean language plpgsql stable as $$
+create or replace function ${schema}.mark_was_lost(at_shard int, mark bigint, anchor bigint) returns boolean
+language plpgsql stable as $$
 begin
     return mark <> 0 and coalesce(
-        (select coalesce(s.place, s.id) <> mark from ${schema}.stream s where s.id = anchor),
+        (select coalesce(s.place, s.id) <> mark from ${schema}.stream s where s.shard = at_shard and s.id = anchor),
         ${schema}.forgotten_at(anchor) > statement_timestamp());
 end $$;
 
--- First a row with the newest id of all, and a refusal if there is one in place of a name. Then the heads of the streams
+-- First a row with the newest id in the shard, and a refusal if there is one in place of a name. Then the heads of the streams
 -- in "resumed" that are still there, and then the streams after the mark, in no order.
 create or replace function ${schema}.follow_run(
-    run_name text, mark bigint, anchor bigint, resumed bigint[], max_streams int, max_open int)
+    at_shard int, run_name text, mark bigint, anchor bigint, resumed bigint[], max_streams int, max_open int)
 returns table (place bigint, id bigint, name text, is_open boolean, head text) language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
-set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 begin
-    id := (select max(s.id) from ${schema}.stream s);
-    if ${schema}.mark_was_lost(mark, anchor) then
+    id := (select s.id from ${schema}.stream s where s.shard = at_shard order by s.id desc limit 1);
+    if ${schema}.mark_was_lost(at_shard, mark, anchor) then
         name := 'LOST';
-    elsif exists (select from ${schema}.stream s where coalesce(s.run, '') = run_name and s.state = 'OPEN'
-                  and ${schema}.unexpired(s.expires_at, null) offset max_open) then
+    elsif exists (select from ${schema}.stream s where s.shard = at_shard and coalesce(s.run, '') = run_name
+                  and s.state = 'OPEN' and ${schema}.unexpired(s.expires_at, null) offset max_open) then
         name := 'CROWDED';
     end if;
     return next;
     if name is not null then
         return;
     end if;
-    perform ${schema}.place_streams(run_name, max_streams);
-    return query
-    select null::bigint, e.id, null::text, null::boolean, h.head from unnest(resumed) e (id) cross join lateral (
-        select x.run, ${schema}.describe(x) as head from ${schema}.stream_head x
-        where x.id = e.id and ${schema}.unexpired(x.expires_at, x.retained_until) limit 1) h
-    where h.run = run_name;
-    return query select a.*, null::text from ${schema}.streams_after(run_name, mark, max_streams) a;
+    perform ${schema}.place_streams(at_shard, run_name, max_streams);
+    if resumed <> '{}' then
+        return query
+        select null::bigint, x.id, null::text, null::boolean, ${schema}.describe(x) from ${schema}.stream_head x
+        where x.shard = at_shard and x.id = any (resumed) and x.run is not distinct from run_name
+          and ${schema}.unexpired(x.expires_at, x.retained_until);
+    end if;
+    return query select a.*, null::text from ${schema}.streams_after(at_shard, run_name, mark, max_streams) a;
 end $$;
 
 -- The entries, from 1, for which follow_run() has something to say.
-create or replace function ${schema}.runs_with_news(runs text[], marks bigint[], anchors bigint[])
+create or replace function ${schema}.runs_with_news(at_shard int, runs text[], marks bigint[], anchors bigint[])
 returns setof int language plpgsql stable
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off
-set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 begin
     for i in 1 .. cardinality(runs) loop
-        if exists (select from ${schema}.streams_after(runs[i], marks[i], 1)) or ${schema}.has_unplaced(runs[i])
-            or ${schema}.mark_was_lost(marks[i], anchors[i]) then
+        if exists (select from ${schema}.streams_after(at_shard, runs[i], marks[i], 1))
+            or ${schema}.has_unplaced(at_shard, runs[i]) or ${schema}.mark_was_lost(at_shard, marks[i], anchors[i]) then
             return next i;
         end if;
     end loop;
@@ -800,9 +921,9 @@ end $$;
 -- Upkeep. None of it waits for a lock.
 
 -- Finds the producers that seem to have lost their stream, and renews the leases of so many of the first.
-create or replace function ${schema}.keep_leases(ids bigint[], tokens bigint[], renewed int, out era bigint, out lost bigint[])
-language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+create or replace function ${schema}.keep_leases(
+    at_shard int, ids bigint[], tokens bigint[], renewed int, out era bigint, out lost bigint[])
+language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     moment timestamptz := statement_timestamp();
     held bigint[];
@@ -810,48 +931,52 @@ begin
     if renewed > 0 then
         held := array(
             select x.id from unnest(ids[:renewed], tokens[:renewed]) e (id, token) cross join lateral (
-                select s.id from ${schema}.stream s where s.id = e.id and s.producer = e.token and s.state = 'OPEN'
+                select s.id from ${schema}.stream s
+                where s.shard = at_shard and s.id = e.id and s.producer = e.token and s.state = 'OPEN'
                 for no key update skip locked) x);
-        update ${schema}.stream s set renewed_at = moment where s.id = any (held);
+        update ${schema}.stream s set renewed_at = moment where s.shard = at_shard and s.id = any (held);
     end if;
     era := ${schema}.era();
     lost := array(
         select e.token from unnest(ids, tokens) e (id, token)
-        left join lateral (select s.state, s.producer, s.expires_at from ${schema}.stream s where s.id = e.id limit 1) x
-            on true
+        left join lateral (select s.state, s.producer, s.expires_at from ${schema}.stream s
+                           where s.shard = at_shard and s.id = e.id limit 1) x on true
         where not coalesce(x.state = 'OPEN' and x.producer = e.token and ${schema}.unexpired(x.expires_at, null), false));
 end $$;
 
 -- Every lease. The empty update fails wherever a renewal would, so that such a time is held against nobody.
-create or replace function ${schema}.list_leases()
+create or replace function ${schema}.list_leases(at_shard int)
 returns table (id bigint, name text, token bigint, renewal bigint, term_millis bigint) language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 begin
-    update ${schema}.stream s set renewed_at = null where false;
+    update ${schema}.stream s set renewed_at = null where s.shard = at_shard and s.id = 0;
     return query
     select s.id, s.name, s.producer, coalesce(${schema}.millis(s.renewed_at), 0),
            (date_part('epoch', s.lease) * 1000)::bigint
-    from ${schema}.stream s where s.state = 'OPEN' and s.producer is not null order by s.id;
+    from ${schema}.stream s where s.shard = at_shard and s.state = 'OPEN' and s.producer is not null order by s.id;
 end $$;
 
--- Stamps a retention on the ended streams among the next ones. The last id is null when there are none left.
+-- Stamps a retention on the ended streams among the next ones, unless they have their own.
+-- The last id is null when there are none left.
 create or replace function ${schema}.apply_retention(
-    retention interval, after_id bigint, max_streams int, out last_id bigint, out stamped bigint) language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+    at_shard int, span interval, after_id bigint, max_streams int, out last_id bigint, out stamped bigint)
+language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+declare
+    moment timestamptz := statement_timestamp();
 begin
     select max(x.id) into last_id
-    from (select s.id from ${schema}.stream s where s.id > after_id order by s.id limit max_streams) x;
+    from (select s.id from ${schema}.stream s where s.shard = at_shard and s.id > after_id order by s.id limit max_streams) x;
     update ${schema}.stream s
-    set retained_until = s.ended_at + retention, purge_at = least(s.purge_at, s.ended_at + retention)
-    where s.id > after_id and s.id <= last_id and s.state not in ('OPEN', 'DELETED')
-      and ${schema}.unexpired(s.expires_at, s.retained_until);
+    set retained_until = ${schema}.later(s.ended_at, span), purge_at = least(s.purge_at, ${schema}.later(s.ended_at, span))
+    where s.shard = at_shard and s.id > after_id and s.id <= last_id and s.state not in ('OPEN', 'DELETED')
+      and s.retention is null and coalesce(least(s.expires_at, s.retained_until) > moment, true);
     get diagnostics stamped = row_count;
 end $$;
 
 -- Removes the first segments between two indexes, while max_bytes lasts. The cost is under max_bytes only if none is left.
 -- Each row counts as a kilobyte more than its size, which bounds the rows as well.
 create or replace function ${schema}.free_segments(
-    id bigint, from_index bigint, to_index bigint, max_bytes bigint, out end_index bigint, out cost bigint)
+    at_shard int, id bigint, from_index bigint, to_index bigint, max_bytes bigint, out end_index bigint, out cost bigint)
 language plpgsql as $$
 begin
     select coalesce(max(p.next_index) filter (where p.total - p.own < max_bytes), from_index), coalesce(max(p.total), 0)
@@ -859,10 +984,10 @@ begin
     from (select g.first_index + g.chunk_count as next_index, g.byte_size + 1024 as own,
                  sum(g.byte_size + 1024) over (order by g.first_index rows unbounded preceding) as total
           from ${schema}.stream_segment g
-          where g.stream_id = id and g.first_index >= from_index and g.first_index < to_index
+          where g.shard = at_shard and g.stream_id = id and g.first_index >= from_index and g.first_index < to_index
           order by g.first_index limit max_bytes / 1024 + 1) p;
     delete from ${schema}.stream_segment g
-    where g.stream_id = id and g.first_index >= from_index and g.first_index < end_index;
+    where g.shard = at_shard and g.stream_id = id and g.first_index >= from_index and g.first_index < end_index;
 end $$;
 
 -- Removes some of what is trimmed from a stream whose row is locked, says when it is next due, and returns the cost.
@@ -871,34 +996,38 @@ create or replace function ${schema}.free_trimmed(s ${schema}.stream, max_bytes 
 language plpgsql as $$
 declare
     edge bigint := (select g.first_index from ${schema}.stream_segment g
-                    where g.stream_id = s.id and g.first_index <= s.kept_from order by g.first_index desc limit 1);
-    batch record := ${schema}.free_segments(s.id, s.freed_to, edge, max_bytes);
+                    where g.shard = s.shard and g.stream_id = s.id and g.first_index <= s.kept_from
+                    order by g.first_index desc limit 1);
+    batch record := ${schema}.free_segments(s.shard, s.id, s.freed_to, edge, max_bytes);
     due timestamptz := case when batch.cost < max_bytes then least(s.expires_at, s.retained_until)
                             else statement_timestamp() end;
 begin
     update ${schema}.stream_segment g set data = ''
-    where g.stream_id = s.id and g.first_index = edge and edge + g.chunk_count <= s.kept_from;
+    where g.shard = s.shard and g.stream_id = s.id and g.first_index = edge and edge + g.chunk_count <= s.kept_from;
+    delete from ${schema}.stream_packed g
+    where g.shard = s.shard and g.stream_id = s.id and g.first_index + g.chunk_count <= s.kept_from;
     update ${schema}.stream x
     set freed_to = batch.end_index, compacted_to = greatest(x.compacted_to, batch.end_index), purge_at = due
-    where x.id = s.id;
+    where x.shard = s.shard and x.id = s.id;
     return batch.cost;
 end $$;
 
 -- Discards some expired streams and removes some of what is discarded or trimmed. Returns whether it did anything.
-create or replace function ${schema}.purge(max_streams int, max_bytes bigint) returns boolean language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+create or replace function ${schema}.purge(at_shard int, max_streams int, max_bytes bigint) returns boolean
+language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     due record;
     s ${schema}.stream;
     batch record;
     worked boolean := false;
+    forgotten timestamptz;
 begin
     for due in
-        select x.id from ${schema}.stream x where x.purge_at <= statement_timestamp()
+        select x.id from ${schema}.stream x where x.shard = at_shard and x.purge_at <= statement_timestamp()
         order by x.purge_at limit max_streams
     loop
-        exit when max_bytes <= 0;
-        select * into s from ${schema}.stream x where x.id = due.id for update skip locked;
+        exit when max_bytes <= 0 or not ${schema}.hold_shard(at_shard);
+        select * into s from ${schema}.stream x where x.shard = at_shard and x.id = due.id for update skip locked;
         continue when not found;
         if s.name is not null then
             if ${schema}.unexpired(s.expires_at, s.retained_until) then
@@ -910,70 +1039,81 @@ begin
             s.compacted_to := 0;
         end if;
         worked := true;
-        batch := ${schema}.free_segments(s.id, s.compacted_to, 9223372036854775807, max_bytes);
+        batch := ${schema}.free_segments(s.shard, s.id, s.compacted_to, 9223372036854775807, max_bytes);
         max_bytes := max_bytes - batch.cost;
-        if max_bytes > 0 then
-            delete from ${schema}.stream_sender x where x.stream_id = s.id;
-            delete from ${schema}.stream x where x.id = s.id and ${schema}.forgotten_at(s.id) <= statement_timestamp();
-            continue when found;
+        if s.packed_chunks > 0 then
+            delete from ${schema}.stream_packed g where g.shard = at_shard and g.stream_id = s.id;
+            max_bytes := max_bytes - case when found then s.packed_size else 0 end;
         end if;
-        perform ${schema}.discard(s.id);
+        forgotten := ${schema}.forgotten_at(s.id);
+        if max_bytes > 0 then
+            delete from ${schema}.stream_sender x where x.shard = at_shard and x.stream_id = s.id;
+            if forgotten <= statement_timestamp() then
+                delete from ${schema}.stream x where x.shard = at_shard and x.id = s.id;
+                continue;
+            end if;
+        end if;
+        perform ${schema}.discard(at_shard, s.id);
         update ${schema}.stream x
-        set compacted_to = batch.end_index,
-            purge_at = case when max_bytes > 0 then ${schema}.forgotten_at(s.id) else x.purge_at end
-        where x.id = s.id;
+        set compacted_to = batch.end_index, purge_at = case when max_bytes > 0 then forgotten else x.purge_at end
+        where x.shard = at_shard and x.id = s.id;
     end loop;
     return worked;
 end $$;
 
 -- Drops some events of the groups that nobody serves any more. Returns whether there were any. A group's own row stays
 -- a day longer, for a transaction that ended a stream in time and has yet to commit.
-create or replace function ${schema}.purge_events(max_events int) returns boolean language plpgsql
+create or replace function ${schema}.purge_events(at_shard int, max_events int) returns boolean language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
     lapsed text;
+    rows tid[];
+    yesterday timestamptz := statement_timestamp() - interval '1 day';
 begin
     for lapsed in
         select u.group_name from ${schema}.stream_subscription u
-        where u.group_name >= '' and u.expires_at <= statement_timestamp() for update skip locked
+        where u.shard = at_shard and u.group_name >= '' and u.expires_at <= statement_timestamp() for update skip locked
     loop
-        delete from ${schema}.stream_event e where e.ctid = any (array(
-            select x.ctid from ${schema}.stream_event x where x.group_name = lapsed
-            order by x.due_at limit max_events for update skip locked));
+        rows := array(select x.ctid from ${schema}.stream_event x where x.shard = at_shard and x.group_name = lapsed
+                      order by x.due_at limit max_events for update skip locked);
+        delete from ${schema}.stream_event e where e.shard = at_shard and e.ctid = any (rows);
         if found then
             return true;
         end if;
         delete from ${schema}.stream_subscription u
-        where u.group_name = lapsed and u.expires_at <= statement_timestamp() - interval '1 day';
+        where u.shard = at_shard and u.group_name = lapsed and u.expires_at <= yesterday;
     end loop;
     return false;
 end $$;
 
 -- Takes one stream that is due for compaction, by putting it off for a minute. The new time is the claim.
-create or replace function ${schema}.claim_compaction(delay interval)
+create or replace function ${schema}.claim_compaction(at_shard int, delay interval)
 returns table (id bigint, name text, from_index bigint, claim timestamptz) language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 begin
-    return query
-    update ${schema}.stream s set compact_at = statement_timestamp() + interval '1 minute'
-    where s.id = (select x.id from ${schema}.stream x where x.compact_at <= statement_timestamp() - delay
-                  order by x.compact_at limit 1 for no key update skip locked)
-    returning s.id, s.name, s.compacted_to, s.compact_at;
+    select s.id, s.name, s.compacted_to, statement_timestamp() + interval '1 minute' into id, name, from_index, claim
+    from ${schema}.stream s where s.shard = at_shard and s.compact_at <= statement_timestamp() - delay
+    order by s.compact_at limit 1 for no key update skip locked;
+    if found then
+        update ${schema}.stream s set compact_at = claim where s.shard = at_shard and s.id = claim_compaction.id;
+        return next;
+    end if;
 end $$;
 
 -- The next segments, with the data of only the small ones.
-create or replace function ${schema}.read_loose(id bigint, from_index bigint, small int, max_segments int, max_bytes int)
+create or replace function ${schema}.read_loose(
+    at_shard int, id bigint, from_index bigint, small int, max_segments int, max_bytes int)
 returns table (first_index bigint, chunk_count int, data bytea, is_tail boolean) language plpgsql stable
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 begin
     return query
     select p.first_index, p.chunk_count, case when p.is_small then nullif(p.data, '') end,
-           p.first_index = (select t.first_index from ${schema}.stream_segment t where t.stream_id = id
-                            order by t.first_index desc limit 1)
+           p.first_index = (select t.first_index from ${schema}.stream_segment t
+                            where t.shard = at_shard and t.stream_id = id order by t.first_index desc limit 1)
     from (select g.first_index, g.chunk_count, g.data, g.byte_size + 4 * g.chunk_count < small as is_small,
                  sum(g.byte_size + 4 * g.chunk_count) filter (where g.byte_size + 4 * g.chunk_count < small)
                      over (order by g.first_index rows unbounded preceding) as bytes
-          from ${schema}.stream_segment g where g.stream_id = id and g.first_index >= from_index
+          from ${schema}.stream_segment g where g.shard = at_shard and g.stream_id = id and g.first_index >= from_index
           order by g.first_index limit max_segments) p
     where coalesce(p.bytes, 0) <= max_bytes;
 end $$;
@@ -981,35 +1121,112 @@ end $$;
 -- Replaces runs of segments by their merged forms, unless the stream was deleted or compacted by someone else since.
 -- A claim that is passed is given up, unless the stream's end has asked for another round.
 create or replace function ${schema}.compact(
-    id bigint, from_index bigint, to_index bigint, claim timestamptz,
+    at_shard int, id bigint, from_index bigint, to_index bigint, claim timestamptz,
     first_indexes bigint[], counts int[], starts int[], payload bytea)
 returns boolean language plpgsql
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     old record;
 begin
-    perform from ${schema}.stream s where s.id = compact.id and s.name is not null and s.compacted_to = from_index
+    perform ${schema}.hold_shard(at_shard);
+    perform from ${schema}.stream s
+    where s.shard = at_shard and s.id = compact.id and s.name is not null and s.compacted_to = from_index
     for no key update skip locked;
     if not found then
         return false;
     end if;
     for i in 1 .. cardinality(counts) loop
-        with removed as (
-            delete from ${schema}.stream_segment g
-            where g.stream_id = id and g.first_index >= first_indexes[i] and g.first_index < first_indexes[i] + counts[i]
-            returning g.chunk_count, g.byte_size, g.end_offset, g.appended_at)
-        select sum(r.chunk_count) as chunks, sum(r.byte_size) as bytes, max(r.end_offset) as end_offset,
-               max(r.appended_at) as appended_at
-        into old from removed r;
+        select sum(g.chunk_count) as chunks, sum(g.byte_size) as bytes, max(g.end_offset) as end_offset,
+               max(g.appended_at) as appended_at
+        into old from ${schema}.stream_segment g
+        where g.shard = at_shard and g.stream_id = id
+          and g.first_index >= first_indexes[i] and g.first_index < first_indexes[i] + counts[i];
         if old.chunks is distinct from counts[i] then
             raise 'the segments of stream % changed at index %', id, first_indexes[i];
         end if;
+        delete from ${schema}.stream_segment g
+        where g.shard = at_shard and g.stream_id = id
+          and g.first_index >= first_indexes[i] and g.first_index < first_indexes[i] + counts[i];
         insert into ${schema}.stream_segment
         values (id, first_indexes[i], old.end_offset, old.appended_at, counts[i], old.bytes,
-                substring(payload from starts[i] for starts[i + 1] - starts[i]));
+                substring(payload from starts[i] for starts[i + 1] - starts[i]), at_shard);
     end loop;
     update ${schema}.stream s
     set compacted_to = to_index, compact_at = case when s.compact_at = claim then null else s.compact_at end
-    where s.id = compact.id;
+    where s.shard = at_shard and s.id = compact.id;
     return true;
 end $$;
+
+-- Installation.
+
+-- Prepares the functions that nodes call. Generic plans save a sixth of the work, but Citus cannot use them.
+create or replace function ${schema}.prepare_calls() returns void language plpgsql as $$
+declare
+    call regprocedure;
+begin
+    for call in
+        select p.oid from pg_proc p where p.pronamespace = '${schema}'::regnamespace and p.proname in (
+            'read_page', 'read_tails', 'list_streams', 'renew_ttl', 'was_lost', 'append_segments', 'run_commands',
+            'subscribe', 'exchange_events', 'follow_run', 'runs_with_news', 'keep_leases', 'list_leases',
+            'apply_retention', 'purge', 'purge_events', 'claim_compaction', 'read_loose', 'compact')
+    loop
+        if ${schema}.shards() = '{0}' then
+            execute format('alter function %s set plan_cache_mode = force_generic_plan', call);
+        else
+            execute format('alter function %s reset plan_cache_mode', call);
+            perform create_distributed_function(call, '$1', colocate_with := '${schema}.stream', force_delegation := true);
+        end if;
+    end loop;
+end $$;
+
+-- Spreads empty tables over the workers of a Citus cluster, by default in two shards for each. Safe to repeat.
+create or replace function ${schema}.distribute(shard_count int default null) returns void language plpgsql as $$
+declare
+    relation text;
+    key text;
+    helper text;
+    shard_values int[];
+begin
+    lock table ${schema}.stream in share row exclusive mode;
+    if ${schema}.shards() <> '{0}' then
+        return;
+    end if;
+    if exists (select from ${schema}.stream s where s.name is not null) then
+        raise 'the schema already holds streams that are not distributed';
+    end if;
+    shard_count := coalesce(shard_count, 2 * (select greatest(count(*), 1) from pg_dist_node n
+                                              where n.isactive and n.shouldhaveshards and n.noderole = 'primary'));
+    set local citus.multi_shard_modify_mode = sequential;
+    -- A unique key must include the shard. It comes last, so that plans stay as they are on one server.
+    for relation, key in values
+        ('stream', 'id'), ('stream_segment', 'stream_id, first_index'), ('stream_packed', 'stream_id, first_index'),
+        ('stream_sender', 'stream_id, sender'), ('stream_event', 'stream_id, group_name'),
+        ('stream_subscription', 'group_name')
+    loop
+        execute format('truncate ${schema}.%1$I; alter table ${schema}.%1$I drop constraint %2$I, add constraint %2$I primary key (%3$s, shard)',
+                       relation, relation || '_pkey', key);
+        if relation = 'stream' then
+            alter table ${schema}.stream drop constraint stream_name_key, add constraint stream_name_key unique (name, shard);
+            drop index ${schema}.stream_alone_in_run;
+            create unique index stream_alone_in_run on ${schema}.stream (run, shard) where alone and state = 'OPEN';
+            perform create_distributed_table('${schema}.stream', 'shard', colocate_with := 'none', shard_count := shard_count);
+        else
+            perform create_distributed_table(('${schema}.' || relation)::regclass, 'shard', colocate_with := '${schema}.stream');
+        end if;
+    end loop;
+    -- Citus hashes these values. The nth lands in the nth of its shards, and leaves the remainder n. See new_id().
+    shard_values := array(
+        select (select v from generate_series(shard_count + d.n, 10000 * shard_count, shard_count) v
+                where get_shard_id_for_distribution_column('${schema}.stream', v) = d.shardid limit 1)
+        from (select shardid, (row_number() over (order by shardid) - 1)::int as n from pg_dist_shard
+              where logicalrelid = '${schema}.stream'::regclass) d order by d.n);
+    execute format('create or replace function ${schema}.shards() returns int[] language sql immutable as %L',
+                   format('select %L::int[]', shard_values));
+    -- Citus has kept the functions that mention a table from the workers. Defining them again sends them.
+    for helper in select pg_get_functiondef(p.oid) from pg_proc p where p.pronamespace = '${schema}'::regnamespace order by p.oid loop
+        execute helper;
+    end loop;
+    perform ${schema}.prepare_calls();
+end $$;
+
+select ${schema}.prepare_calls();

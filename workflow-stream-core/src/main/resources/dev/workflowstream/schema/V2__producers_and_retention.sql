@@ -26,7 +26,43 @@ alter table ${schema}.stream
     add kept_from      bigint not null default 0, -- the chunks before it are trimmed
     add freed_to       bigint not null default 0, -- no segment starts before it
     add place          bigint,          -- in its run, if that is not its id; 0 until it has one. See create_stream()
-    add retained_until timestamptz;     -- stamped when it ends
+    add retention      interval,        -- its own, in place of that of the node that ends it
+    add retained_until timestamptz,     -- stamped when it ends
+    add packed_chunks  int not null default 0, -- if not 0, its chunks are in stream_packed
+    add packed_size    int not null default 0,
+    add shard          int not null default 0;
+
+-- The values that the shard columns take. Only distribute() changes them.
+create function ${schema}.shards() returns int[] language sql immutable as $$ select '{0}'::int[] $$;
+
+alter table ${schema}.stream_segment add shard int not null default 0;
+alter table ${schema}.stream_sender add shard int not null default 0;
+
+-- The segments of streams that their producer has packed at their end.
+create table ${schema}.stream_packed (
+    stream_id   bigint not null,
+    first_index bigint not null,
+    shard       int    not null,
+    chunk_count int    not null,
+    byte_size   int    not null,
+    data        bytea  not null,
+    primary key (stream_id, first_index)
+) with (toast_tuple_target = 8160);
+
+alter table ${schema}.stream_packed alter data set storage external;
+
+-- The roles that may use the segments may use these too.
+do $$
+declare
+    granted record;
+begin
+    for granted in
+        select a.privilege_type, case when a.grantee = 0 then 'public' else a.grantee::regrole::text end as role
+        from pg_class c, aclexplode(c.relacl) a where c.oid = '${schema}.stream_segment'::regclass
+    loop
+        execute format('grant %s on ${schema}.stream_packed to %s', granted.privilege_type, granted.role);
+    end loop;
+end $$;
 
 alter table ${schema}.stream rename lease_until to renewed_at; -- only whether it changes matters
 
@@ -42,11 +78,13 @@ create unique index stream_alone_in_run on ${schema}.stream (run) where alone an
 alter table ${schema}.stream_subscription
     drop singleton,
     add group_name text collate "C" not null default '',
+    add shard int not null default 0,
     add primary key (group_name);
 
 alter table ${schema}.stream_event
     drop constraint stream_event_pkey,
     add group_name text collate "C" not null default '',
+    add shard int not null default 0,
     add primary key (stream_id, group_name);
 
 drop index ${schema}.stream_event_due;

@@ -83,7 +83,7 @@ class SurvivalTest {
         running.awaitTokens(50);
         endedMeanwhile.end();
         whollyLost.end();
-        String chunks = "select sum(chunk_count) from " + nodes.schema + ".stream_segment";
+        String chunks = "select sum(next_index) from " + nodes.schema + ".stream_head";
         assertThat(primary.sql().queryForObject(chunks, long.class)
                         - replica.sql().queryForObject(chunks, long.class))
                 .isGreaterThan(MANY * 25);

@@ -102,11 +102,11 @@ public final class Node implements StreamNode {
         Pools own = pools == null ? onlyPoolBehind(dataSource) : pools;
         Sql sql = new Sql(settings);
         new SchemaInstaller(sql)
-                .prepare(settings.getSchema().getMode(), own.main(), requireNonNullElse(own.reserve(), own.main()));
+                .prepare(settings.getSchema(), own.main(), requireNonNullElse(own.reserve(), own.main()));
         Database database = new Database(own, threads);
         CallerTransaction transaction = new CallerTransaction(
                 dataSource, database, settings.getDeadlines().getPage());
-        return new Node(new Context(settings, mapper, threads, database, transaction, measurements), sql);
+        return new Node(new Context(settings, mapper, threads, database, sql.shards(), transaction, measurements), sql);
     }
 
     private static Pools onlyPoolBehind(DataSource dataSource) {

@@ -62,6 +62,13 @@ final class SettingsCheck {
         if (settings.getSchema().getMode() == null) {
             throw invalid("schema.mode", null, "migrate, validate or none");
         }
+        if (settings.getSchema().getDistribution() == null) {
+            throw invalid("schema.distribution", null, "none or citus");
+        }
+        Integer shards = settings.getSchema().getShards();
+        if (shards != null) {
+            within("schema.shards", shards, 1, 128);
+        }
     }
 
     /** For a duration, which is also at most a hundred years. */

@@ -1,9 +1,6 @@
 package dev.workflowstream.internal.node;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.workflowstream.Batch;
-import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
@@ -118,10 +115,12 @@ final class Writer implements StreamWriter {
 
     @Override
     public long applyRetention(Duration retention) {
-        if (retention.compareTo(Duration.ofMillis(1)) < 0) {
-            throw new InvalidStreamInputException("*", "a retention is at least 1 ms, not " + retention);
-        }
-        return purger.applyRetention(requireNonNull(Commands.duration("*", "a retention", retention), "retention"));
+        return purger.applyRetention(Commands.retention("*", retention));
+    }
+
+    @Override
+    public void applyRetention(String stream, Duration retention) {
+        run(new Command.Retain(Names.stream(stream), Commands.retention(stream, retention)));
     }
 
     private Outcome run(Command command) {

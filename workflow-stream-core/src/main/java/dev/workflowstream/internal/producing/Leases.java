@@ -7,6 +7,7 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
+import dev.workflowstream.internal.storage.Shards;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,9 +24,10 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Renews the leases of this node's producers, all in one statement, and has a producer look at its stream when it seems
+ * Renews the leases of this node's producers, in one statement for each shard, and has a producer look at its stream when it seems
  * to have lost it. All of them look when the database may have lost commits, and so do those that ended a short while
  * ago, since their end may be among those commits. Any thread may call.
  */
@@ -58,7 +61,7 @@ final class Leases {
     private final Map<Long, Ended> ended = new LinkedHashMap<>();
 
     private final AtomicLong hints = new AtomicLong();
-    private long era;
+    private final Map<Integer, Long> eras = new HashMap<>();
 
     Leases(Context context, LeaseStore store, ProducerMemory memory, Pacer pacer) {
         this.pacer = pacer;
@@ -121,13 +124,28 @@ final class Leases {
         if (open.isEmpty() && !hasEnded()) {
             return;
         }
+        List<Integer> shards = context.shards().all(context.database(), patience(context.settings()));
+        Map<Integer, List<Held>> parts =
+                Shards.split(shards, List.copyOf(open.values()), held -> held.outbox.claim().stream());
+        Shards.inEach(shards, shard -> {
+            if (keep(shard, parts.getOrDefault(shard, List.of()))) {
+                Stream.concat(open().stream(), ended().stream().map(Ended::outbox))
+                        .filter(outbox -> Shards.of(shards, outbox.claim().stream()) == shard)
+                        .forEach(Outbox::check);
+            }
+        });
+        forget(oldest -> oldest.keptUntil().passed());
+    }
+
+    /** Returns whether the shard is in a new era. */
+    private boolean keep(int shard, List<Held> all) throws SQLException {
         long now = System.nanoTime();
         long renewedBefore = now - leaseTime.dividedBy(6).toNanos();
         long heardBefore = now - 2 * pacer.delay().toNanos();
         List<Held> renewing = new ArrayList<>();
         List<Command.Claim> claims = new ArrayList<>();
         List<Command.Claim> silent = new ArrayList<>();
-        for (Held held : open.values()) {
+        for (Held held : all) {
             if (held.outbox.claimed.isDone() && !held.outbox.claimed.isCompletedExceptionally()) {
                 if (held.renewedAt - renewedBefore <= 0) {
                     renewing.add(held);
@@ -143,18 +161,15 @@ final class Leases {
                 .toArray();
         long[] tokens = claims.stream().mapToLong(Command.Claim::token).toArray();
         LeaseStore.Standing standing = context.database()
-                .call(patience(context.settings()), connection -> store.keep(connection, ids, tokens, renewing.size()));
+                .call(
+                        patience(context.settings()),
+                        connection -> store.keep(connection, shard, ids, tokens, renewing.size()));
         for (Held held : renewing) {
             held.renewedAt = now;
             held.outbox.trim();
         }
         standing.lost().stream().map(open::get).filter(Objects::nonNull).forEach(held -> held.outbox.check());
-        if (standing.era() != era) {
-            era = standing.era();
-            open().forEach(Outbox::check);
-            ended().forEach(each -> each.outbox().check());
-        }
-        forget(oldest -> oldest.keptUntil().passed());
+        return !Objects.equals(eras.put(shard, standing.era()), standing.era());
     }
 
     synchronized void forget(long token) {

@@ -3,13 +3,16 @@ package dev.workflowstream.internal.producing;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
+import dev.workflowstream.internal.storage.Shards;
 import dev.workflowstream.internal.writing.Write;
 import dev.workflowstream.internal.writing.Writes;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -26,7 +29,8 @@ public final class Reaper {
     private final LeaseStore store;
     private final Writes writes;
     private final HandOvers handOvers;
-    private final LeaseWatch watch;
+    private final Map<Integer, LeaseWatch> watches = new HashMap<>();
+    private final Duration period;
     private final Job job;
 
     public Reaper(Context context, LeaseStore store, Writes writes, HandOvers handOvers) {
@@ -34,8 +38,7 @@ public final class Reaper {
         this.store = store;
         this.writes = writes;
         this.handOvers = handOvers;
-        Duration period = context.settings().getLeaseTime().dividedBy(LOOKS_IN_A_LEASE);
-        this.watch = new LeaseWatch(Leases.term(context.settings()), period.multipliedBy(2));
+        this.period = context.settings().getLeaseTime().dividedBy(LOOKS_IN_A_LEASE);
         this.job = new Job(context.threads(), "reaper", period.dividedBy(10), this::run);
         context.threads().every(period, job::request);
     }
@@ -48,7 +51,14 @@ public final class Reaper {
     }
 
     private void run() throws SQLException {
-        List<LeaseStore.Lease> leases = context.database().call(Leases.patience(context.settings()), store::list);
+        Shards.inEach(context.shards().all(context.database(), Leases.patience(context.settings())), this::look);
+    }
+
+    private void look(int shard) throws SQLException {
+        List<LeaseStore.Lease> leases = context.database()
+                .call(Leases.patience(context.settings()), connection -> store.list(connection, shard));
+        LeaseWatch watch = watches.computeIfAbsent(
+                shard, first -> new LeaseWatch(Leases.term(context.settings()), period.multipliedBy(2)));
         leases.stream()
                 .filter(lease -> lease.token() == Command.AWAITING_PRODUCER)
                 .forEach(handOvers::offer);

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -205,9 +206,15 @@ final class TailRegistry {
 
     /** Sends every follower away. */
     void endAll(Tail.Ending ending) {
+        endAll(stream -> true, ending);
+    }
+
+    void endAll(Predicate<String> streams, Tail.Ending ending) {
         List<Signal> toWake = new ArrayList<>();
         synchronized (this) {
-            List.copyOf(byKey.values()).forEach(tail -> end(tail, ending, toWake));
+            List.copyOf(byKey.values()).stream()
+                    .filter(tail -> streams.test(tail.key.stream()))
+                    .forEach(tail -> end(tail, ending, toWake));
         }
         toWake.forEach(Signal::raise);
     }

@@ -37,6 +37,7 @@ public sealed interface Command {
             json.put("mediaType", options.mediaType()).put("kind", Head.bit(kind));
             put(json, "expiresAt", options.expiresAt());
             put(json, "idleTtl", options.idleTtl());
+            put(json, "retention", options.retention());
             flag(json, "alone", options.aloneInRun());
         }
     }
@@ -157,6 +158,15 @@ public sealed interface Command {
         @Override
         public ObjectNode toJson() {
             return begin("trim", stream, NO_PRODUCER, before);
+        }
+    }
+
+    /** Gives a stream a retention of its own, counted from its end. Safe to repeat. */
+    record Retain(String stream, Duration retention) implements Command {
+
+        @Override
+        public ObjectNode toJson() {
+            return begin("retain", stream, NO_PRODUCER, AT_TAIL).put("retention", Sql.interval(retention));
         }
     }
 

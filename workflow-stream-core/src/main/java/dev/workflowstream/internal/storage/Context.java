@@ -11,5 +11,6 @@ public record Context(
         ObjectMapper mapper,
         Threads threads,
         Database database,
+        Shards shards,
         CallerTransaction transaction,
         Measurements measurements) {}

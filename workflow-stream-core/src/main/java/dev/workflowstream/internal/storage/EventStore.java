@@ -5,7 +5,9 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.spi.EndedEvents;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -24,19 +26,46 @@ public final class EventStore implements EndedEvents {
 
     @Override
     public void subscribe(Collection<String> groups) throws SQLException {
-        call(connection -> Sql.execute(
-                connection,
-                sql.of("select {schema}.subscribe(?::text[], ?::text::interval)"),
-                groups.toArray(String[]::new),
-                Sql.interval(SUBSCRIPTION)));
+        Shards.inEach(
+                shards(),
+                shard -> call(connection -> Sql.execute(
+                        connection,
+                        sql.of("select {schema}.subscribe(?, ?::text[], ?::text::interval)"),
+                        shard,
+                        groups.toArray(String[]::new),
+                        Sql.interval(SUBSCRIPTION))));
     }
 
+    /** The events of a worker that is down come again later. */
     @Override
     public List<Taken> exchange(List<Report> reports, Map<String, Integer> wanted) throws SQLException {
+        List<Integer> shards = shards();
+        List<Taken> taken = new ArrayList<>();
+        Map<String, Integer> room = new HashMap<>(wanted);
+        Shards.inReachable(shards, shard -> {
+            List<Report> own = reports.stream()
+                    .filter(report -> Shards.of(shards, report.streamId()) == shard)
+                    .toList();
+            if (!own.isEmpty() || !room.isEmpty()) {
+                for (Taken each : exchange(shard, own, room)) {
+                    taken.add(each);
+                    room.computeIfPresent(each.group(), (group, left) -> left == 1 ? null : left - 1);
+                }
+            }
+        });
+        return taken;
+    }
+
+    private List<Integer> shards() throws SQLException {
+        return context.shards()
+                .all(context.database(), context.settings().getDeadlines().getPage());
+    }
+
+    private List<Taken> exchange(int shard, List<Report> reports, Map<String, Integer> wanted) throws SQLException {
         return call(connection -> Sql.query(
                 connection,
                 sql.of(
-                        "select * from {schema}.exchange_events(?::text[], ?, ?::text[], ?::text[], ?, ?::text::interval)"),
+                        "select * from {schema}.exchange_events(?, ?::text[], ?, ?::text[], ?::text[], ?, ?::text::interval)"),
                 (row, n) -> new Taken(
                         row.getString(1),
                         new StreamEndedEvent(
@@ -44,6 +73,7 @@ public final class EventStore implements EndedEvents {
                                 row.getString(3),
                                 StreamState.valueOf(row.getString(4)),
                                 row.getString(5))),
+                shard,
                 reports.stream().map(Report::group).toArray(String[]::new),
                 reports.stream().mapToLong(Report::streamId).toArray(),
                 reports.stream().map(report -> report.verdict().name()).toArray(String[]::new),

@@ -35,19 +35,19 @@ public final class LeaseStore {
     private final String list;
 
     public LeaseStore(Sql sql) {
-        keep = sql.of("select * from {schema}.keep_leases(?, ?, ?)");
-        list = sql.of("select * from {schema}.list_leases()");
+        keep = sql.of("select * from {schema}.keep_leases(?, ?, ?, ?)");
+        list = sql.of("select * from {schema}.list_leases(?)");
     }
 
     /** Checks them all, and renews the first {@code renewed} of them. */
-    public Standing keep(Connection connection, long[] ids, long[] tokens, int renewed) throws SQLException {
+    public Standing keep(Connection connection, int shard, long[] ids, long[] tokens, int renewed) throws SQLException {
         RowMapper<Standing> mapper = (row, n) ->
                 new Standing(row.getLong(1), List.of((Long[]) row.getArray(2).getArray()));
-        return Sql.query(connection, keep, mapper, ids, tokens, renewed).get(0);
+        return Sql.query(connection, keep, mapper, shard, ids, tokens, renewed).get(0);
     }
 
-    /** Every node's leases. It fails on a database that could not take a renewal. */
-    public List<Lease> list(Connection connection) throws SQLException {
+    /** Every node's leases in a shard. It fails on a database that could not take a renewal. */
+    public List<Lease> list(Connection connection, int shard) throws SQLException {
         return Sql.query(
                 connection,
                 list,
@@ -56,6 +56,7 @@ public final class LeaseStore {
                         row.getString(2),
                         row.getLong(3),
                         row.getLong(4),
-                        row.getObject(5) == null ? null : Duration.ofMillis(row.getLong(5))));
+                        row.getObject(5) == null ? null : Duration.ofMillis(row.getLong(5))),
+                shard);
     }
 }

@@ -10,12 +10,13 @@ import org.flywaydb.core.api.callback.Event;
 /**
  * Undoes Flyway's change of the session's {@code search_path} in the transaction that made it. Flyway's own undoing comes
  * later, when a transaction pooler may have given the changed session to the app. The scripts name their schema.
+ * It also silences the warnings that Citus gives for each function on tables that are not distributed yet.
  */
 final class LocalSearchPath implements Callback {
 
     @Override
     public boolean supports(Event event, Context context) {
-        return event == Event.AFTER_EACH_MIGRATE;
+        return event == Event.BEFORE_EACH_MIGRATE || event == Event.AFTER_EACH_MIGRATE;
     }
 
     @Override
@@ -26,7 +27,8 @@ final class LocalSearchPath implements Callback {
     @Override
     public void handle(Event event, Context context) {
         try (Statement statement = context.getConnection().createStatement()) {
-            statement.execute("reset search_path");
+            statement.execute(
+                    event == Event.BEFORE_EACH_MIGRATE ? "set local client_min_messages = error" : "reset search_path");
         } catch (SQLException e) {
             throw new FlywayException(e);
         }

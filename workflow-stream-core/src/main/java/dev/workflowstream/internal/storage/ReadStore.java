@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,28 +62,26 @@ public final class ReadStore {
      */
     public record TailChanges(Map<Integer, TailChange> byEntry, boolean full) {}
 
+    private final Shards shards;
     private final String page;
     private final String tails;
-    private final String listRun;
-    private final String listAll;
+    private final String list;
     private final String renewTtl;
     private final String wasLost;
 
     public ReadStore(Sql sql) {
-        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, ?)");
-        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?)");
-        listRun = sql.of("select {schema}.list_run(?, ?, ?)");
-        listAll = sql.of("""
-                select {schema}.describe(h) from {schema}.stream_head h
-                where h.id < ? and h.state <> 'DELETED' and {schema}.unexpired(h.expires_at, h.retained_until)
-                order by h.id desc limit ?""");
-        renewTtl = sql.of("select {schema}.renew_ttl(?)");
-        wasLost = sql.of("select {schema}.was_lost(?)");
+        shards = sql.shards();
+        page = sql.of("select first_index, data, head from {schema}.read_page(?, ?, ?, ?, ?, ?, ?, ?)");
+        tails = sql.of("select entry, first_index, data, head from {schema}.read_tails(?, ?, ?, ?, ?, ?)");
+        list = sql.of("select * from {schema}.list_streams(?, ?, ?, ?)");
+        renewTtl = sql.of("select {schema}.renew_ttl(?, ?)");
+        wasLost = sql.of("select {schema}.was_lost(?, ?)");
     }
 
     /** Empty if there is no such stream. */
     public Optional<Page> page(Connection connection, Range range) throws SQLException {
         Object[] parameters = {
+            shards.of(connection, range.stream()),
             range.stream(),
             range.start(),
             range.backwards(),
@@ -98,9 +97,10 @@ public final class ReadStore {
                 rows -> rows.next() ? Optional.of(PageRows.toPage(range, rows)) : Optional.empty());
     }
 
-    /** One statement for any number of streams, which brings little more than {@code maxBytes}. */
+    /** One statement for any number of streams of one shard, which brings little more than {@code maxBytes}. */
     public TailChanges tails(Connection connection, List<TailQuery> queries, long maxBytes) throws SQLException {
         Object[] parameters = {
+            shards.of(connection, queries.get(0).stream()),
             queries.stream().map(TailQuery::stream).toArray(String[]::new),
             queries.stream().mapToLong(TailQuery::id).toArray(),
             queries.stream().mapToLong(TailQuery::era).toArray(),
@@ -148,17 +148,23 @@ public final class ReadStore {
     public List<StreamInfo> list(Connection connection, @Nullable String run, long beforeId, int limit)
             throws SQLException {
         RowMapper<StreamInfo> mapper = (row, n) -> Head.parse(row.getString(1)).info();
-        return run == null
-                ? Sql.query(connection, listAll, mapper, beforeId, limit)
-                : Sql.query(connection, listRun, mapper, run, beforeId, limit);
+        List<StreamInfo> found = new ArrayList<>();
+        for (int shard : run == null ? shards.all(connection) : List.of(shards.of(connection, run))) {
+            found.addAll(Sql.query(connection, list, mapper, shard, run, beforeId, limit));
+        }
+        return found.stream()
+                .sorted(Comparator.comparingLong(StreamInfo::id).reversed())
+                .limit(limit)
+                .toList();
     }
 
     public boolean renewTtl(Connection connection, long id) throws SQLException {
-        return Sql.execute(connection, renewTtl, id);
+        return Sql.execute(connection, renewTtl, shards.of(connection, id), id);
     }
 
     /** Whether a failover or a restore has lost the creation of a stream, which its producer may then repeat. */
     public boolean wasLost(Connection connection, long id) throws SQLException {
-        return Sql.query(connection, wasLost, (row, n) -> row.getBoolean(1), id).get(0);
+        return Sql.query(connection, wasLost, (row, n) -> row.getBoolean(1), shards.of(connection, id), id)
+                .get(0);
     }
 }

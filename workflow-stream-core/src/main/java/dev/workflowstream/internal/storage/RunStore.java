@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that find a run's streams in an order that a later commit never changes. */
@@ -32,25 +33,29 @@ public final class RunStore {
     /**
      * What comes after a mark.
      *
-     * @param newestId the greatest id of any stream in any run
+     * @param newestId the greatest id of any stream in the run's shard
      * @param resumed those of the streams that were asked for that still exist, by id
      * @param more whether further streams may be there already
      */
     public record Listing(
             @Nullable Refusal refusal, long newestId, Map<Long, Head> resumed, List<Listed> streams, boolean more) {}
 
+    private final Shards shards;
     private final String follow;
     private final String news;
 
     public RunStore(Sql sql) {
-        follow = sql.of("select place, id, name, is_open, head from {schema}.follow_run(?, ?, ?, ?, ?, ?)");
-        news = sql.of("select {schema}.runs_with_news(?, ?, ?)");
+        shards = sql.shards();
+        follow = sql.of("select place, id, name, is_open, head from {schema}.follow_run(?, ?, ?, ?, ?, ?, ?)");
+        news = sql.of("select * from {schema}.runs_with_news(?, ?, ?, ?)");
     }
 
     /** It may give streams their places, so it must commit by itself. Safe to repeat. */
     public Listing after(Connection connection, String run, Mark mark, long[] resumed, int maxStreams, int maxOpen)
             throws SQLException {
-        Object[] parameters = {run, mark.place(), mark.streamId(), resumed, maxStreams, maxOpen};
+        Object[] parameters = {
+            shards.of(connection, run), run, mark.place(), mark.streamId(), resumed, maxStreams, maxOpen
+        };
         return Sql.query(connection, follow, parameters, rows -> toListing(rows, maxStreams));
     }
 
@@ -78,14 +83,28 @@ public final class RunStore {
                 streams.size() >= maxStreams);
     }
 
-    /** The indexes of the runs for which {@link #after} has something to say. */
+    /** The indexes of the runs for which {@link #after} has something to say, or an error, if their worker is down. */
     public List<Integer> withNews(Connection connection, List<String> runs, List<Mark> marks) throws SQLException {
-        return Sql.query(
-                connection,
-                news,
-                (row, n) -> row.getInt(1) - 1,
-                runs.toArray(String[]::new),
-                marks.stream().mapToLong(Mark::place).toArray(),
-                marks.stream().mapToLong(Mark::streamId).toArray());
+        List<Integer> found = new ArrayList<>();
+        List<Integer> all = IntStream.range(0, runs.size()).boxed().toList();
+        for (var part : Shards.split(shards.all(connection), all, runs::get).entrySet()) {
+            List<Integer> asked = part.getValue();
+            try {
+                found.addAll(Sql.query(
+                        connection,
+                        news,
+                        (row, n) -> asked.get(row.getInt(1) - 1),
+                        part.getKey(),
+                        asked.stream().map(runs::get).toArray(String[]::new),
+                        asked.stream().map(marks::get).mapToLong(Mark::place).toArray(),
+                        asked.stream().map(marks::get).mapToLong(Mark::streamId).toArray()));
+            } catch (SQLException e) {
+                if (!SqlStates.isWorkerDown(e)) {
+                    throw e;
+                }
+                found.addAll(asked);
+            }
+        }
+        return found;
     }
 }

@@ -41,6 +41,7 @@ public final class SchemaInstaller {
             order by p.proname desc limit 1""";
 
     private final Sql sql;
+    private final CitusInstaller citus;
 
     /** The function that gives the version has another name from version 2 on, so that nodes of version 1 cannot start. */
     private record Found(String role, @Nullable String versionFunction, boolean granted, boolean wouldBecomeCurrent) {
@@ -52,6 +53,7 @@ public final class SchemaInstaller {
 
     public SchemaInstaller(Sql sql) {
         this.sql = sql;
+        this.citus = new CitusInstaller(sql);
     }
 
     /**
@@ -59,15 +61,27 @@ public final class SchemaInstaller {
      *
      * @param forFlyway the same database, with two connections to spare
      */
-    public void prepare(StreamSettings.SchemaMode mode, DataSource dataSource, DataSource forFlyway) {
-        if (mode == StreamSettings.SchemaMode.NONE) {
+    public void prepare(StreamSettings.Schema schema, DataSource dataSource, DataSource forFlyway) {
+        if (schema.getMode() == StreamSettings.SchemaMode.NONE) {
             return;
         }
+        boolean distributed = schema.getDistribution() == StreamSettings.Distribution.CITUS;
+        install(schema.getMode(), distributed, dataSource, forFlyway);
+        if (distributed) {
+            citus.distribute(dataSource, schema.getMode() == StreamSettings.SchemaMode.MIGRATE, schema.getShards());
+        }
+    }
+
+    private void install(
+            StreamSettings.SchemaMode mode, boolean distributed, DataSource dataSource, DataSource forFlyway) {
         Found found;
         int version;
         try (Connection connection = dataSource.getConnection()) {
             found = inspect(connection);
             version = found.installed() && found.granted() ? version(connection, found) : 0;
+            if (distributed) {
+                citus.check(connection, version > 0);
+            }
             if (!connection.getAutoCommit()) {
                 connection.rollback();
             }

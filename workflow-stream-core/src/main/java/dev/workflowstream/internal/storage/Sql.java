@@ -19,10 +19,15 @@ public final class Sql {
     static final JsonMapper JSON = JsonMapper.shared();
 
     private final String schema;
+    private final Shards shards;
 
     public Sql(StreamSettings settings) {
-
         this.schema = settings.getSchema().getName().strip();
+        this.shards = new Shards(of("select {schema}.shards()"));
+    }
+
+    public Shards shards() {
+        return shards;
     }
 
     /** The schema's name. */

@@ -42,6 +42,15 @@ public final class SqlStates {
         return isOutcomeUnknown(error) || isRaceLost(error) || hasState(error, "53", "57", "55P03", READ_ONLY);
     }
 
+    /** A Citus coordinator could not use one of its workers. The connection is still good, and so are the other shards. */
+    public static boolean isWorkerDown(SQLException error) {
+        ServerErrorMessage said = error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+        return said != null
+                && "ERROR".equals(said.getSeverity())
+                && startsWithAny(error, "08000", "08006", "57P")
+                && chain(error).count() == 1;
+    }
+
     /** The server takes no writes on this connection, as when it was demoted. */
     static boolean isReadOnly(SQLException error) {
         return hasState(error, READ_ONLY);

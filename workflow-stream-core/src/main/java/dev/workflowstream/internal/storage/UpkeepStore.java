@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -32,49 +33,60 @@ public final class UpkeepStore {
     }
 
     /** Stamps a retention on the ended ones among the streams after an id. Empty if there are no more streams. */
-    public Optional<Stamped> applyRetention(Connection connection, Duration retention, long afterId, int maxStreams)
-            throws SQLException {
+    public Optional<Stamped> applyRetention(
+            Connection connection, int shard, Duration retention, long afterId, int maxStreams) throws SQLException {
         return Sql.query(
                         connection,
-                        sql.of(
-                                "select * from {schema}.apply_retention(?::text::interval, ?, ?) where last_id is not null"),
+                        sql.of("select * from {schema}.apply_retention(?, ?::text::interval, ?, ?)"),
                         (row, n) -> new Stamped(row.getLong(1), row.getLong(2)),
+                        shard,
                         Sql.interval(retention),
                         afterId,
                         maxStreams)
                 .stream()
+                .filter(stamped -> stamped.lastId() != 0)
                 .findFirst();
     }
 
     /** One bounded batch. Returns whether there was anything to do. */
-    public boolean purge(Connection connection, int maxStreams, long maxBytes) throws SQLException {
+    public boolean purge(Connection connection, int shard, int maxStreams, long maxBytes) throws SQLException {
         return Sql.query(
                         connection,
-                        sql.of("select {schema}.purge(?, ?)"),
+                        sql.of("select {schema}.purge(?, ?, ?)"),
                         (row, n) -> row.getBoolean(1),
+                        shard,
                         maxStreams,
                         maxBytes)
                 .get(0);
     }
 
     /** Drops some events of the groups whose subscriptions have lapsed. Returns whether there were any. */
-    public boolean purgeEvents(Connection connection) throws SQLException {
-        return Sql.query(connection, sql.of("select {schema}.purge_events(1000)"), (row, n) -> row.getBoolean(1))
+    public boolean purgeEvents(Connection connection, int shard) throws SQLException {
+        return Sql.query(
+                        connection,
+                        sql.of("select {schema}.purge_events(?, 1000)"),
+                        (row, n) -> row.getBoolean(1),
+                        shard)
                 .get(0);
     }
 
     public Optional<Claim> claimCompaction(Connection connection, Duration delay) throws SQLException {
-        return Sql.query(
+        List<Claim> claimed = new ArrayList<>();
+        Shards.inReachable(sql.shards().all(connection), shard -> {
+            if (claimed.isEmpty()) {
+                claimed.addAll(Sql.query(
                         connection,
-                        sql.of("select * from {schema}.claim_compaction(?::text::interval)"),
+                        sql.of("select * from {schema}.claim_compaction(?, ?::text::interval)"),
                         (row, n) -> new Claim(
                                 row.getLong(1),
                                 row.getString(2),
                                 row.getLong(3),
                                 row.getObject(4, OffsetDateTime.class)),
-                        Sql.interval(delay))
-                .stream()
-                .findFirst();
+                        shard,
+                        Sql.interval(delay)));
+            }
+        });
+        return claimed.stream().findFirst();
     }
 
     public long compactionBacklog(Connection connection, Duration delay) throws SQLException {
@@ -96,8 +108,9 @@ public final class UpkeepStore {
         };
         return Sql.query(
                 connection,
-                sql.of("select * from {schema}.read_loose(?, ?, ?, ?, ?)"),
+                sql.of("select * from {schema}.read_loose(?, ?, ?, ?, ?, ?)"),
                 mapper,
+                sql.shards().of(connection, claim.id()),
                 claim.id(),
                 claim.fromIndex(),
                 small,
@@ -111,8 +124,9 @@ public final class UpkeepStore {
         Payload payload = new Payload();
         return Sql.query(
                         connection,
-                        sql.of("select {schema}.compact(?, ?, ?, case when ? then ? end, ?, ?, ?, ?)"),
+                        sql.of("select {schema}.compact(?, ?, ?, ?, case when ? then ? end, ?, ?, ?, ?)"),
                         (row, n) -> row.getBoolean(1),
+                        sql.shards().of(connection, claim.id()),
                         claim.id(),
                         claim.fromIndex(),
                         toIndex,

@@ -15,7 +15,7 @@ import org.springframework.util.ObjectUtils;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The statements that write streams. Each takes at most one entry for a stream. */
+/** The statements that write streams. Each takes entries of one shard, at most one for a stream. */
 public final class WriteStore {
 
     /**
@@ -35,6 +35,7 @@ public final class WriteStore {
 
     private static final int COMPARED_BYTES = 1024 * 1024;
 
+    private final Shards shards;
     private final ReadStore reads;
     private final String append;
     private final String run;
@@ -42,10 +43,11 @@ public final class WriteStore {
 
     /** Streams that it ends are stamped with the retention, if there is one. */
     public WriteStore(Sql sql, @Nullable Duration retention) {
+        this.shards = sql.shards();
         this.reads = new ReadStore(sql);
         this.retention = retention == null ? null : Sql.interval(retention);
-        append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?)");
-        run = sql.of("select * from {schema}.run_commands(?::text::jsonb, ?, ?, ?::text::interval)");
+        append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::text::interval)");
     }
 
     /** The quick way for simple entries. One that needs a decision has no outcome here and is left for {@link #run}. */
@@ -72,12 +74,29 @@ public final class WriteStore {
             segments.add(segment);
         }
         Payload payload = new Payload();
-        Object[] parameters = {names, kinds, types, tokens, indexes, counts, sizes, payload.add(segments), payload};
+        Object[] parameters = {
+            shards.of(connection, names[0]),
+            names,
+            kinds,
+            types,
+            tokens,
+            indexes,
+            counts,
+            sizes,
+            payload.add(segments),
+            payload
+        };
         return Sql.<@Nullable Outcome[]>query(connection, append, parameters, rows -> {
             @Nullable Outcome[] outcomes = new Outcome[n];
-            while (rows.next()) {
-                int i = rows.getInt(1) - 1;
-                outcomes[i] = Outcome.appended(rows.getLong(2), rows.getLong(4), rows.getLong(3) + counts[i]);
+            if (rows.next() && rows.getArray(1) != null) {
+                Integer[] stored = (Integer[]) rows.getArray(1).getArray();
+                Long[] ids = (Long[]) rows.getArray(2).getArray();
+                Long[] firstIndexes = (Long[]) rows.getArray(3).getArray();
+                Long[] eras = (Long[]) rows.getArray(4).getArray();
+                for (int k = 0; k < stored.length; k++) {
+                    int i = stored[k] - 1;
+                    outcomes[i] = Outcome.appended(ids[k], eras[k], firstIndexes[k] + counts[i]);
+                }
             }
             return outcomes;
         });
@@ -104,6 +123,7 @@ public final class WriteStore {
                         connection,
                         run,
                         (row, n) -> toOutcome(row),
+                        shards.of(connection, entries.get(0).command().stream()),
                         commands.toString(),
                         payload,
                         waitMillis,

@@ -1,5 +1,7 @@
 package dev.workflowstream.internal.writing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.Batch;
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
@@ -85,8 +87,17 @@ public final class Commands {
                 : reason.substring(0, Math.min(reason.length(), MAX_REASON)).replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
     }
 
+    /** Returns it in whole milliseconds, if it is valid. */
+    public static Duration retention(String stream, Duration retention) {
+        require(
+                stream,
+                retention.compareTo(Duration.ofMillis(1)) >= 0,
+                "a retention is at least 1 ms, not " + retention);
+        return requireNonNull(duration(stream, "a retention", retention));
+    }
+
     /** Returns it in whole milliseconds, if it is null or within what the database can add to a time. */
-    public static @Nullable Duration duration(String stream, String what, @Nullable Duration value) {
+    private static @Nullable Duration duration(String stream, String what, @Nullable Duration value) {
         require(
                 stream,
                 value == null || !(value.isNegative() || value.compareTo(LONGEST) > 0),
@@ -111,7 +122,8 @@ public final class Commands {
                         duration(stream, "an idle TTL", options.idleTtl()),
                         options.aloneInRun(),
                         options.takingOver(),
-                        duration(stream, "a grace period", options.handOverGrace())),
+                        duration(stream, "a grace period", options.handOverGrace()),
+                        options.retention() == null ? null : retention(stream, options.retention())),
                 MediaTypes.kind(stream, options.mediaType()));
     }
 

@@ -7,6 +7,7 @@ import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Outcome.Verdict;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.storage.Shards;
 import dev.workflowstream.internal.storage.SqlStates;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.writing.WriteQueue.Turn;
@@ -22,12 +23,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a group of turns to the database and ends every one of them, each with its own outcome. Any thread may call. */
+/** Sends a group of turns to the database, shard by shard, and ends every one of them, each with its own outcome. Any thread may call. */
 final class GroupSender {
 
     private static final int FEW_CALLERS = 4;
 
     private record Part(Turn turn, WriteStore.Entry entry) {}
+
+    private record Route(Connection connection, int shard) {}
 
     private record Success(Write write, Outcome outcome) {}
 
@@ -67,6 +70,28 @@ final class GroupSender {
 
     /** Returns whether the connection is still good, and never throws. {@code locked} must end the turns that it gets. */
     boolean send(Connection connection, List<Turn> group, int waitMillis, Consumer<Turn> locked) {
+        List<Integer> shards;
+        try {
+            shards = context.shards().all(connection);
+        } catch (SQLException e) {
+            outage.failed(e);
+            group.forEach(turn -> queue.giveBack(
+                    turn, write -> SqlStates.isTransient(e) ? null : Refusals.failed(write.stream(), e)));
+            return false;
+        }
+        boolean good = true;
+        for (var part : Shards.split(shards, group, turn -> turn.lane().stream).entrySet()) {
+            if (good) {
+                good = send(new Route(connection, part.getKey()), part.getValue(), waitMillis, locked);
+            } else {
+                part.getValue().forEach(turn -> queue.giveBack(turn, write -> null));
+            }
+        }
+        return good;
+    }
+
+    private boolean send(Route route, List<Turn> group, int waitMillis, Consumer<Turn> locked) {
+        Connection connection = route.connection();
         List<Part> simple = new ArrayList<>(group.size());
         List<Part> others = new ArrayList<>();
         for (Turn turn : group) {
@@ -77,22 +102,23 @@ final class GroupSender {
                 queue.giveBack(turn, write -> new StreamException(write.stream(), "nothing was stored: " + e, e));
             }
         }
-        if (!run(connection, simple, entries -> store.append(connection, entries), others::add)) {
+        if (!run(route, simple, entries -> store.append(connection, entries), others::add)) {
             others.forEach(part -> queue.giveBack(part.turn(), write -> null));
             return false;
         }
         return run(
-                connection,
+                route,
                 others,
                 entries -> store.run(connection, entries, waitMillis),
                 part -> locked.accept(part.turn()));
     }
 
     /** One statement, so one commit. {@code undecided} gets the parts that it left untouched, without an outcome. */
-    private boolean run(Connection connection, List<Part> parts, Statement statement, Consumer<Part> undecided) {
+    private boolean run(Route route, List<Part> parts, Statement statement, Consumer<Part> undecided) {
         if (parts.isEmpty()) {
             return true;
         }
+        Connection connection = route.connection();
         List<WriteStore.Entry> entries = new ArrayList<>(parts.size());
         parts.forEach(part -> entries.add(part.entry()));
         long began = System.nanoTime();
@@ -101,10 +127,10 @@ final class GroupSender {
             outcomes = context.database()
                     .<@Nullable Outcome[]>within(latestDeadline(parts), connection, same -> statement.run(entries));
         } catch (SQLException | RuntimeException | Error e) {
-            return recover(connection, parts, statement, undecided, e);
+            return recover(route, parts, statement, undecided, e);
         }
         long took = System.nanoTime() - began;
-        outage.succeeded();
+        outage.succeeded(route.shard());
         List<Turn> succeeded = new ArrayList<>(parts.size());
         List<Success> successes = new ArrayList<>(parts.size());
         for (int i = 0; i < parts.size(); i++) {
@@ -185,9 +211,14 @@ final class GroupSender {
     }
 
     private boolean recover(
-            Connection connection, List<Part> parts, Statement statement, Consumer<Part> undecided, Throwable error) {
+            Route route, List<Part> parts, Statement statement, Consumer<Part> undecided, Throwable error) {
         if (error instanceof SQLException sql && !SqlStates.isOutcomeUnknown(sql) && SqlStates.isRaceLost(sql)) {
             parts.forEach(undecided);
+            return true;
+        }
+        if (error instanceof SQLException sql && SqlStates.isWorkerDown(sql)) {
+            outage.failed(route.shard(), error);
+            parts.forEach(part -> queue.giveBack(part.turn(), write -> Refusals.failed(write.stream(), error)));
             return true;
         }
         boolean databaseFailed = !(error instanceof SQLException sql) || SqlStates.isTransient(sql);
@@ -195,14 +226,14 @@ final class GroupSender {
             outage.failed(error);
         }
         if (Refusals.failed("", error) instanceof UnknownOutcomeException) {
-            Database.abort(connection);
+            Database.abort(route.connection());
         }
         boolean healthy = !databaseFailed;
         for (Part part : parts) {
             if (databaseFailed || parts.size() == 1) {
                 queue.giveBack(part.turn(), write -> Refusals.failed(write.stream(), error));
             } else if (healthy) {
-                healthy = run(connection, List.of(part), statement, undecided); // One write's error is not the others'.
+                healthy = run(route, List.of(part), statement, undecided); // One write's error is not the others'.
             } else {
                 queue.giveBack(part.turn(), write -> null);
             }

@@ -2,6 +2,8 @@ package dev.workflowstream.internal.writing;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,9 @@ final class Outage {
 
     private volatile @Nullable Throwable cause;
     private long began;
+
+    /** The shards whose worker is down. The outage lasts until the last of them is back. */
+    private final Set<Integer> down = new HashSet<>();
 
     /** Why the last attempt failed, or null if it did not. */
     @Nullable
@@ -28,14 +33,20 @@ final class Outage {
         cause = error;
     }
 
-    void succeeded() {
+    synchronized void failed(int shard, Throwable error) {
+        down.add(shard);
+        failed(error);
+    }
+
+    void succeeded(int shard) {
         if (cause != null) {
-            end();
+            end(shard);
         }
     }
 
-    private synchronized void end() {
-        if (cause != null) {
+    private synchronized void end(int shard) {
+        down.remove(shard);
+        if (cause != null && down.isEmpty()) {
             cause = null;
             log.info("The database is taking writes again, after " + NANOSECONDS.toMillis(System.nanoTime() - began)
                     + " ms");

@@ -127,9 +127,17 @@ public final class EventGroups implements SmartLifecycle {
                 wanted.put(channel.group, room);
             }
         }
-        if (!subscribed.isEmpty()) {
-            store.subscribe(subscribed);
+        try {
+            if (!subscribed.isEmpty()) {
+                store.subscribe(subscribed);
+            }
+        } finally { // One shard that cannot be reached must not hold up the events of the others.
+            exchange(reports, reporting, wanted);
         }
+    }
+
+    private void exchange(List<Report> reports, Map<Inbox, Integer> reporting, Map<String, Integer> wanted)
+            throws SQLException {
         if (reports.isEmpty() && wanted.isEmpty()) {
             return;
         }

@@ -1,0 +1,73 @@
+package dev.workflowstream.internal.storage;
+
+import dev.workflowstream.StreamSetupException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** What start-up adds for {@code schema.distribution=citus}: checks before the schema is installed, and one step after. */
+final class CitusInstaller {
+
+    private static final String PLAIN = "set workflow.stream.schema.distribution=none";
+
+    private final Sql sql;
+
+    CitusInstaller(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Refuses a database that cannot be distributed, before anything in it is changed. */
+    void check(Connection connection, boolean installed) throws SQLException {
+        if (!holds(connection, "exists (select from pg_extension where extname = 'citus')")) {
+            throw new StreamSetupException(
+                    "workflow.stream.schema.distribution is citus, but this database does not have the Citus extension.",
+                    "Point the DataSource at a Citus coordinator and run CREATE EXTENSION citus in its database, or "
+                            + PLAIN + ".",
+                    null);
+        }
+        if (installed
+                && !isDistributed(connection)
+                && holds(connection, "exists (select from {schema}.stream where name is not null)")) {
+            throw new StreamSetupException(
+                    "Schema '" + sql.schema()
+                            + "' holds streams that are not distributed, and they cannot be distributed in place.",
+                    "Set workflow.stream.schema.name to a new schema for the distributed streams, or " + PLAIN
+                            + " to keep using these.",
+                    null);
+        }
+    }
+
+    /** Distributes an installed schema, unless it is already. Nodes that do so at once take turns. */
+    void distribute(DataSource dataSource, boolean allowed, @Nullable Integer shards) {
+        try (Connection connection = dataSource.getConnection()) {
+            connection.setAutoCommit(true);
+            if (isDistributed(connection)) {
+                return;
+            }
+            if (!allowed) {
+                throw new StreamSetupException(
+                        "Schema '" + sql.schema() + "' is not distributed yet.",
+                        sql.of("Run SELECT {schema}.distribute(); or set workflow.stream.schema.mode=migrate."),
+                        null);
+            }
+            Sql.execute(connection, sql.of("select {schema}.distribute(?::int)"), shards);
+        } catch (SQLException e) {
+            throw new StreamSetupException(
+                    "Schema '" + sql.schema() + "' could not be distributed: " + e.getMessage(),
+                    "Check that the DataSource is the coordinator, that every worker is up and that the role owns the tables, and start again.",
+                    e);
+        }
+    }
+
+    private boolean isDistributed(Connection connection) throws SQLException {
+        return holds(
+                connection,
+                "exists (select from pg_dist_partition where logicalrelid = '{schema}.stream'::regclass and partmethod = 'h')");
+    }
+
+    private boolean holds(Connection connection, String condition) throws SQLException {
+        return Sql.query(connection, sql.of("select " + condition), (row, n) -> row.getBoolean(1))
+                .get(0);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.workflowstream.internal.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.workflowstream.internal.support.Names;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which shard holds what. A run lies whole in one shard, and each statement is for one shard. Plain PostgreSQL has only
+ * shard 0. The schema says which there are, and is asked once. Any thread may call.
+ */
+public final class Shards {
+
+    /** Work in one shard. */
+    @FunctionalInterface
+    public interface Work {
+        void in(int shard) throws SQLException;
+    }
+
+    private final String query;
+    private volatile @Nullable List<Integer> known;
+
+    Shards(String query) {
+        this.query = query;
+    }
+
+    public List<Integer> all(Connection connection) throws SQLException {
+        List<Integer> shards = known;
+        if (shards == null) {
+            shards = Sql.query(
+                            connection,
+                            query,
+                            (row, n) -> List.of((Integer[]) row.getArray(1).getArray()))
+                    .get(0);
+            known = shards;
+        }
+        return shards;
+    }
+
+    /** Borrows a connection only if the schema has not been asked yet. */
+    public List<Integer> all(Database database, Duration limit) throws SQLException {
+        List<Integer> shards = known;
+        return shards != null ? shards : database.call(limit, this::all);
+    }
+
+    /** The shard of a stream or a run. */
+    public int of(Connection connection, String name) throws SQLException {
+        return of(all(connection), name);
+    }
+
+    /** Stored streams depend on this hash, so it can never change. */
+    public static int of(List<Integer> shards, String name) {
+        if (shards.size() == 1) {
+            return shards.get(0);
+        }
+        CRC32C hash = new CRC32C();
+        hash.update(Names.runOf(name).getBytes(UTF_8));
+        return shards.get((int) (hash.getValue() % shards.size()));
+    }
+
+    /** The shard that gave out an id. */
+    public int of(Connection connection, long streamId) throws SQLException {
+        return of(all(connection), streamId);
+    }
+
+    public static int of(List<Integer> shards, long streamId) {
+        return shards.get(Math.floorMod(streamId, shards.size()));
+    }
+
+    /** Groups items by the shard of their stream or run, and keeps their order. */
+    public static <T> Map<Integer, List<T>> split(List<Integer> shards, List<T> items, Function<T, String> name) {
+        if (shards.size() == 1) {
+            return Map.of(shards.get(0), items);
+        }
+        Map<Integer, List<T>> parts = new LinkedHashMap<>();
+        for (T item : items) {
+            parts.computeIfAbsent(of(shards, name.apply(item)), shard -> new ArrayList<>())
+                    .add(item);
+        }
+        return parts;
+    }
+
+    /** Runs work in each shard. One that fails does not cost the others their turn: the first error is thrown at the end. */
+    public static void inEach(Collection<Integer> shards, Work work) throws SQLException {
+        SQLException first = null;
+        for (int shard : fromAny(shards)) {
+            try {
+                work.in(shard);
+            } catch (SQLException e) {
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    /** Runs work in each shard whose worker is up, for a caller that will come again. */
+    public static void inReachable(Collection<Integer> shards, Work work) throws SQLException {
+        for (int shard : fromAny(shards)) {
+            try {
+                work.in(shard);
+            } catch (SQLException e) {
+                if (!SqlStates.isWorkerDown(e)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** No shard is always first, so none can starve the others. */
+    private static List<Integer> fromAny(Collection<Integer> shards) {
+        List<Integer> order = new ArrayList<>(shards);
+        Collections.rotate(order, ThreadLocalRandom.current().nextInt());
+        return order;
+    }
+}
