@@ -90,8 +90,7 @@ final class PageFetcher implements Pager.Source {
 
     /** See {@link ReadStore#wasLost}. */
     CompletableFuture<Boolean> wasLost(long streamId) {
-        return queries.submit((deadline, wanted) ->
-                context.database().retrying(deadline, wanted, connection -> store.wasLost(connection, streamId)));
+        return queries.retrying(connection -> store.wasLost(connection, streamId));
     }
 
     /** Half of {@code page-bytes}, since a cursor has two pages. */
@@ -130,8 +129,7 @@ final class PageFetcher implements Pager.Source {
         if (connection.getAutoCommit()) {
             tryToRenew(connection, id);
         } else {
-            var unused = queries.submit(
-                    (deadline, wanted) -> context.database().retrying(deadline, wanted, own -> tryToRenew(own, id)));
+            var unused = queries.retrying(own -> tryToRenew(own, id));
         }
     }
 

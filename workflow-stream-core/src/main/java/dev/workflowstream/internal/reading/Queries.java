@@ -49,6 +49,11 @@ final class Queries {
         measurements = context.measurements();
     }
 
+    /** Starts work that is safe to repeat, outside any caller's transaction. */
+    <T> CompletableFuture<T> retrying(Database.Work<T> work) {
+        return submit((deadline, wanted) -> database.retrying(deadline, wanted, work));
+    }
+
     <T> CompletableFuture<T> submit(Task<T> task) {
         Deadline deadline = Deadline.after(limit);
         CompletableFuture<T> result = new CompletableFuture<>();
@@ -86,9 +91,7 @@ final class Queries {
 
     /** Waits for work, which runs in the caller's transaction if there is one. */
     <T> T call(StreamPosition position, Database.Work<T> work) {
-        CompletableFuture<T> result = transaction.isOpen()
-                ? joined(work)
-                : submit((deadline, wanted) -> database.retrying(deadline, wanted, work));
+        CompletableFuture<T> result = transaction.isOpen() ? joined(work) : retrying(work);
         return Futures.await(
                 result.exceptionally(error -> {
                     throw explain(position, error);

@@ -54,7 +54,7 @@ public final class Reader implements StreamReader {
         this.queries = new Queries(context);
         this.pages = new PageFetcher(context, store, queries);
         this.tails = new TailFetcher(context, store, queries).tails();
-        this.runs = new RunWatcher(context.database(), runStore, queries);
+        this.runs = new RunWatcher(runStore, queries);
     }
 
     @Override

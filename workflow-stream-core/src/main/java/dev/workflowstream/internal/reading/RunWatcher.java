@@ -1,6 +1,5 @@
 package dev.workflowstream.internal.reading;
 
-import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.spi.Hints;
 import java.util.HashMap;
@@ -16,15 +15,14 @@ import java.util.concurrent.CompletableFuture;
  */
 final class RunWatcher {
 
-    private final Database database;
     private final RunStore store;
     private final Queries queries;
     private final Map<Integer, Set<RunFollower>> byKey = new HashMap<>();
     private final Set<RunListing> doubtful = new HashSet<>();
     private boolean asking;
 
-    RunWatcher(Database database, RunStore store, Queries queries) {
-        this.database = database;
+    RunWatcher(RunStore store, Queries queries) {
+
         this.store = store;
         this.queries = queries;
     }
@@ -48,7 +46,8 @@ final class RunWatcher {
     }
 
     CompletableFuture<RunStore.Listing> list(String run, RunStore.Mark after, long[] resumed, int maxStreams) {
-        return submit(connection -> store.after(connection, run, after, resumed, maxStreams, RunFollower.MOST_OPEN));
+        return queries.retrying(
+                connection -> store.after(connection, run, after, resumed, maxStreams, RunFollower.MOST_OPEN));
     }
 
     /** This node may have created a stream in a run. */
@@ -86,7 +85,7 @@ final class RunWatcher {
 
     /** If the query fails, each follower asks for itself, and so learns why. */
     private void ask(List<RunListing> asked) {
-        var unused = submit(connection -> store.withNews(
+        var unused = queries.retrying(connection -> store.withNews(
                         connection,
                         asked.stream().map(listing -> listing.run).toList(),
                         asked.stream().map(RunListing::last).toList()))
@@ -97,9 +96,5 @@ final class RunWatcher {
                     }
                     check(List.of());
                 });
-    }
-
-    private <T> CompletableFuture<T> submit(Database.Work<T> work) {
-        return queries.submit((deadline, wanted) -> database.retrying(deadline, wanted, work));
     }
 }
