@@ -17,6 +17,7 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.test.AutoConfigureStreams;
 import dev.workflowstream.testing.TestPostgres;
 import java.time.Duration;
 import java.util.List;
@@ -27,18 +28,29 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.test.context.TestPropertySource;
 import reactor.core.publisher.Flux;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The examples in docs/agents.md that need no model. */
 @SpringBootTest(classes = ProducerExamplesTest.App.class, webEnvironment = SpringBootTest.WebEnvironment.NONE)
-class ProducerExamplesTest extends ExampleApp {
+@AutoConfigureStreams
+@TestPropertySource(properties = {"spring.main.banner-mode=off", "spring.sql.init.mode=never"})
+class ProducerExamplesTest {
 
     @Autowired
     StreamReader reader;
 
     @Autowired
     StreamWriter writer;
+
+    /** The server that the module's other tests use. */
+    @DynamicPropertySource
+    static void database(DynamicPropertyRegistry properties) {
+        properties.add("spring.datasource.url", TestPostgres::url);
+    }
 
     @Configuration(proxyBeanMethods = false)
     static class App {

@@ -2,6 +2,7 @@ package dev.workflowstream.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.TestPostgres;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +20,6 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.servlet.ServletWebServerFactory;
-import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Runs the Durable Streams project's own suite and client against the sample, on each servlet container. Needs Node. */
@@ -33,20 +33,20 @@ class ConformanceTest {
     @TempDir
     static Path scratch;
 
-    private static ConfigurableApplicationContext app;
+    private static App app;
 
     @Parameter
     Class<?> container;
 
     @BeforeParameterizedClassInvocation
     static void start(Class<?> container) {
-        app = new SpringApplicationBuilder(SampleApplication.class, container)
+        app = new App(new SpringApplicationBuilder(SampleApplication.class, container)
                 .profiles("conformance")
                 .run(
                         "--server.port=0",
                         "--spring.datasource.url=" + TestPostgres.url(),
-                        "--workflow.stream.schema.name=" + TestPostgres.newSchema());
-        assertThat(app.getBean(ServletWebServerFactory.class)).isInstanceOf(container);
+                        "--workflow.stream.schema.name=" + TestPostgres.newSchema()));
+        assertThat(app.bean(ServletWebServerFactory.class)).isInstanceOf(container);
     }
 
     @AfterParameterizedClassInvocation
@@ -72,7 +72,7 @@ class ConformanceTest {
     private List<String> passedBy(String script) throws Exception {
         Path report = scratch.resolve(script + ".json");
         PROJECT.run(
-                Map.of("STREAMS_URL", Deployment.url(app)),
+                Map.of("STREAMS_URL", app.url("")),
                 "npm",
                 "run",
                 script,

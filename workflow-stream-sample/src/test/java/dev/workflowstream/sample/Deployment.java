@@ -1,12 +1,12 @@
 package dev.workflowstream.sample;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.TestPostgres;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -16,7 +16,7 @@ final class Deployment implements AutoCloseable {
     final GatedAgent agent = new GatedAgent();
     private final String database;
     private final String schema = TestPostgres.newSchema();
-    private final List<ConfigurableApplicationContext> nodes = new ArrayList<>();
+    private final List<App> nodes = new ArrayList<>();
 
     Deployment(String jdbcUrl) {
         database = jdbcUrl;
@@ -24,8 +24,8 @@ final class Deployment implements AutoCloseable {
     }
 
     /** Port 0 is any free one. */
-    ConfigurableApplicationContext start(int port, Class<?>... moreConfiguration) {
-        ConfigurableApplicationContext node = new SpringApplicationBuilder(SampleApplication.class)
+    App start(int port, Class<?>... moreConfiguration) {
+        App node = new App(new SpringApplicationBuilder(SampleApplication.class)
                 .sources(moreConfiguration)
                 .initializers((GenericApplicationContext context) -> context.registerBean(
                         "gatedAgent", SimulatedAgent.class, () -> agent, bean -> bean.setPrimary(true)))
@@ -37,22 +37,14 @@ final class Deployment implements AutoCloseable {
                                 "workflow.stream.shutdown.drain=1s",
                                 "workflow.stream.schema.name=" + schema + "_streams")
                         .map("--"::concat)
-                        .toArray(String[]::new));
+                        .toArray(String[]::new)));
         nodes.add(node);
         return node;
     }
 
-    static int port(ConfigurableApplicationContext node) {
-        return node.getEnvironment().getRequiredProperty("local.server.port", int.class);
-    }
-
-    static String url(ConfigurableApplicationContext node) {
-        return "http://127.0.0.1:" + port(node);
-    }
-
     @Override
     public void close() {
-        nodes.forEach(ConfigurableApplicationContext::close);
+        nodes.forEach(App::close);
         execute("drop schema if exists %1$s, %1$s_streams cascade".formatted(schema));
     }
 

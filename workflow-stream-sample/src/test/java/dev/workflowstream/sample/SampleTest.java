@@ -12,6 +12,7 @@ import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.TestPostgres;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
@@ -26,21 +27,20 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class SampleTest {
 
     private static Deployment deployment;
-    private static ConfigurableApplicationContext node;
+    private static App node;
     private static String url;
 
     @BeforeAll
     static void start() {
         deployment = new Deployment(TestPostgres.url());
         node = deployment.start(0);
-        url = Deployment.url(node);
+        url = node.url("");
     }
 
     @AfterAll
@@ -50,7 +50,7 @@ class SampleTest {
 
     @Test
     void aGivenDatabaseReplacesTheEmbeddedOne() {
-        assertThat(node.getBeansOfType(EmbeddedPostgres.class)).isEmpty();
+        assertThat(node.context().getBeansOfType(EmbeddedPostgres.class)).isEmpty();
     }
 
     @Test
@@ -162,8 +162,8 @@ class SampleTest {
     @Test
     void aRunIsListedAsEndedBeforeItsEventHasBeenHandled() throws Exception {
         // With another stream's id in its row, no event reaches this run.
-        node.getBean(RunHistory.class).started("late", -1, "late");
-        node.getBean(StreamWriter.class)
+        node.bean(RunHistory.class).started("late", -1, "late");
+        node.bean(StreamWriter.class)
                 .produce("run-late/output", StreamOptions.text())
                 .fail("No model");
 
@@ -177,12 +177,12 @@ class SampleTest {
 
     @Test
     void theLargeStreamContinuesFromWhereAnEarlierProducerStopped() throws Exception {
-        StreamProducer earlier = node.getBean(StreamWriter.class).produce("large/output", StreamOptions.text());
+        StreamProducer earlier = node.bean(StreamWriter.class).produce("large/output", StreamOptions.text());
         earlier.write(Batch.text(Collections.nCopies(11_550, "earlier")));
 
         assertThat(Http.post(url + "/large").body().path("state").asString()).isEqualTo("COMPLETED");
 
-        try (ChunkCursor tail = node.getBean(StreamReader.class).read("large/output", 11_549)) {
+        try (ChunkCursor tail = node.bean(StreamReader.class).read("large/output", 11_549)) {
             List<String> chunks = tail.stream().map(Chunk::text).toList();
             assertThat(chunks).hasSize(48).startsWith("earlier").doesNotHaveDuplicates();
             assertThat(chunks.get(1)).startsWith("step 11550:");

@@ -5,6 +5,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.TestPostgres;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,18 +26,18 @@ final class Stage implements AutoCloseable {
 
     private final Path data;
     private final Deployment deployment;
-    private final ConfigurableApplicationContext otherNode;
+    private final App otherNode;
     private final HttpServer control;
     private final int port;
     private volatile EmbeddedPostgres database;
-    private volatile ConfigurableApplicationContext node;
+    private volatile App node;
 
     Stage(Path data) throws IOException {
         this.data = data;
         database = startDatabase(0);
         deployment = new Deployment(database.getJdbcUrl("postgres", "postgres"));
         node = deployment.start(0, StarterChat.class);
-        port = Deployment.port(node);
+        port = node.port();
         otherNode = deployment.start(0, StarterChat.class);
         control = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         control.createContext("/", this::obey);
@@ -47,7 +47,7 @@ final class Stage implements AutoCloseable {
     Map<String, String> environment() {
         return Map.of(
                 "APP_URL", "http://127.0.0.1:" + port,
-                "OTHER_NODE_URL", Deployment.url(otherNode),
+                "OTHER_NODE_URL", otherNode.url(""),
                 "CONTROL_URL", "http://127.0.0.1:" + control.getAddress().getPort());
     }
 
@@ -73,7 +73,7 @@ final class Stage implements AutoCloseable {
         JsonNode arguments = JsonMapper.shared().readTree(exchange.getRequestBody());
         String subject = arguments.path(0).asString("");
         GatedAgent agent = deployment.agent;
-        StreamWriter writer = otherNode.getBean(StreamWriter.class);
+        StreamWriter writer = otherNode.bean(StreamWriter.class);
         Object result = true;
         switch (exchange.getRequestURI().getPath()) {
             case "/answer" -> {
@@ -91,7 +91,7 @@ final class Stage implements AutoCloseable {
             case "/append" -> writer.append(subject, arguments.get(1).asString());
             case "/complete" -> writer.complete(subject);
             case "/shutDown" -> node.close();
-            case "/startUp" -> node = node.isActive() ? node : deployment.start(port, StarterChat.class);
+            case "/startUp" -> node = node.context().isActive() ? node : deployment.start(port, StarterChat.class);
             case "/stopDatabase" -> database.close();
             case "/startDatabase" -> database = startDatabase(database.getPort());
             default -> throw new IllegalArgumentException("Unknown command " + exchange.getRequestURI());
@@ -104,6 +104,6 @@ final class Stage implements AutoCloseable {
         List<ChatMessage> questions = IntStream.range(0, count)
                 .mapToObj(number -> ChatMessage.user("q" + number, "Question " + number))
                 .toList();
-        otherNode.getBean(ChatHistory.class).append(chatId, null, questions);
+        otherNode.bean(ChatHistory.class).append(chatId, null, questions);
     }
 }

@@ -1,4 +1,4 @@
-package dev.workflowstream.examples;
+package dev.workflowstream.chat.springai;
 
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.web.SseStream;
