@@ -5,18 +5,14 @@ import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
-import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.chat.internal.history.ChatNames;
-import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.StoredForm;
-import dev.workflowstream.postgres.PostgresStreams;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.TestPostgres;
@@ -24,15 +20,12 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Chats whose nodes come and go, and the options that need a node of their own. */
 @Tag("extended")
@@ -92,44 +85,16 @@ class ChatNodesTest {
     }
 
     @Test
-    void anAnswerThatItsNodeCouldNotCopyOutlivesTheRetention() throws Exception {
-        try (FaultProxy proxy = new FaultProxy(databasePort())) {
-            ChatNode doomed = start(chat(STALLS), through(proxy), "workflow.stream.lease-time=2s");
-            ChatNode survivor = start(chat(finishes), "workflow.stream.lease-time=2s");
-            ChatPage page = survivor.page("chat", "owner");
-            doomed.page("chat", "owner").ask("q", "Hi").until("text-delta");
-            Response watching = page.resume().until("text-delta");
-
-            proxy.swallow();
-            watching.events();
-            StreamReader reader = survivor.bean(StreamReader.class);
-            await().until(() -> reader.info("chat:chat/messages").orElseThrow().nextIndex() == 3);
-            survivor.bean(StreamWriter.class).applyRetention(Duration.ofMillis(1));
-
-            assertThat(reader.list("chat:chat", 10)).hasSize(1);
-            assertThat(page.texts()).containsExactly("Hi", "Bad");
-            reconnectAndClose(doomed, proxy);
-        }
-    }
-
-    @Test
-    void theLastNodeCopiesItsAnswersBeforeItStops() throws Exception {
-        ChatNode last = ChatNode.start(apps, REACTIVE, chat(STALLS).build());
-        List<String> chats = IntStream.range(0, 100).mapToObj(i -> "c" + i).toList();
-        for (String id : chats) {
-            last.page(id, "owner").ask("q", "Hi").until("text-delta").close();
-        }
-
+    void theRetentionRemovesAnAnswersStreamOnlyOnceItIsCopiedThoughNoNodeWasLeftAtItsEnd() {
+        String retention = "workflow.stream.retention=1ms";
+        ChatNode last = start(chat(STALLS), retention);
+        last.page("chat", "owner").ask("q", "Hi").until("text-delta");
         last.app().close();
 
-        StreamSettings settings = new StreamSettings();
-        settings.getSchema().setName(apps.schema());
-        try (HikariDataSource pool = TestPostgres.pool(4);
-                PostgresStreams later = PostgresStreams.start(pool, settings, JsonMapper.shared())) {
-            later.writer().applyRetention(Duration.ofMillis(1));
-            ChatHistory history = new ChatStore(later.reader(), later.writer(), Optional::empty);
-            assertThat(chats).map(id -> history.latest(id, 1).get(0).text()).containsOnly("Bad");
-        }
+        ChatNode next = start(chat(finishes), retention);
+
+        await().until(() -> next.bean(StreamReader.class).list("chat:chat", 10).size() == 1);
+        assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
     }
 
     @Test

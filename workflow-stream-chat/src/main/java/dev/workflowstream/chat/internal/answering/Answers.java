@@ -21,42 +21,37 @@ import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.chat.internal.history.Transcript;
 import dev.workflowstream.events.StreamEndedListener;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.springframework.beans.factory.DisposableBean;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
-import reactor.core.publisher.Flux;
 
 /**
  * Starts, takes over and stops answers. An answer's stream is claimed before the log names it, so whenever a node dies, an
  * open entry has a stream whose lease will end it. Any thread that may block may call.
  */
-public final class Answers implements HandOverHandler, Ordered, DisposableBean {
+public final class Answers implements HandOverHandler, Ordered {
 
-    private static final Log log = LogFactory.getLog(Answers.class);
-    private static final int LAST_COPIES_SECONDS = 3;
+    private static final Duration UNTIL_COPIED = Duration.ofDays(365_000);
 
     private final Chat chat;
     private final ChatStore store;
     private final StreamWriter writer;
     private final long maxEntry;
     private final StreamOptions options;
-    private final Map<Long, CompletableFuture<?>> uncopied = new ConcurrentHashMap<>();
+    private final @Nullable Duration retention;
 
     public Answers(Chat chat, ChatStore store, StreamWriter writer, StreamSettings settings) {
         this.chat = chat;
         this.store = store;
         this.writer = writer;
         this.maxEntry = settings.getMaxChunkSize().toBytes();
+        this.retention = settings.getRetention();
         StreamOptions plain = StreamOptions.of(StoredForm.ANSWER_TYPE);
-        StreamOptions expiring = chat.idleTtl() == null ? plain : plain.expiringWhenIdle(chat.idleTtl());
+        StreamOptions held = retention == null ? plain : plain.retainedFor(UNTIL_COPIED);
+        StreamOptions expiring = chat.idleTtl() == null ? held : held.expiringWhenIdle(chat.idleTtl());
         this.options = chat.handOverGrace() == null ? expiring : expiring.handingOverWithin(chat.handOverGrace());
     }
 
@@ -79,7 +74,7 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
                 writer.delete(stream);
                 return Optional.empty();
             }
-            pipe(producer, attempts.chunks().contextWrite(asker.context()), transcript.chatId());
+            producer.pipeBytes(attempts.chunks().contextWrite(asker.context()));
             return Optional.of(answer);
         }
     }
@@ -121,14 +116,17 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
                 requireNonNull(origin.request(), "request"));
         Attempts attempts =
                 new Attempts(chat, question, answer.message().id(), transcript.resume(answer), maxEntry, true);
-        pipe(producer, attempts.chunks(), transcript.chatId());
+        producer.pipeBytes(attempts.chunks());
     }
 
-    /** Copies an answer that its own node could not, as after a crash, before a retention removes its stream. */
+    /** Copies an answer into its log, on any node and however late. Only then may the retention remove its stream. */
     @StreamEndedListener(group = "workflow-stream-chat")
     void ended(StreamEndedEvent stream) {
         if (ChatNames.isAnswer(stream.name())) {
             store.settle(ChatNames.chatOf(stream.name()));
+            if (retention != null) {
+                writer.applyRetention(stream.name(), retention);
+            }
         }
     }
 
@@ -136,14 +134,6 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
-    }
-
-    /** The drain has ended this node's answers, and no other node may be left to copy them. */
-    @Override
-    public void destroy() {
-        CompletableFuture.allOf(uncopied.values().toArray(CompletableFuture<?>[]::new))
-                .completeOnTimeout(null, LAST_COPIES_SECONDS, TimeUnit.SECONDS)
-                .join();
     }
 
     private Entry.Origin origin(ChatMessage answer, String chatId, Asker asker) {
@@ -163,19 +153,5 @@ public final class Answers implements HandOverHandler, Ordered, DisposableBean {
         List<ChatMessage> all = new ArrayList<>(transcript.upTo(after == null ? transcript.lastIndex() : after, limit));
         all.addAll(ask.messages());
         return all.subList(Math.max(0, all.size() - limit), all.size());
-    }
-
-    /** Copies the answer at its end, without waiting for the event: a node that is shutting down handles none. */
-    private void pipe(StreamProducer producer, Flux<byte[]> chunks, String chatId) {
-        long streamId = producer.info().id();
-        CompletableFuture<?> copied = producer.pipeBytes(chunks)
-                .thenRun(() -> store.settle(chatId))
-                .exceptionally(error -> {
-                    log.debug("An answer is left in its stream until its end is handled", error);
-                    return null;
-                })
-                .toCompletableFuture();
-        uncopied.put(streamId, copied);
-        var unused = copied.thenRun(() -> uncopied.remove(streamId, copied));
     }
 }
