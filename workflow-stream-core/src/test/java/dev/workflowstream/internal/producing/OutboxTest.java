@@ -158,6 +158,24 @@ class OutboxTest implements Outbox.Link {
     }
 
     @Test
+    void onlyChunksThatNobodyWaitsForGiveWayToOtherWrites() {
+        write("urgent");
+        gather("gathered");
+        outbox.flushPaced();
+        assertThat(sent.element()).hasFieldOrPropertyWithValue("paced", true);
+
+        gather("urgent");
+        outbox.flush(false);
+        store(2);
+        assertThat(sent.element()).hasFieldOrPropertyWithValue("paced", false);
+
+        gather("last");
+        outbox.end(StreamState.COMPLETED, null);
+        store(3);
+        assertThat(sent.element()).hasFieldOrPropertyWithValue("paced", false);
+    }
+
+    @Test
     void allStoredWaitsForTheLastChunk() {
         claim();
         assertThat(outbox.allStored()).isCompleted();
