@@ -44,6 +44,10 @@ jobs:
           java-version: 25
           cache: maven
       - run: ./mvnw verify -B -ntp -Pchecks -DskipTests
-      - run: bash .ci/check-artifacts
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
+      - run: JDK25_HOME=$JAVA_HOME_25_X64 bash .ci/check-artifacts
         env:
           POSTGRES_URL: jdbc:postgresql://localhost:5432/postgres?user=postgres&password=postgres
