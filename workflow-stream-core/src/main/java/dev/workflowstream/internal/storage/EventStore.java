@@ -30,10 +30,10 @@ public final class EventStore implements EndedEvents {
                 shards(),
                 shard -> call(connection -> Sql.execute(
                         connection,
-                        sql.of("select {schema}.subscribe(?, ?::text[], ?::text::interval)"),
+                        sql.of("select {schema}.subscribe(?, ?::text[], ?::interval)"),
                         shard,
                         groups.toArray(String[]::new),
-                        Sql.interval(SUBSCRIPTION))));
+                        SUBSCRIPTION)));
     }
 
     /** The events of a worker that is down come again later. */
@@ -64,8 +64,7 @@ public final class EventStore implements EndedEvents {
     private List<Taken> exchange(int shard, List<Report> reports, Map<String, Integer> wanted) throws SQLException {
         return call(connection -> Sql.query(
                 connection,
-                sql.of(
-                        "select * from {schema}.exchange_events(?, ?::text[], ?, ?::text[], ?::text[], ?, ?::text::interval)"),
+                sql.of("select * from {schema}.exchange_events(?, ?::text[], ?, ?::text[], ?::text[], ?, ?::interval)"),
                 (row, n) -> new Taken(
                         row.getString(1),
                         new StreamEndedEvent(
@@ -79,7 +78,7 @@ public final class EventStore implements EndedEvents {
                 reports.stream().map(report -> report.verdict().name()).toArray(String[]::new),
                 wanted.keySet().toArray(String[]::new),
                 wanted.values().stream().mapToInt(Integer::intValue).toArray(),
-                Sql.interval(context.settings().getLeaseTime())));
+                context.settings().getLeaseTime()));
     }
 
     private <T> T call(Database.Work<T> work) throws SQLException {

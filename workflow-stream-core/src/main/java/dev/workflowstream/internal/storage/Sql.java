@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +86,12 @@ public final class Sql {
 
     private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
-            statement.setObject(i + 1, parameters[i]);
+            if (parameters[i] instanceof Duration duration) {
+                // Not as text: Citus cannot pass a cast from text to interval on to a worker.
+                statement.setObject(i + 1, interval(duration), Types.OTHER);
+            } else {
+                statement.setObject(i + 1, parameters[i]);
+            }
         }
     }
 

@@ -37,10 +37,10 @@ public final class UpkeepStore {
             Connection connection, int shard, Duration retention, long afterId, int maxStreams) throws SQLException {
         return Sql.query(
                         connection,
-                        sql.of("select * from {schema}.apply_retention(?, ?::text::interval, ?, ?)"),
+                        sql.of("select * from {schema}.apply_retention(?, ?::interval, ?, ?)"),
                         (row, n) -> new Stamped(row.getLong(1), row.getLong(2)),
                         shard,
-                        Sql.interval(retention),
+                        retention,
                         afterId,
                         maxStreams)
                 .stream()
@@ -76,14 +76,14 @@ public final class UpkeepStore {
             if (claimed.isEmpty()) {
                 claimed.addAll(Sql.query(
                         connection,
-                        sql.of("select * from {schema}.claim_compaction(?, ?::text::interval)"),
+                        sql.of("select * from {schema}.claim_compaction(?, ?::interval)"),
                         (row, n) -> new Claim(
                                 row.getLong(1),
                                 row.getString(2),
                                 row.getLong(3),
                                 row.getObject(4, OffsetDateTime.class)),
                         shard,
-                        Sql.interval(delay)));
+                        delay));
             }
         });
         return claimed.stream().findFirst();
@@ -93,9 +93,9 @@ public final class UpkeepStore {
         return Sql.query(
                         connection,
                         sql.of(
-                                "select count(*) from {schema}.stream where compact_at <= statement_timestamp() - ?::text::interval"),
+                                "select count(*) from {schema}.stream where compact_at <= statement_timestamp() - ?::interval"),
                         (row, n) -> row.getLong(1),
-                        Sql.interval(delay))
+                        delay)
                 .get(0);
     }
 

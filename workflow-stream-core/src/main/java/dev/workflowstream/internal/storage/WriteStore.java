@@ -39,15 +39,15 @@ public final class WriteStore {
     private final ReadStore reads;
     private final String append;
     private final String run;
-    private final @Nullable String retention;
+    private final @Nullable Duration retention;
 
     /** Streams that it ends are stamped with the retention, if there is one. */
     public WriteStore(Sql sql, @Nullable Duration retention) {
         this.shards = sql.shards();
         this.reads = new ReadStore(sql);
-        this.retention = retention == null ? null : Sql.interval(retention);
+        this.retention = retention;
         append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-        run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::text::interval)");
+        run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::interval)");
     }
 
     /** The quick way for simple entries. One that needs a decision has no outcome here and is left for {@link #run}. */
