@@ -20,7 +20,6 @@ import java.util.stream.LongStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -59,7 +58,7 @@ final class Cluster implements AfterEachCallback, AutoCloseable {
         StreamSettings settings = new StreamSettings();
         settings.getSchema().setName(schema);
         if (TestPostgres.isCitus()) {
-            new BeanWrapperImpl(settings).setPropertyValue("schema.distribution", "CITUS");
+            settings.getSchema().setDistribution(StreamSettings.Distribution.CITUS);
         }
         return settings;
     }
@@ -99,7 +98,8 @@ final class Cluster implements AfterEachCallback, AutoCloseable {
     }
 
     long blockedQueries(String containing) {
-        return count("pg_stat_activity where wait_event_type = 'Lock' and query like '%{schema}%" + containing + "%'");
+        String activity = TestPostgres.isCitus() ? "citus_stat_activity" : "pg_stat_activity";
+        return count(activity + " where wait_event_type = 'Lock' and query like '%{schema}%" + containing + "%'");
     }
 
     void awaitBlockedQuery(String containing) {

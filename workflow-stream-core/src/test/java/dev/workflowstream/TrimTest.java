@@ -106,8 +106,9 @@ class TrimTest {
 
         cluster.transaction.executeWithoutResult(status -> {
             writer.trim("s", 6);
-            cluster.jdbc.execute(cluster.sql("select {schema}.apply_retention(0, '1 day', 0, 10)"));
-            cluster.jdbc.execute(cluster.sql("select {schema}.purge(0, 10, 2000)"));
+            int shard = cluster.jdbc.queryForObject(cluster.sql("select shard from {schema}.stream"), int.class);
+            cluster.jdbc.queryForList(cluster.sql("select * from {schema}.apply_retention(?, '1 day', 0, 10)"), shard);
+            cluster.jdbc.queryForList(cluster.sql("select {schema}.purge(?, 10, 2000)"), shard);
             assertThat(segments()).isEqualTo(5);
         });
 

@@ -146,14 +146,14 @@ class WritingTest {
 
     @Test
     void idsRiseAndFitJavaScriptEvenAfterTheClockSteppedBack() {
-        long first = writer.create("a", StreamOptions.text()).id();
+        long first = writer.create("r/a", StreamOptions.text()).id();
         cluster.jdbc.update(cluster.sql("update {schema}.stream set id = id + 30000000"));
-        OpenTransaction uncommitted = cluster.openTransaction(() -> writer.create("b", StreamOptions.text()));
+        OpenTransaction uncommitted = cluster.openTransaction(() -> writer.create("r/b", StreamOptions.text()));
 
-        long last = writer.create("c", StreamOptions.text()).id();
+        long last = writer.create("r/c", StreamOptions.text()).id();
         uncommitted.end(true);
 
-        assertThat(reader.info("b").orElseThrow().id())
+        assertThat(reader.info("r/b").orElseThrow().id())
                 .isGreaterThan(first + 30_000_000)
                 .isLessThan(last);
         assertThat(last).isLessThan(1L << 53);
@@ -353,6 +353,7 @@ class WritingTest {
     @Test
     void aSlowCommitDoesNotMakeTheNextWriteWaitForCallersThatNeverReturn() throws Exception {
         cluster.jdbc.execute(cluster.sql("""
+                set citus.enable_unsafe_triggers = on;
                 create function {schema}.slowly() returns trigger language plpgsql
                 as 'begin perform pg_sleep(0.01); return null; end';
                 create trigger slowly after insert on {schema}.stream_segment execute function {schema}.slowly()"""));

@@ -18,6 +18,9 @@ final class Audit implements AutoCloseable {
     Audit(int port, String schema) {
         StreamSettings settings = new StreamSettings();
         settings.getSchema().setName(schema);
+        if (TestPostgres.isCitus()) {
+            settings.getSchema().setDistribution(StreamSettings.Distribution.CITUS);
+        }
         settings.getCompaction().setEnabled(false);
         pool = TestPostgres.pool(Server.url(port), 3);
         streams = PostgresStreams.start(pool, settings, JsonMapper.shared());

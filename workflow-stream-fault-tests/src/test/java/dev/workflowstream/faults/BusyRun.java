@@ -33,8 +33,8 @@ final class BusyRun {
 
     private static final int ANSWERS = 2;
 
+    final String log;
     private final String run;
-    private final String log;
     private final List<Nodes.App> nodes;
     private final Answers answers;
     private final AtomicInteger steps = new AtomicInteger();

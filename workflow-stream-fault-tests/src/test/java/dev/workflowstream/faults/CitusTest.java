@@ -1,27 +1,33 @@
 package dev.workflowstream.faults;
 
+import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.testing.CitusCluster;
+import dev.workflowstream.testing.OnlyOnCitus;
 import dev.workflowstream.testing.TestPostgres;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** What can happen only in a cluster. It must be one that {@code scripts/citus} has started. */
-@EnabledIf(value = "dev.workflowstream.testing.TestPostgres#isCitus", disabledReason = "It needs a Citus cluster")
+@OnlyOnCitus
 @ResourceLock(Citus.LOCK)
 class CitusTest {
 
@@ -64,6 +70,29 @@ class CitusTest {
         runs.forEach(BusyRun::awaitProgress);
 
         runs.forEach(BusyRun::assertWhole);
+    }
+
+    @Test
+    void whileOneWorkerIsDownTheRunsOnTheOthersGoOn() throws Exception {
+        Set<String> ended = ConcurrentHashMap.newKeySet();
+        other.context()
+                .getBean(PostgresSubscribableChannel.class)
+                .subscribe(message -> ended.add(((StreamEndedEvent) message.getPayload()).name()));
+        List<BusyRun> runs = busyRuns();
+        Map<Boolean, List<BusyRun>> onTheFirst =
+                runs.stream().collect(partitioningBy(run -> cluster.workerOf(nodes.schema, run.log) == 1));
+
+        cluster.halt(1);
+        try {
+            onTheFirst.get(false).forEach(BusyRun::awaitProgress);
+            onTheFirst.get(false).forEach(BusyRun::assertWhole);
+            Waits.until(() -> onTheFirst.get(false).stream().allMatch(run -> ended.contains(run.log)));
+        } finally {
+            cluster.restart(1, false);
+        }
+
+        onTheFirst.get(true).forEach(BusyRun::assertWhole);
+        Waits.until(() -> runs.stream().allMatch(run -> ended.contains(run.log)));
     }
 
     @ParameterizedTest

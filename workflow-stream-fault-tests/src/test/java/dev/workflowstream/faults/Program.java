@@ -2,7 +2,6 @@ package dev.workflowstream.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.workflowstream.testing.TestPostgres;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,9 +30,6 @@ record Program(Process process, int port) implements AutoCloseable {
                 System.getProperty("java.class.path"),
                 FaultApp.class.getName()));
         command.addAll(properties);
-        if (TestPostgres.isCitus()) {
-            command.add(TestPostgres.DISTRIBUTION + "=citus");
-        }
         return start("app", FaultApp.READY + "(\\d+)\\R", command);
     }
 

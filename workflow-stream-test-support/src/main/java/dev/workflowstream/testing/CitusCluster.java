@@ -86,6 +86,16 @@ public final class CitusCluster {
                         schema + ".stream_packed");
     }
 
+    /** The worker that holds an existing stream. */
+    public int workerOf(String schema, String stream) {
+        String query = """
+                select nodeport from pg_dist_shard_placement
+                where shardid = get_shard_id_for_distribution_column(?::regclass, ?)""";
+        Integer shard =
+                sql(0).queryForObject("select shard from " + schema + ".stream where name = ?", int.class, stream);
+        return requireNonNull(sql(0).queryForObject(query, int.class, schema + ".stream", shard)) - port;
+    }
+
     /** Returns its number. It holds no shard yet. */
     public int addWorker() throws IOException, InterruptedException {
         return Integer.parseInt(script("add-worker"));
@@ -98,6 +108,11 @@ public final class CitusCluster {
     /** Returns when the node takes connections again. After a crash it recovers from its log. */
     public void restart(int node, boolean crash) throws IOException, InterruptedException {
         script("restart", node, crash ? "immediate" : "fast");
+    }
+
+    /** Crashes a node, and leaves it down until it is restarted. */
+    public void halt(int node) throws IOException, InterruptedException {
+        script("halt", node);
     }
 
     /** Also deletes its data. */

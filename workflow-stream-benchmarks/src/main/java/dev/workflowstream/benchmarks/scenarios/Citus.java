@@ -23,6 +23,11 @@ public final class Citus {
 
     private static final int PORT = 9740;
     private static final int MOST_WORKERS = 3;
+
+    /** Six shards spread evenly over each of the clusters. */
+    private static final String[] PROPERTIES = {TestPostgres.DISTRIBUTION + "=citus", "workflow.stream.schema.shards=6"
+    };
+
     private static final Unit PERCENT = Unit.lower("%");
     private static final int COORDINATOR_TARGET = 15;
     private static final List<String> COLUMNS = List.of(
@@ -53,7 +58,7 @@ public final class Citus {
             CitusCluster cluster =
                     CitusCluster.start(Workspace.directory("citus").resolve("nodes"), PORT, workers);
             try (Stage stage = new Stage(cluster.url(0))) {
-                onCluster(cluster, workers, loaded(new Rig(stage, Side.OURS, TestPostgres.DISTRIBUTION + "=citus")));
+                onCluster(cluster, workers, loaded(new Rig(stage, Side.OURS, PROPERTIES)));
             } finally {
                 cluster.stop();
             }
