@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The messages of chats, as a bean. Its methods block, and do not ask {@link ChatAccess}. Each throws
  * {@code InvalidStreamInputException} for an id that no chat can have.
  *
- * <p>The last page is one query, however long the chat is. An earlier one takes longer the further back it is.
+ * <p>The latest messages are one query, however long the chat is. Earlier ones take longer the further back they are.
  */
 public interface ChatHistory {
 
