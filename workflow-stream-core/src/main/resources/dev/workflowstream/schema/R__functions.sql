@@ -25,6 +25,12 @@ left join lateral (
     select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
     where g.shard = s.shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true;
 
+-- The same as comparing two shards, but plain PostgreSQL plans it away. Citus then needs its slower planner, which it
+-- does anyway for a join or a subquery.
+create or replace function ${schema}.same_shard(one int, other int) returns boolean language sql immutable as $$
+    select ${schema}.shards() = '{0}' or one = other
+$$;
+
 -- Locks are the server's own, so a writer makes sure that the shard is on this server, and keeps it from moving.
 create or replace function ${schema}.hold_distributed(at_shard int) returns boolean language plpgsql as $$
 begin
@@ -117,8 +123,8 @@ begin
            t.first_index, t.appended_at
     into h from ${schema}.stream s left join lateral (
         select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
-        where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true
-    where s.shard = at_shard and s.name = stream_name;
+        where ${schema}.same_shard(g.shard, at_shard) and g.stream_id = s.id order by g.first_index desc limit 1) t on true
+    where ${schema}.same_shard(s.shard, at_shard) and s.name = stream_name;
 end $$;
 
 -- The head, with the resolved start in first_index, then the segments from the one that holds the start.
@@ -162,26 +168,43 @@ begin
         return;
     end if;
     index_limit := case when backwards then greatest(start + 1 - max_chunks, h.kept_from) else start + max_chunks end;
-    return query
-    with beside as not materialized ( -- nearest first
-        select p.first_index, p.data from (
+    -- The same segments either way, nearest first. Citus cannot inline a function, and one that is called costs a tenth.
+    if anchor_size < 2048 then
+        return query
+        select case when backwards then min(b.first_index) else max(b.first_index) end,
+               string_agg(b.data, '' order by abs(b.first_index - start)), null
+        from (
+            select p.first_index, p.data from (
+                select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
+                where not backwards and ${schema}.same_shard(g.shard, at_shard) and g.stream_id = h.id
+                  and g.first_index > read_page.first_index and g.first_index < index_limit
+                order by g.first_index limit max_segments - 1) p
+            where p.end_offset <= offset_limit
+            union all
+            select p.first_index, p.data from (
+                select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
+                from ${schema}.stream_segment g
+                where backwards and ${schema}.same_shard(g.shard, at_shard) and g.stream_id = h.id
+                  and g.first_index < read_page.first_index
+                order by g.first_index desc limit max_segments - 1) p
+            where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit) b;
+    else
+        return query
+        select p.first_index, p.data, null::text from (
             select g.first_index, g.data, g.end_offset from ${schema}.stream_segment g
-            where not backwards and g.shard = at_shard and g.stream_id = h.id
+            where not backwards and ${schema}.same_shard(g.shard, at_shard) and g.stream_id = h.id
               and g.first_index > read_page.first_index and g.first_index < index_limit
             order by g.first_index limit max_segments - 1) p
         where p.end_offset <= offset_limit
         union all
-        select p.first_index, p.data from (
+        select p.first_index, p.data, null::text from (
             select g.first_index, g.chunk_count, g.data, g.end_offset - g.byte_size as offset_before
             from ${schema}.stream_segment g
-            where backwards and g.shard = at_shard and g.stream_id = h.id and g.first_index < read_page.first_index
+            where backwards and ${schema}.same_shard(g.shard, at_shard) and g.stream_id = h.id
+              and g.first_index < read_page.first_index
             order by g.first_index desc limit max_segments - 1) p
-        where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit)
-    select b.first_index, b.data, null from beside b where anchor_size >= 2048
-    union all
-    select case when backwards then min(b.first_index) else max(b.first_index) end,
-           string_agg(b.data, '' order by abs(b.first_index - start)), null
-    from beside b having anchor_size < 2048;
+        where p.first_index + p.chunk_count > index_limit and p.offset_before >= offset_limit;
+    end if;
 end $$;
 
 -- What is new in many followed streams; an id of 0 asks whether the name exists yet. An unchanged stream has no row.
@@ -269,14 +292,13 @@ end $$;
 
 -- The plain append, for a group of streams in one statement: one segment each, where the stream's row needs no change.
 -- It decides nothing: an entry that it does not return is untouched, and goes to run_commands().
+-- Each that it returns is [entry, stream id, first index, size before, era].
 create or replace function ${schema}.append_segments(
     at_shard int, names text[], kinds int[], types text[], tokens bigint[], at_indexes bigint[], counts int[], sizes int[],
-    starts int[], payload bytea, out entries int[], out ids bigint[], out first_indexes bigint[], out eras bigint[])
+    starts int[], payload bytea, out stored bigint[])
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     this_era bigint := ${schema}.era();
-    moment timestamptz := statement_timestamp();
-    offsets bigint[];
 begin
     if current_setting('transaction_isolation') <> 'read committed' or not ${schema}.hold_shard(at_shard) then
         return;
@@ -287,8 +309,7 @@ begin
             names[i] := null;
         end if;
     end loop;
-    select array_agg(e.i), array_agg(h.id), array_agg(h.next_index), array_agg(h.size), array_agg(h.era_tag)
-    into entries, ids, first_indexes, offsets, eras
+    select array_agg(array[e.i, h.id, h.next_index, h.size, h.era_tag]) into stored
     from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
     cross join lateral (
         select s.id, s.state, s.kind, s.producer, s.expires_at, s.idle_ttl, s.compact_at, s.compacted_to, s.era,
@@ -296,18 +317,18 @@ begin
                coalesce(t.first_index + t.chunk_count, 0) as next_index, coalesce(t.end_offset, 0) as size
         from ${schema}.stream s left join lateral (
             select g.first_index, g.chunk_count, g.end_offset from ${schema}.stream_segment g
-            where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true
-        where s.shard = at_shard and s.name = e.name limit 1) h
+            where ${schema}.same_shard(g.shard, at_shard) and g.stream_id = s.id order by g.first_index desc limit 1) t on true
+        where ${schema}.same_shard(s.shard, at_shard) and s.name = e.name limit 1) h
     where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
       and coalesce(h.producer = tokens[e.i], tokens[e.i] = 0 and h.era = this_era)
       and (at_indexes[e.i] < 0 or at_indexes[e.i] = h.next_index)
       and (types[e.i] is null or types[e.i] = h.media_type or types[e.i] = ${schema}.essence(h.media_type))
-      and (h.expires_at is null or h.expires_at > moment + coalesce(h.idle_ttl, '0'))
+      and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
       and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to);
     insert into ${schema}.stream_segment
-    select ids[a.n], first_indexes[a.n], offsets[a.n] + sizes[a.i], moment, counts[a.i], sizes[a.i],
+    select stored[a.n][2], stored[a.n][3], stored[a.n][4] + sizes[a.i], statement_timestamp(), counts[a.i], sizes[a.i],
            substring(payload from starts[a.i] for starts[a.i + 1] - starts[a.i]), at_shard
-    from (select generate_series(1, cardinality(entries)) as n, unnest(entries) as i) a;
+    from (select n, stored[n][1]::int as i from (select generate_subscripts(stored, 1) as n) s) a;
 end $$;
 
 -- The steps that commands are made of. Their caller holds the stream's lock.

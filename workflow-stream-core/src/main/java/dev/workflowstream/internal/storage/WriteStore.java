@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.storage;
 
+import java.sql.Array;
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
@@ -88,15 +89,10 @@ public final class WriteStore {
         };
         return Sql.<@Nullable Outcome[]>query(connection, append, parameters, rows -> {
             @Nullable Outcome[] outcomes = new Outcome[n];
-            if (rows.next() && rows.getArray(1) != null) {
-                Integer[] stored = (Integer[]) rows.getArray(1).getArray();
-                Long[] ids = (Long[]) rows.getArray(2).getArray();
-                Long[] firstIndexes = (Long[]) rows.getArray(3).getArray();
-                Long[] eras = (Long[]) rows.getArray(4).getArray();
-                for (int k = 0; k < stored.length; k++) {
-                    int i = stored[k] - 1;
-                    outcomes[i] = Outcome.appended(ids[k], eras[k], firstIndexes[k] + counts[i]);
-                }
+            Array stored = rows.next() ? rows.getArray(1) : null;
+            for (Long[] each : stored == null ? new Long[0][] : (Long[][]) stored.getArray()) {
+                int i = each[0].intValue() - 1;
+                outcomes[i] = Outcome.appended(each[1], each[4], each[2] + counts[i]);
             }
             return outcomes;
         });
