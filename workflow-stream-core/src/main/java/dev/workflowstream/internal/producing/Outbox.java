@@ -194,6 +194,13 @@ final class Outbox {
         end(new Command.End(own.stream(), state, Commands.storable(reason), own.token(), Command.AT_TAIL));
     }
 
+    /** The same for a completion, which waits for {@link #flush}. */
+    synchronized void completeAtFlush() {
+        if (end == null) {
+            end = new Command.End(claim.stream(), StreamState.COMPLETED, null, claim.token(), Command.AT_TAIL);
+        }
+    }
+
     /** Gives the stream up behind its chunks, to be handed over or else to fail. */
     void abandon(String reason) {
         Command.Claim own = claim();

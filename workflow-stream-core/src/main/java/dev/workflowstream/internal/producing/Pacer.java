@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 
 /**
  * Decides when pipes commit. The database's cost is per row, so the more pipes are busy, the longer each gathers items
- * for one. A pipe's first item never waits. Each waits from its own oldest item, so the pipes stay spread over time.
+ * for one. A pipe's first item never waits, and its end at most a tick. Each waits from its own oldest item, so the pipes stay spread over time.
  * Any thread may call.
  */
 final class Pacer {
@@ -26,6 +26,7 @@ final class Pacer {
     private final LongSupplier ticker;
     private final long maxDelay;
     private final Queue<Pace> waiting = new ArrayDeque<>();
+    private final List<Pace> ending = new ArrayList<>();
     private boolean ticking;
     private long window;
     private int busyNow;
@@ -64,6 +65,8 @@ final class Pacer {
     private void tick() {
         List<Pace> due = new ArrayList<>();
         synchronized (this) {
+            due.addAll(ending);
+            ending.clear();
             long before = ticker.getAsLong() - delayNanos();
             while (!waiting.isEmpty() && waiting.element().since - before <= 0) {
                 waiting.element().queued = false;
@@ -97,6 +100,17 @@ final class Pacer {
             if (!queued && !mayWait()) {
                 flushNow.run();
             }
+        }
+
+        /** On a busy node the last items join the next tick's commit, and the ends of that tick share another. */
+        void sourceEnded() {
+            synchronized (Pacer.this) {
+                if (queued) {
+                    ending.add(this);
+                    return;
+                }
+            }
+            flushNow.run();
         }
 
         private boolean mayWait() {

@@ -155,7 +155,8 @@ final class Pipe<T> extends BaseSubscriber<T> {
     protected void hookOnComplete() {
         try {
             batches.end();
-            outbox.end(StreamState.COMPLETED, null);
+            outbox.completeAtFlush();
+            pace.sourceEnded();
         } catch (InvalidStreamInputException e) {
             hookOnError(e);
         }

@@ -46,7 +46,9 @@ public final class Producers {
         this.writes = writes;
         sources = context.threads().sources();
         pacer = new Pacer(
-                context.settings().getPipes().getMaxDelay(), System::nanoTime, task -> link.after(Pacer.TICK, task));
+                context.settings().getPipes().getMaxDelay(),
+                System::nanoTime,
+                task -> link.after(Pacer.TICK, () -> writes.together(task)));
         DataSize limit = context.settings().getMemory().getProducers();
         memory = new ProducerMemory(
                 limit == null ? Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 4) : limit.toBytes());

@@ -1,10 +1,10 @@
 package dev.workflowstream.internal.storage;
 
-import java.sql.Array;
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Outcome.Verdict;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

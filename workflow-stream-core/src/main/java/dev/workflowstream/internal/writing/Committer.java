@@ -46,6 +46,7 @@ final class Committer {
     private @Nullable Connection held;
 
     private volatile @Nullable Thread holder;
+    private volatile @Nullable Thread batching;
 
     Committer(Context context, WriteQueue queue, GroupSender sender, Gathering gathering, Outage outage) {
         this.context = context;
@@ -61,11 +62,25 @@ final class Committer {
 
     /** Has the queue's ready writes committed. */
     void wake() {
+        if (batching == Thread.currentThread()) {
+            return;
+        }
         Thread thread = holder;
         if (thread == null) {
             job.request();
         } else {
             LockSupport.unpark(thread);
+        }
+    }
+
+    /** Runs a task that queues many writes, and only then has them committed, so that the first does not go alone. */
+    void together(Runnable task) {
+        batching = Thread.currentThread();
+        try {
+            task.run();
+        } finally {
+            batching = null;
+            wake();
         }
     }
 

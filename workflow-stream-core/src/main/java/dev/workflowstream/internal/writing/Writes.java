@@ -71,6 +71,11 @@ public final class Writes {
         }
     }
 
+    /** Runs a task whose managed writes should share a commit. It must not block. */
+    public void together(Runnable task) {
+        committer.together(task);
+    }
+
     /** What to hand a caller of the API for a managed write, so that its callbacks stay off the thread that commits. */
     public <T> CompletableFuture<T> forCaller(CompletableFuture<Outcome> outcome, Function<Outcome, T> view) {
         return AsyncResult.of(outcome, view, hooks.callbacks());

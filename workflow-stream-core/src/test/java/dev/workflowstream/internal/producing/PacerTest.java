@@ -54,6 +54,22 @@ class PacerTest {
     }
 
     @Test
+    void anEndWaitsForTheNextTickOnlyIfItsPipeIsGathering() {
+        busy(1000);
+        Pacer.Pace gathering = pace("gathering");
+        gathering.itemCame();
+        gathering.itemCame();
+        flushed.clear();
+
+        gathering.sourceEnded();
+        pace("empty").sourceEnded();
+        assertThat(flushed).containsExactly("empty");
+
+        tick(1);
+        assertThat(flushed).containsExactly("empty", "gathering");
+    }
+
+    @Test
     void theDelayStopsAtItsLimitAndGoesWhenTheLoadDoes() {
         busy(100_000);
         assertThat(pacer.delay()).isEqualTo(Duration.ofMillis(250));
