@@ -13,7 +13,7 @@
 
 create or replace function ${schema}.stream_schema_version() returns int language sql immutable as 'select 2';
 
--- Citus finds the shard of this view's segments only in simple queries, so the others spell out the join.
+-- Citus would look for this view's segments in every shard, so the functions spell out the join.
 create or replace view ${schema}.stream_head as
 select s.*,
        coalesce(t.first_index + t.chunk_count, s.packed_chunks) as next_index,
@@ -251,14 +251,24 @@ set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set j
 begin
     if run_name is null then
         return query
-        select ${schema}.describe(x) from ${schema}.stream_head x
+        select ${schema}.describe(x)
+        from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
+                     t.first_index, t.appended_at
+              from ${schema}.stream s left join lateral (
+                  select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+                  where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
         where x.shard = at_shard and x.id < before_id and x.state <> 'DELETED' and ${schema}.unexpired(x.expires_at, x.retained_until)
         order by x.id desc limit max_streams;
         return;
     end if;
     -- Ordered by both columns of the run's index, which the primary key cannot offer.
     return query
-    select ${schema}.describe(x) from ${schema}.stream_head x
+    select ${schema}.describe(x)
+    from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
+                 t.first_index, t.appended_at
+          from ${schema}.stream s left join lateral (
+              select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+              where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
     where x.shard = at_shard and x.run >= run_name and (x.run, x.id) < (run_name, before_id)
       and ${schema}.unexpired(x.expires_at, x.retained_until)
     order by x.run desc, x.id desc limit max_streams;
@@ -919,7 +929,12 @@ begin
     perform ${schema}.place_streams(at_shard, run_name, max_streams);
     if resumed <> '{}' then
         return query
-        select null::bigint, x.id, null::text, null::boolean, ${schema}.describe(x) from ${schema}.stream_head x
+        select null::bigint, x.id, null::text, null::boolean, ${schema}.describe(x)
+        from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
+                     t.first_index, t.appended_at
+              from ${schema}.stream s left join lateral (
+                  select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+                  where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
         where x.shard = at_shard and x.id = any (resumed) and x.run is not distinct from run_name
           and ${schema}.unexpired(x.expires_at, x.retained_until);
     end if;
