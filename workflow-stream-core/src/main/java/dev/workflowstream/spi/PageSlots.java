@@ -73,6 +73,13 @@ public final class PageSlots<P> {
             }
         }
 
+        /** Gives back the room of a page that did not come. It may be reserved again. */
+        public void unreserve() {
+            synchronized (PageSlots.this) {
+                resize(0);
+            }
+        }
+
         public void fill(P arrived, long memory) {
             synchronized (PageSlots.this) {
                 if (!released) {

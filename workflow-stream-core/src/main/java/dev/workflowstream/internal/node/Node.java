@@ -103,7 +103,8 @@ public final class Node implements StreamNode {
         Sql sql = new Sql(settings);
         new SchemaInstaller(sql)
                 .prepare(settings.getSchema(), own.main(), requireNonNullElse(own.reserve(), own.main()));
-        Database database = new Database(own, threads);
+        Database database =
+                new Database(own, threads, settings.getSchema().getDistribution() == StreamSettings.Distribution.CITUS);
         CallerTransaction transaction = new CallerTransaction(
                 dataSource, database, settings.getDeadlines().getPage());
         return new Node(new Context(settings, mapper, threads, database, sql.shards(), transaction, measurements), sql);

@@ -74,11 +74,15 @@ final class PageFetcher implements Pager.Source {
                 slot,
                 joined
                         ? queries.joined(read.apply(halfOfPageBytes))
-                        : queries.submit((deadline, wanted) -> context.database()
-                                .retrying(
-                                        deadline,
-                                        wanted,
-                                        read.apply(slot.reserve(Segment.TARGET_WEIGHT, halfOfPageBytes, wanted)))));
+                        : queries.submit((deadline, wanted) -> {
+                            long maxBytes = slot.reserve(Segment.TARGET_WEIGHT, halfOfPageBytes, wanted);
+                            try {
+                                return context.database().retryingHere(deadline, wanted, read.apply(maxBytes));
+                            } catch (SQLException e) {
+                                slot.unreserve();
+                                throw e;
+                            }
+                        }));
     }
 
     /** Waits for a page that is the caller's to keep. */

@@ -13,7 +13,9 @@ import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -32,12 +34,15 @@ final class Queries {
         T run(Deadline deadline, BooleanSupplier wanted) throws SQLException, InterruptedException;
     }
 
+    private static final Duration WORKER_PAUSE = Duration.ofMillis(500);
+
     private final Database database;
     private final CallerTransaction transaction;
     private final Threads threads;
     private final ThreadPoolExecutor workers;
     private final Duration limit;
     private final Measurements measurements;
+    private final Queue<Runnable> paused = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
 
     Queries(Context context) {
@@ -51,13 +56,20 @@ final class Queries {
 
     /** Starts work that is safe to repeat, outside any caller's transaction. */
     <T> CompletableFuture<T> retrying(Database.Work<T> work) {
-        return submit((deadline, wanted) -> database.retrying(deadline, wanted, work));
+        return submit((deadline, wanted) -> database.retryingHere(deadline, wanted, work));
     }
 
     <T> CompletableFuture<T> submit(Task<T> task) {
         Deadline deadline = Deadline.after(limit);
         CompletableFuture<T> result = new CompletableFuture<>();
         Future<?> timeout = threads.at(deadline, () -> result.completeExceptionally(new TimeoutException()));
+        var unused = result.whenComplete((value, error) -> timeout.cancel(false));
+        enqueue(task, deadline, result);
+        return result;
+    }
+
+    /** A query whose Citus worker is down waits off the threads, which the other workers' readers need. */
+    private <T> void enqueue(Task<T> task, Deadline deadline, CompletableFuture<T> result) {
         workers.execute(() -> {
             try {
                 if (closed) {
@@ -66,12 +78,29 @@ final class Queries {
                     result.complete(task.run(deadline, () -> !result.isDone()));
                 }
             } catch (SQLException | InterruptedException | RuntimeException | Error e) {
-                result.completeExceptionally(e);
-            } finally {
-                timeout.cancel(false);
+                if (e instanceof SQLException sql && SqlStates.isWorkerDown(sql)) {
+                    pause(() -> enqueue(task, deadline, result));
+                } else {
+                    result.completeExceptionally(e);
+                }
             }
         });
-        return result;
+    }
+
+    private void pause(Runnable resume) {
+        paused.add(resume);
+        if (closed) {
+            resumeOldest();
+        } else {
+            var unused = threads.at(Deadline.after(WORKER_PAUSE), this::resumeOldest);
+        }
+    }
+
+    private void resumeOldest() {
+        Runnable resume = paused.poll();
+        if (resume != null) {
+            resume.run();
+        }
     }
 
     /** Whether a query would start at once, and leave a connection for another. */
@@ -131,6 +160,9 @@ final class Queries {
 
     void close() {
         closed = true;
+        while (!paused.isEmpty()) {
+            resumeOldest(); // Now, since the timer is about to stop.
+        }
     }
 
     /** Nothing is retried in a caller's transaction, so an early error says nothing about the deadline. */

@@ -15,9 +15,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
 import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.backoff.BackOffExecution;
 import org.springframework.util.backoff.ExponentialBackOff;
@@ -56,9 +58,10 @@ public final class Database {
         T get() throws SQLException;
     }
 
-    private record Loan(DataSource source, Backend backend) {}
+    private record Loan(DataSource source, Connection pooled, Backend backend) {}
 
     private final Pools pools;
+    private final boolean distributed;
     private final Executor aborts;
     private final Alarms alarms;
     private final Set<Connection> readOnly = ConcurrentHashMap.newKeySet();
@@ -66,7 +69,16 @@ public final class Database {
     private volatile @Nullable String url;
 
     public Database(Pools pools, Threads threads) {
+        this(pools, threads, false);
+    }
+
+    /**
+     * @param distributed whether work gets the driver's own connection. A pool takes the error for a Citus worker that is
+     *     down for the end of the connection, and would fail the statements for the other workers.
+     */
+    public Database(Pools pools, Threads threads, boolean distributed) {
         this.pools = pools;
+        this.distributed = distributed;
         this.aborts = threads.jobs();
         this.alarms = new Alarms(threads);
     }
@@ -82,6 +94,17 @@ public final class Database {
      * attempt may hear nothing for a third of that time, which leaves room to leave a dead connection for a new one.
      */
     public <T extends @Nullable Object> T retrying(Deadline deadline, BooleanSupplier wanted, Work<T> work)
+            throws SQLException {
+        return retrying(deadline, error -> wanted.getAsBoolean(), work);
+    }
+
+    /** The same, but a Citus worker that is down is the caller's to wait for. */
+    public <T extends @Nullable Object> T retryingHere(Deadline deadline, BooleanSupplier wanted, Work<T> work)
+            throws SQLException {
+        return retrying(deadline, error -> !SqlStates.isWorkerDown(error) && wanted.getAsBoolean(), work);
+    }
+
+    private <T extends @Nullable Object> T retrying(Deadline deadline, Predicate<SQLException> again, Work<T> work)
             throws SQLException {
         int silence = Math.max(1, deadline.millisLeft() / 3);
         BackOffExecution backOff = RETRIES.start();
@@ -100,7 +123,7 @@ public final class Database {
                     }
                 });
             } catch (SQLException e) {
-                if (!SqlStates.isTransient(e) || deadline.passed() || alarms.isClosed() || !wanted.getAsBoolean()) {
+                if (!SqlStates.isTransient(e) || deadline.passed() || alarms.isClosed() || !again.test(e)) {
                     throw e;
                 }
                 LockSupport.parkNanos(Math.min(deadline.nanosLeft(), MILLISECONDS.toNanos(backOff.nextBackOff())));
@@ -221,7 +244,9 @@ public final class Database {
         return await(deadline, () -> {
             Connection connection = source.getConnection();
             try {
-                return new Loan(source, Backend.of(connection));
+                boolean direct = distributed && connection.isWrapperFor(BaseConnection.class);
+                return new Loan(
+                        source, connection, Backend.of(direct ? connection.unwrap(BaseConnection.class) : connection));
             } catch (SQLException | RuntimeException e) {
                 JdbcUtils.closeConnection(connection);
                 throw e;
@@ -256,11 +281,11 @@ public final class Database {
         }
         try {
             if (!usable) {
-                abort(connection);
-                pools.evict(loan.source(), connection);
+                abort(loan.pooled());
+                pools.evict(loan.source(), loan.pooled());
             }
         } finally {
-            JdbcUtils.closeConnection(connection);
+            JdbcUtils.closeConnection(loan.pooled());
         }
     }
 
