@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,14 +52,17 @@ class QueryPlanTest {
     final Cluster cluster = new Cluster();
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void hotStatementsDoNotGrowWithTheTables(boolean analyzedWhileEmpty) throws SQLException {
+    @ValueSource(strings = {"never", "empty", "with one stream"})
+    void hotStatementsDoNotGrowWithTheTables(String analyzed) throws SQLException {
         Node node = cluster.node(settings -> settings.setRetention(Duration.ofDays(1)));
+        if (analyzed.equals("with one stream")) {
+            node.writer().append("old/long", "x");
+        }
         node.close();
         cluster.jdbc.execute(
                 cluster.sql(
                         "alter table {schema}.stream set (autovacuum_enabled = off); alter table {schema}.stream_segment set (autovacuum_enabled = off)"));
-        if (analyzedWhileEmpty) {
+        if (!analyzed.equals("never")) {
             cluster.jdbc.execute(
                     cluster.sql("vacuum analyze {schema}.stream, {schema}.stream_segment, {schema}.stream_sender"));
         }
@@ -73,16 +77,22 @@ class QueryPlanTest {
                 }
                 connection.rollback();
             }
-            write(node.sql(), connection, "old/long", Batch.text("x"));
+            if (!analyzed.equals("with one stream")) {
+                write(node.sql(), connection, "old/long", Batch.text("x"));
+            }
             connection.commit();
             cluster.jdbc.execute(cluster.sql(FILL));
 
+            SoftAssertions softly = new SoftAssertions();
             for (var statement : statements.entrySet()) {
                 long before = blocks(connection);
                 statement.getValue().on(connection);
-                assertThat(blocks(connection) - before).as(statement.getKey()).isBetween(1L, 90L);
+                softly.assertThat(blocks(connection) - before)
+                        .as(statement.getKey())
+                        .isBetween(1L, 90L);
             }
             connection.rollback();
+            softly.assertAll();
         }
     }
 

@@ -408,8 +408,8 @@ begin
     if o.head is not null then
         o.verdict := 'RUN_BUSY';
     else
-        update ${schema}.stream s set alone = false
-        where s.shard = at_shard and s.run = run_name and s.alone and s.state = 'OPEN'; -- expired
+        update ${schema}.stream s set alone = false -- Any that is still open has expired.
+        where s.shard = at_shard and coalesce(s.run, '') = run_name and s.state = 'OPEN';
     end if;
 end $$;
 
@@ -965,11 +965,12 @@ declare
     held bigint[];
 begin
     if renewed > 0 then
+        -- The limit keeps the state from the planner, which might else walk every open stream for each entry.
         held := array(
             select x.id from unnest(ids[:renewed], tokens[:renewed]) e (id, token) cross join lateral (
-                select s.id from ${schema}.stream s
-                where s.shard = at_shard and s.id = e.id and s.producer = e.token and s.state = 'OPEN'
-                for no key update skip locked) x);
+                select s.id, s.state, s.producer from ${schema}.stream s where s.shard = at_shard and s.id = e.id
+                limit 1 for no key update skip locked) x
+            where x.producer = e.token and x.state = 'OPEN');
         update ${schema}.stream s set renewed_at = moment where s.shard = at_shard and s.id = any (held);
     end if;
     era := ${schema}.era();

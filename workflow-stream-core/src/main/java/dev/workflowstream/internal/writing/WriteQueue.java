@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -67,7 +67,10 @@ final class WriteQueue {
     private final MemoryBudget budget;
     private final LongSupplier ticker;
     private final Overdue overdue;
-    private final Map<String, Lane> lanes = new HashMap<>();
+
+    /** Linked, so that a sweep costs no more after a burst has grown the table. */
+    private final Map<String, Lane> lanes = new LinkedHashMap<>();
+
     private final Deque<Lane> ready = new ArrayDeque<>();
     private final Deque<Lane> readyPaced = new ArrayDeque<>();
     private final Holes holes = new Holes();
