@@ -3,6 +3,7 @@ package dev.workflowstream.internal.storage;
 import java.lang.reflect.Method;
 import net.jpountz.lz4.LZ4Factory;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -21,7 +22,9 @@ final class Lz4 {
             } catch (LinkageError | AssertionError | UnsupportedOperationException e) {
                 // Another platform, or a temporary directory that is read-only or mounted noexec.
                 LoggerFactory.getLogger(Lz4.class)
-                        .info("Using LZ4 in Java, since the native one did not load: {}", e.toString());
+                        .info(
+                                "Using LZ4 in Java, since the native one did not load: {}",
+                                NestedExceptionUtils.getMostSpecificCause(e).toString());
             }
         }
         return LZ4Factory.safeInstance();
