@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream at one moment.
  *
- * @param id never used for another stream, even after a restore; later streams have greater ids, all below 2^53
+ * @param id never used for another stream, even after a restore; later streams have greater ids, all below 2^53.
+ *     On Citus that order holds only within a run
  * @param name the stream's name
  * @param mediaType as it was given at creation
  * @param kind what each chunk is
