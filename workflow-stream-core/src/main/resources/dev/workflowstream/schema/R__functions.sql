@@ -127,6 +127,18 @@ begin
     where ${schema}.same_shard(s.shard, at_shard) and s.name = stream_name;
 end $$;
 
+create or replace function ${schema}.heads_of(at_shard int, ids bigint[]) returns setof ${schema}.stream_head
+language plpgsql stable as $$
+begin
+    return query
+    select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
+           t.first_index, t.appended_at
+    from ${schema}.stream s left join lateral (
+        select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+        where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true
+    where s.shard = at_shard and s.id = any (ids);
+end $$;
+
 -- The head, with the resolved start in first_index, then the segments from the one that holds the start.
 -- Small segments travel end to end in one row, with the first index of the farthest: a row costs more than a token does.
 create or replace function ${schema}.read_page(
@@ -244,34 +256,25 @@ begin
     where coalesce(n.bytes_before, 0) < max_bytes;
 end $$;
 
--- Newest first: the streams of a run, or of every run if it is null.
+-- In no order, the newest streams before an id: those of a run, or of every run if it is null.
 create or replace function ${schema}.list_streams(at_shard int, run_name text, before_id bigint, max_streams int)
 returns setof text language plpgsql stable
 set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+declare
+    ids bigint[];
 begin
     if run_name is null then
-        return query
-        select ${schema}.describe(x)
-        from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
-                     t.first_index, t.appended_at
-              from ${schema}.stream s left join lateral (
-                  select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
-                  where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
-        where x.shard = at_shard and x.id < before_id and x.state <> 'DELETED' and ${schema}.unexpired(x.expires_at, x.retained_until)
-        order by x.id desc limit max_streams;
-        return;
+        ids := array(select s.id from ${schema}.stream s
+                     where s.shard = at_shard and s.id < before_id and s.state <> 'DELETED'
+                       and ${schema}.unexpired(s.expires_at, s.retained_until)
+                     order by s.id desc limit max_streams);
+    else -- Ordered by both columns of the run's index, which the primary key cannot offer.
+        ids := array(select s.id from ${schema}.stream s
+                     where s.shard = at_shard and s.run >= run_name and (s.run, s.id) < (run_name, before_id)
+                       and ${schema}.unexpired(s.expires_at, s.retained_until)
+                     order by s.run desc, s.id desc limit max_streams);
     end if;
-    -- Ordered by both columns of the run's index, which the primary key cannot offer.
-    return query
-    select ${schema}.describe(x)
-    from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
-                 t.first_index, t.appended_at
-          from ${schema}.stream s left join lateral (
-              select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
-              where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
-    where x.shard = at_shard and x.run >= run_name and (x.run, x.id) < (run_name, before_id)
-      and ${schema}.unexpired(x.expires_at, x.retained_until)
-    order by x.run desc, x.id desc limit max_streams;
+    return query select ${schema}.describe(h) from ${schema}.heads_of(at_shard, ids) h;
 end $$;
 
 create or replace function ${schema}.renew_ttl(at_shard int, stream_id bigint) returns void language plpgsql
@@ -929,14 +932,8 @@ begin
     perform ${schema}.place_streams(at_shard, run_name, max_streams);
     if resumed <> '{}' then
         return query
-        select null::bigint, x.id, null::text, null::boolean, ${schema}.describe(x)
-        from (select s.*, coalesce(t.first_index + t.chunk_count, s.packed_chunks), coalesce(t.end_offset, s.packed_size),
-                     t.first_index, t.appended_at
-              from ${schema}.stream s left join lateral (
-                  select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
-                  where g.shard = at_shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true) x
-        where x.shard = at_shard and x.id = any (resumed) and x.run is not distinct from run_name
-          and ${schema}.unexpired(x.expires_at, x.retained_until);
+        select null::bigint, h.id, null::text, null::boolean, ${schema}.describe(h) from ${schema}.heads_of(at_shard, resumed) h
+        where h.run = run_name and ${schema}.unexpired(h.expires_at, h.retained_until);
     end if;
     return query select a.*, null::text from ${schema}.streams_after(at_shard, run_name, mark, max_streams) a;
 end $$;
