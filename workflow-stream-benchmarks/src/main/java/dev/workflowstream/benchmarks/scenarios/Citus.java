@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.springframework.util.Assert;
+import org.springframework.util.function.ThrowingConsumer;
 
 /** The chat load on one server and on Citus clusters, and where its cost falls. Each cluster is new. */
 public final class Citus {
@@ -57,10 +58,16 @@ public final class Citus {
         for (int workers = 1; workers <= MOST_WORKERS; workers++) {
             CitusCluster cluster =
                     CitusCluster.start(Workspace.directory("citus").resolve("nodes"), PORT, workers);
+            // Its servers are no children of this process, and would outlive a run that is interrupted.
+            Thread stop =
+                    new Thread(() -> ThrowingConsumer.of(CitusCluster::stop).accept(cluster));
+            Runtime.getRuntime().addShutdownHook(stop);
             try (Stage stage = new Stage(cluster.url(0))) {
                 onCluster(cluster, workers, loaded(new Rig(stage, Side.OURS, PROPERTIES)));
             } finally {
-                cluster.stop();
+                if (Runtime.getRuntime().removeShutdownHook(stop)) {
+                    cluster.stop();
+                }
             }
         }
     }
