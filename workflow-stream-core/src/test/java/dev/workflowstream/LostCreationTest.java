@@ -64,6 +64,9 @@ class LostCreationTest {
             @Override
             public Connection getConnection() throws SQLException {
                 ProxyFactory proxy = new ProxyFactory(Connection.class, (MethodInterceptor) call -> {
+                    if (call.getMethod().getName().equals("isWrapperFor")) {
+                        return false; // Or a node on Citus would go past this wrapper, to the driver.
+                    }
                     if (call.getMethod().getName().equals("prepareStatement")
                             && call.getArguments()[0].toString().contains("." + function + "(")) {
                         action.run();
