@@ -1248,6 +1248,9 @@ begin
             perform create_distributed_table(('${schema}.' || relation)::regclass, 'shard', colocate_with := '${schema}.stream');
         end if;
     end loop;
+    -- Always empty. A write to it has Citus commit a caller's transaction in two phases, even if only one worker is in it.
+    create table ${schema}.stream_two_phase ();
+    perform citus_add_local_table_to_metadata('${schema}.stream_two_phase');
     -- Citus hashes these values. The nth lands in the nth of its shards, and leaves the remainder n. See new_id().
     shard_values := array(
         select (select v from generate_series(shard_count + d.n, 10000 * shard_count, shard_count) v

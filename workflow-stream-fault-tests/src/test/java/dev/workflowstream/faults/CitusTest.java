@@ -2,6 +2,7 @@ package dev.workflowstream.faults;
 
 import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.Chunk;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -24,6 +26,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** What can happen only in a cluster. It must be one that {@code scripts/citus} has started. */
@@ -148,6 +152,28 @@ class CitusTest {
                 .allMatch(stream -> other.reader().info(stream + "-new").isPresent() == commit);
         assertThat(citus.sql().queryForObject("select count(*) from " + nodes.schema + ".orders", int.class))
                 .isEqualTo(commit ? 1 : 0);
+    }
+
+    @Test
+    void aCommitThatFailsOnTheCoordinatorKeepsNoChunkOnItsOnlyWorker() {
+        String orders = nodes.schema + ".orders";
+        String readAndInsert = "insert into %s select count(*) from %1$s".formatted(orders);
+        citus.sql().execute("create table " + orders + " (id int)");
+        TransactionTemplate serializable =
+                new TransactionTemplate(one.context().getBean(PlatformTransactionManager.class));
+        serializable.setIsolationLevel(TransactionDefinition.ISOLATION_SERIALIZABLE);
+        AtomicBoolean reachedTheCommit = new AtomicBoolean();
+
+        assertThatThrownBy(() -> serializable.executeWithoutResult(status -> {
+                    one.context().getBean(JdbcTemplate.class).execute(readAndInsert);
+                    one.writer().append("order", "placed");
+                    citus.sql().execute("begin isolation level serializable; " + readAndInsert + "; commit");
+                    reachedTheCommit.set(true);
+                }))
+                .hasStackTraceContaining("could not serialize");
+
+        assertThat(reachedTheCommit).isTrue();
+        assertThat(other.reader().info("order")).isEmpty();
     }
 
     private List<BusyRun> busyRuns() {

@@ -55,6 +55,10 @@ public final class Shards {
         return shards != null ? shards : database.call(limit, this::all);
     }
 
+    boolean areDistributed(Connection connection) throws SQLException {
+        return all(connection).get(0) != 0;
+    }
+
     /** The shard of a stream or a run. */
     public int of(Connection connection, String name) throws SQLException {
         return of(all(connection), name);

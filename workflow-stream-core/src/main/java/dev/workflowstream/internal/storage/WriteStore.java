@@ -40,6 +40,7 @@ public final class WriteStore {
     private final ReadStore reads;
     private final String append;
     private final String run;
+    private final String twoPhase;
     private final @Nullable Duration retention;
 
     /** Streams that it ends are stamped with the retention, if there is one. */
@@ -48,6 +49,7 @@ public final class WriteStore {
         this.reads = new ReadStore(sql);
         this.retention = retention;
         append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        twoPhase = sql.of("delete from {schema}.stream_two_phase");
         run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::interval)");
     }
 
@@ -125,6 +127,16 @@ public final class WriteStore {
                         waitMillis,
                         retention)
                 .toArray(Outcome[]::new);
+    }
+
+    /**
+     * Readies a caller's transaction for writes. Citus would commit a lone worker before the coordinator, and keep the
+     * chunks if the coordinator's own commit then failed.
+     */
+    public void enlist(Connection connection) throws SQLException {
+        if (shards.areDistributed(connection)) {
+            Sql.execute(connection, twoPhase);
+        }
     }
 
     private static Outcome toOutcome(ResultSet row) throws SQLException {

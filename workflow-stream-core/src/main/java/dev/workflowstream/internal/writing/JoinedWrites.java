@@ -50,15 +50,16 @@ final class JoinedWrites {
         }
         Participation current = participation();
         awaitEarlierWrites(write, current);
+        boolean first = current.streams.isEmpty();
         current.streams.add(stream);
         current.commitPending = true;
-        Outcome outcome = send(write);
+        Outcome outcome = send(write, first);
         if (outcome.verdict() == Outcome.Verdict.KIND) {
             StreamException refusal = kinds.learn(write, outcome.requireInfo().kind());
             if (refusal != null) {
                 throw refusal;
             }
-            outcome = send(write);
+            outcome = send(write, false);
         }
         if (outcome.verdict() == Outcome.Verdict.BUSY) {
             current.streams.remove(stream);
@@ -107,16 +108,16 @@ final class JoinedWrites {
         }
     }
 
-    private Outcome send(Write write) {
+    private Outcome send(Write write, boolean first) {
         WriteStore.Entry entry = Write.toEntry(List.of(write));
         try {
-            return context.transaction()
-                    .call(
-                            write.deadline.plus(WriteQueue.GRACE),
-                            connection -> store.recognise(
-                                    connection,
-                                    entry,
-                                    store.run(connection, List.of(entry), write.deadline.millisLeft())[0]));
+            return context.transaction().call(write.deadline.plus(WriteQueue.GRACE), connection -> {
+                if (first) {
+                    store.enlist(connection);
+                }
+                return store.recognise(
+                        connection, entry, store.run(connection, List.of(entry), write.deadline.millisLeft())[0]);
+            });
         } catch (SQLException e) {
             String problem = "nothing was stored, and the caller's transaction must roll back: " + e.getMessage();
             throw SqlStates.isTransient(e)
