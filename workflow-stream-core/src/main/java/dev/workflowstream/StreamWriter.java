@@ -101,7 +101,7 @@ public interface StreamWriter {
     /**
      * Creates an empty stream. Repeating the call returns the stream as it is now.
      *
-     * @throws StreamConflictException if it exists with another media type or expiry
+     * @throws StreamConflictException if it exists with another media type, expiry or retention
      */
     StreamInfo create(String stream, StreamOptions options);
 

@@ -17,12 +17,15 @@ import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.OnlyOnCitus;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.core.io.ClassPathResource;
 import reactor.core.publisher.Flux;
 
@@ -54,6 +57,45 @@ class DistributionTest {
 
         plain.writer().append("s", "b");
         assertThat(texts(plain.reader().read("s", 0))).containsExactly("a", "b");
+    }
+
+    @Test
+    @OnlyOnCitus
+    void aNodeWithoutTheSettingIsRefusedOnADistributedSchema() {
+        cluster.node();
+
+        assertThatThrownBy(() -> node(Distribution.NONE))
+                .isInstanceOf(StreamSetupException.class)
+                .hasMessageContaining("schema.distribution=citus");
+    }
+
+    @Test
+    @OnlyOnCitus
+    void aRestoredDumpIsDistributedAgainWithItsStreams(@TempDir Path folder) throws Exception {
+        List<String> runs = numbers(100, 112);
+        try (Node before = cluster.node(settings -> settings.getSchema().setShards(3))) {
+            runs.forEach(run -> before.writer().append(run, "a"));
+        }
+        String dump = folder.resolve("dump.sql").toString();
+        String database = TestPostgres.url().substring("jdbc:".length());
+        run("pg_dump", "--schema", cluster.schema, "--file", dump, database);
+        cluster.jdbc.execute(cluster.sql("drop schema {schema} cascade"));
+        run("psql", "--quiet", "--set=ON_ERROR_STOP=1", "--file", dump, database);
+
+        Node after = cluster.node();
+
+        for (String run : runs) {
+            after.writer().append(run, "b");
+            assertThat(texts(after.reader().read(run, 0))).containsExactly("a", "b");
+            after.writer().delete(run);
+        }
+        assertWorksOnEveryWorker(after);
+    }
+
+    private static void run(String... command) throws Exception {
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
     }
 
     @Test

@@ -97,6 +97,7 @@ class UpkeepTest {
                 .isEqualTo(3);
         assertThat(reader.info("s")).contains(ended);
         assertThat(texts(reader.read("s", 0))).isEqualTo(written);
+        assertThat(reader.page("s", 5, 50).chunks()).extracting(Chunk::text).isEqualTo(written.subList(5, 55));
         assertThat(texts(reader.read("s", -25))).isEqualTo(written.subList(35, 60));
         assertThat(texts(reader.readBackwards("s", -1)))
                 .hasSize(60)
@@ -123,16 +124,20 @@ class UpkeepTest {
         brief.append("kept later", "a");
         brief.applyRetention("kept later", Duration.ofDays(1));
         brief.complete("kept later");
+        brief.append("adopted", "a");
+        StreamOptions longer = StreamOptions.text().retainedFor(Duration.ofDays(2));
+        assertThatThrownBy(() -> brief.create("adopted", longer)).isInstanceOf(StreamConflictException.class);
+        brief.produce("adopted", longer).complete();
         brief.write("dropped", Batch.text("a").thenComplete());
-        await().until(() -> segments() == 2);
+        await().until(() -> segments() == 3);
 
         assertThat(brief.applyRetention(Duration.ofMillis(1))).isZero();
-        assertThat(names()).containsExactly("kept later", "kept");
+        assertThat(names()).containsExactlyInAnyOrder("adopted", "kept later", "kept");
 
         brief.applyRetention("kept", Duration.ofMillis(1));
         brief.applyRetention("missing", Duration.ofMillis(1));
-        await().until(() -> segments() == 1);
-        assertThat(names()).containsExactly("kept later");
+        await().until(() -> segments() == 2);
+        assertThat(names()).containsExactlyInAnyOrder("adopted", "kept later");
     }
 
     @Test

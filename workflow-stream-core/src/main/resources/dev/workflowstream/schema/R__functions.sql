@@ -164,11 +164,11 @@ begin
         return;
     end if;
     if h.packed_chunks > 0 then
-        select g.first_index, g.data, null, g.byte_size into first_index, data, head, anchor_size from ${schema}.stream_packed g
+        select g.first_index, g.data, null, g.byte_size, g.end_offset
+        into first_index, data, head, anchor_size, offset_limit from ${schema}.stream_packed g
         where g.shard = at_shard and g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
     else
-        select g.first_index, g.data, null, g.byte_size,
-               case when backwards then g.end_offset - max_bytes else g.end_offset - g.byte_size + max_bytes end
+        select g.first_index, g.data, null, g.byte_size, g.end_offset
         into first_index, data, head, anchor_size, offset_limit from ${schema}.stream_segment g
         where g.shard = at_shard and g.stream_id = h.id and g.first_index <= start order by g.first_index desc limit 1;
     end if;
@@ -176,10 +176,21 @@ begin
         return;
     end if;
     return next;
-    if max_segments = 1 or h.packed_chunks > 0 then
+    if max_segments = 1 then
         return;
     end if;
     index_limit := case when backwards then greatest(start + 1 - max_chunks, h.kept_from) else start + max_chunks end;
+    offset_limit := case when backwards then offset_limit - max_bytes else offset_limit - anchor_size + max_bytes end;
+    if h.packed_chunks > 0 then -- It has only a few.
+        return query
+        select g.first_index, g.data, null from ${schema}.stream_packed g
+        where g.shard = at_shard and g.stream_id = h.id and case when backwards
+            then g.first_index < read_page.first_index and g.first_index + g.chunk_count > index_limit
+                and g.end_offset - g.byte_size >= offset_limit
+            else g.first_index > read_page.first_index and g.first_index < index_limit and g.end_offset <= offset_limit end
+        order by abs(g.first_index - start) limit max_segments - 1;
+        return;
+    end if;
     -- The same segments either way, nearest first. Citus cannot inline a function, and one that is called costs a tenth.
     if anchor_size < 2048 then
         return query
@@ -473,14 +484,14 @@ declare
     g jsonb;
     data bytea;
     at_index bigint := case when packed then 0 else h.next_index end;
-    size bigint := h.size;
+    size bigint := case when packed then 0 else h.size end;
 begin
     for i in 0 .. jsonb_array_length(segments) - 1 loop
         g := segments -> i;
         data := substring(payload from (g -> 2)::int for (g -> 3)::int);
         size := size + (g -> 1)::int;
         if packed then
-            insert into ${schema}.stream_packed values (h.id, at_index, h.shard, (g -> 0)::int, (g -> 1)::int, data);
+            insert into ${schema}.stream_packed values (h.id, at_index, size, h.shard, (g -> 0)::int, (g -> 1)::int, data);
         else
             insert into ${schema}.stream_segment
             values (h.id, at_index, size, statement_timestamp(), (g -> 0)::int, (g -> 1)::int, data, h.shard);
@@ -531,6 +542,7 @@ create or replace function ${schema}.has_options(h ${schema}.stream_head, c json
     select ${schema}.essence(h.media_type) = ${schema}.essence(c ->> 'mediaType')
         and h.idle_ttl is not distinct from (c ->> 'idleTtl')::interval
         and (h.idle_ttl is not null or h.expires_at is not distinct from (c ->> 'expiresAt')::timestamptz)
+        and (not c ? 'retention' or h.retention is not distinct from (c ->> 'retention')::interval)
 $$;
 
 -- Whether a sender's batch is the next one (no verdict), a repeat or out of turn.
@@ -634,6 +646,7 @@ declare
     only_id bigint := c ->> 'id';
     its_lease interval := c ->> 'lease';
     its_grace interval := c ->> 'grace';
+    its_retention interval := case when only_id is null then c ->> 'retention' end;
 begin
     if h.id is null and (only_id is null or ${schema}.was_lost(at_shard, only_id)) then
         o := ${schema}.create_stream(at_shard, c, wait_millis);
@@ -650,7 +663,9 @@ begin
     end;
     if o.verdict is null then
         perform ${schema}.begin_era(h);
-        update ${schema}.stream s set producer = token, lease = its_lease, grace = coalesce(its_grace, s.grace)
+        update ${schema}.stream s
+        set producer = token, lease = its_lease, grace = coalesce(its_grace, s.grace),
+            retention = coalesce(its_retention, s.retention)
         where s.shard = h.shard and s.id = h.id;
         o.displaced := h.producer;
     end if;
@@ -1213,25 +1228,15 @@ begin
     end loop;
 end $$;
 
--- Spreads empty tables over the workers of a Citus cluster, by default in two shards for each. Safe to repeat.
-create or replace function ${schema}.distribute(shard_count int default null) returns void language plpgsql as $$
+-- Readies empty tables for Citus, where a unique key must include the shard. It comes last, so that plans stay the same.
+create or replace function ${schema}.key_by_shard() returns void language plpgsql as $$
 declare
     relation text;
     key text;
-    helper text;
-    shard_values int[];
 begin
-    lock table ${schema}.stream in share row exclusive mode;
-    if ${schema}.shards() <> '{0}' then
-        return;
-    end if;
     if exists (select from ${schema}.stream s where s.name is not null) then
         raise 'the schema already holds streams that are not distributed';
     end if;
-    shard_count := coalesce(shard_count, 2 * (select greatest(count(*), 1) from pg_dist_node n
-                                              where n.isactive and n.shouldhaveshards and n.noderole = 'primary'));
-    set local citus.multi_shard_modify_mode = sequential;
-    -- A unique key must include the shard. It comes last, so that plans stay as they are on one server.
     for relation, key in values
         ('stream', 'id'), ('stream_segment', 'stream_id, first_index'), ('stream_packed', 'stream_id, first_index'),
         ('stream_sender', 'stream_id, sender'), ('stream_event', 'stream_id, group_name'),
@@ -1239,17 +1244,43 @@ begin
     loop
         execute format('truncate ${schema}.%1$I; alter table ${schema}.%1$I drop constraint %2$I, add constraint %2$I primary key (%3$s, shard)',
                        relation, relation || '_pkey', key);
-        if relation = 'stream' then
-            alter table ${schema}.stream drop constraint stream_name_key, add constraint stream_name_key unique (name, shard);
-            drop index ${schema}.stream_alone_in_run;
-            create unique index stream_alone_in_run on ${schema}.stream (run, shard) where alone and state = 'OPEN';
-            perform create_distributed_table('${schema}.stream', 'shard', colocate_with := 'none', shard_count := shard_count);
-        else
-            perform create_distributed_table(('${schema}.' || relation)::regclass, 'shard', colocate_with := '${schema}.stream');
-        end if;
     end loop;
+    alter table ${schema}.stream drop constraint stream_name_key, add constraint stream_name_key unique (name, shard);
+    drop index ${schema}.stream_alone_in_run;
+    create unique index stream_alone_in_run on ${schema}.stream (run, shard) where alone and state = 'OPEN';
     -- Always empty. A write to it has Citus commit a caller's transaction in two phases, even if only one worker is in it.
     create table ${schema}.stream_two_phase ();
+end $$;
+
+-- Spreads the tables over the workers of a Citus cluster, by default in two shards for each. They must be empty, or
+-- restored from the dump of a distributed schema, which keeps its number of shards. Safe to repeat.
+create or replace function ${schema}.distribute(shard_count int default null) returns void language plpgsql as $$
+declare
+    relation regclass;
+    helper text;
+    shard_values int[];
+begin
+    lock table ${schema}.stream in share row exclusive mode;
+    if exists (select from pg_dist_partition where logicalrelid = '${schema}.stream'::regclass and partmethod = 'h') then
+        return;
+    end if;
+    set local citus.multi_shard_modify_mode = sequential;
+    if ${schema}.shards() = '{0}' then
+        perform ${schema}.key_by_shard();
+        shard_count := coalesce(shard_count, 2 * (select greatest(count(*), 1) from pg_dist_node n
+                                                  where n.isactive and n.shouldhaveshards and n.noderole = 'primary'));
+    else
+        shard_count := cardinality(${schema}.shards());
+    end if;
+    perform create_distributed_table('${schema}.stream', 'shard', colocate_with := 'none', shard_count := shard_count);
+    foreach relation in array array['${schema}.stream', '${schema}.stream_segment', '${schema}.stream_packed', '${schema}.stream_sender',
+                                    '${schema}.stream_event', '${schema}.stream_subscription']
+    loop
+        if relation <> '${schema}.stream'::regclass then
+            perform create_distributed_table(relation, 'shard', colocate_with := '${schema}.stream');
+        end if;
+        perform truncate_local_data_after_distributing_table(relation);
+    end loop;
     perform citus_add_local_table_to_metadata('${schema}.stream_two_phase');
     -- Citus hashes these values. The nth lands in the nth of its shards, and leaves the remainder n. See new_id().
     shard_values := array(

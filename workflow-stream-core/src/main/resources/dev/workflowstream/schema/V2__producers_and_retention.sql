@@ -42,6 +42,7 @@ alter table ${schema}.stream_sender add shard int not null default 0;
 create table ${schema}.stream_packed (
     stream_id   bigint not null,
     first_index bigint not null,
+    end_offset  bigint not null,
     shard       int    not null,
     chunk_count int    not null,
     byte_size   int    not null,

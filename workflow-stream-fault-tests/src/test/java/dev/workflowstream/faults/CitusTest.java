@@ -8,6 +8,11 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamEndedEvent;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.WriteResult;
 import dev.workflowstream.testing.CitusCluster;
 import dev.workflowstream.testing.OnlyOnCitus;
 import dev.workflowstream.testing.TestPostgres;
@@ -15,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -97,6 +103,41 @@ class CitusTest {
 
         onTheFirst.get(true).forEach(BusyRun::assertWhole);
         Waits.until(() -> runs.stream().allMatch(run -> ended.contains(run.log)));
+    }
+
+    @Test
+    void aLongOutageOfOneWorkerFailsOnlyItsOwnFollowersAndItsWritesWaitForIt() throws Exception {
+        Nodes.App hasty = nodes.app(TestPostgres.url(), "workflow.stream.deadlines.page=2s");
+        RUNS.forEach(run -> one.writer().append(run, "a"));
+        Map<Boolean, List<String>> onTheFirst =
+                RUNS.stream().collect(partitioningBy(run -> cluster.workerOf(nodes.schema, run) == 1));
+        String cutOff = onTheFirst.get(true).get(0);
+        StreamProducer healthy = hasty.writer().produce(onTheFirst.get(false).get(0) + "/answer", StreamOptions.text());
+        ChunkCursor spared = Waits.atTail(hasty.reader(), healthy.info().name());
+        ChunkCursor doomed = Waits.atTail(hasty.reader(), cutOff);
+        CompletableFuture<WriteResult> waiting;
+
+        cluster.halt(1);
+        try {
+            assertThatThrownBy(() -> one.writer().append(cutOff, "first")).isInstanceOf(UnknownOutcomeException.class);
+            waiting = one.writer().writeAsync(cutOff, Batch.text("b"));
+            assertThatThrownBy(() -> Waits.until(() -> {
+                        healthy.append("x");
+                        assertThat(Waits.take(spared, 1)).containsExactly("x");
+                        return doomed.poll(Duration.ZERO).ended();
+                    }))
+                    .isInstanceOf(StreamUnavailableException.class)
+                    .hasMessageContaining("'" + cutOff + "'");
+            healthy.append("y");
+            assertThat(Waits.take(spared, 1)).containsExactly("y");
+            assertThat(waiting).isNotDone();
+        } finally {
+            cluster.restart(1, false);
+        }
+
+        assertThat(waiting).succeedsWithin(Waits.PATIENCE);
+        assertThat(one.reader().read(cutOff, 0).stream().map(Chunk::text)).containsExactly("a", "b");
+        healthy.complete();
     }
 
     @ParameterizedTest

@@ -52,6 +52,10 @@ final class Tail {
     @Nullable
     Deadline currentUntil;
 
+    /** Set while the database cannot say how the stream stands: how long its followers wait for that. */
+    @Nullable
+    Deadline answerDue;
+
     private volatile View view;
     private volatile @Nullable Cached oldest;
     private volatile @Nullable Cached newest;

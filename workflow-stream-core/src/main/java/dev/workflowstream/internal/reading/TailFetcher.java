@@ -1,25 +1,20 @@
 package dev.workflowstream.internal.reading;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.workflowstream.internal.reading.TailRegistry.Asked;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Shards;
+import dev.workflowstream.internal.storage.SqlStates;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 
 /**
  * Brings dirty tails up to date, in one query for each shard, on one thread. The safety poll is the same query with every tail
@@ -50,66 +45,49 @@ final class TailFetcher {
     }
 
     private void fetch() {
-        Round round = new Round(tails.takeDirty());
-        if (round.asked.isEmpty()) {
+        List<Asked> asked = tails.takeDirty();
+        if (asked.isEmpty()) {
             return;
         }
-        Deadline deadline = Deadline.after(context.settings().getDeadlines().getPage());
-        Future<?> timeout = context.threads().at(deadline, () -> round.failFollowers(new TimeoutException()));
+        Duration limit = context.settings().getDeadlines().getPage();
+        Deadline deadline = Deadline.after(limit);
+        Future<?> timeout = context.threads().at(deadline, () -> tails.endAll(because(new TimeoutException())));
+        Set<Integer> done = new HashSet<>();
         try {
-            context.database().retrying(deadline, () -> true, round::attempt);
+            context.database().retrying(deadline, () -> true, connection -> {
+                for (var part : Shards.split(context.shards().all(connection), asked, each -> each.query().stream())
+                        .entrySet()) {
+                    if (!done.contains(part.getKey())) {
+                        fetch(connection, part.getValue(), limit);
+                        done.add(part.getKey());
+                    }
+                }
+                return true;
+            });
         } catch (SQLException | RuntimeException | Error e) {
             if (timeout.cancel(false)) {
-                round.failFollowers(e);
+                tails.endAll(because(e));
             }
         } finally {
             timeout.cancel(false);
         }
     }
 
-    /** Lasts until every shard has answered. While it waits for one, each attempt also serves the others. */
-    private final class Round {
-
-        private List<Asked> asked;
-        private boolean retry;
-        private volatile List<Integer> shards = List.of();
-        private final Set<Integer> answered = ConcurrentHashMap.newKeySet();
-
-        Round(List<Asked> asked) {
-            this.asked = asked;
-        }
-
-        boolean attempt(Connection connection) throws SQLException {
-            if (retry) {
-                Map<Tail, Asked> latest = new LinkedHashMap<>();
-                Stream.concat(asked.stream(), tails.takeDirty().stream())
-                        .forEach(each -> latest.put(each.tail(), each));
-                asked = List.copyOf(latest.values());
+    /** The tails of a Citus worker that is down are left to the next poll, so that the others do not wait for it. */
+    private void fetch(Connection connection, List<Asked> asked, Duration limit) throws SQLException {
+        try {
+            tails.fetched(
+                    asked,
+                    store.tails(connection, asked.stream().map(Asked::query).toList(), maxBytes));
+        } catch (SQLException e) {
+            if (!SqlStates.isWorkerDown(e)) {
+                throw e;
             }
-            retry = true;
-            shards = context.shards().all(connection);
-            Map<Integer, List<Asked>> parts = new HashMap<>(Shards.split(shards, asked, each -> each.query().stream()));
-            try {
-                Shards.inEach(parts.keySet(), shard -> {
-                    List<Asked> part = requireNonNull(parts.get(shard));
-                    answered.remove(shard);
-                    tails.fetched(
-                            part,
-                            store.tails(
-                                    connection, part.stream().map(Asked::query).toList(), maxBytes));
-                    answered.add(shard);
-                    parts.remove(shard);
-                });
-            } finally {
-                asked = parts.values().stream().flatMap(List::stream).toList();
-            }
-            return true;
+            tails.unanswered(asked, limit, because(e));
         }
+    }
 
-        void failFollowers(Throwable cause) {
-            tails.endAll(
-                    stream -> answered.isEmpty() || !answered.contains(Shards.of(shards, stream)),
-                    position -> queries.explain(position, cause));
-        }
+    private Tail.Ending because(Throwable cause) {
+        return position -> queries.explain(position, cause);
     }
 }

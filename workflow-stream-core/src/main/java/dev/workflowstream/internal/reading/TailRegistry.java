@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,6 +157,7 @@ final class TailRegistry {
                             segments,
                             Objects.requireNonNullElseGet(outcome.info(), () -> grown(before, segments)),
                             toWake);
+                    tail.answerDue = null;
                     tail.currentUntil = byProducer && !dirty.contains(tail) ? Deadline.after(CURRENT_FOR) : null;
                 } else {
                     markDirty(tail);
@@ -191,6 +191,7 @@ final class TailRegistry {
                 .max()
                 .orElse(-1);
         synchronized (this) {
+            asked.forEach(each -> each.tail().answerDue = null);
             // Those that got nothing go first, so that they are first in the next fetch.
             for (boolean withSegments : new boolean[] {false, true}) {
                 changes.byEntry().forEach((entry, change) -> {
@@ -206,15 +207,25 @@ final class TailRegistry {
 
     /** Sends every follower away. */
     void endAll(Tail.Ending ending) {
-        endAll(stream -> true, ending);
-    }
-
-    void endAll(Predicate<String> streams, Tail.Ending ending) {
         List<Signal> toWake = new ArrayList<>();
         synchronized (this) {
-            List.copyOf(byKey.values()).stream()
-                    .filter(tail -> streams.test(tail.key.stream()))
-                    .forEach(tail -> end(tail, ending, toWake));
+            List.copyOf(byKey.values()).forEach(tail -> end(tail, ending, toWake));
+        }
+        toWake.forEach(Signal::raise);
+    }
+
+    /** Sends away the followers of those of these tails that have now had no answer for so long. */
+    void unanswered(List<Asked> asked, Duration limit, Tail.Ending ending) {
+        List<Signal> toWake = new ArrayList<>();
+        synchronized (this) {
+            for (Asked each : asked) {
+                Tail tail = each.tail();
+                if (tail.answerDue == null) {
+                    tail.answerDue = Deadline.after(limit);
+                } else if (tail.answerDue.passed() && isLive(tail)) {
+                    end(tail, ending, toWake);
+                }
+            }
         }
         toWake.forEach(Signal::raise);
     }

@@ -3,12 +3,16 @@ package dev.workflowstream.internal.storage;
 import dev.workflowstream.StreamSetupException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
 import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What start-up adds for {@code schema.distribution=citus}: checks before the schema is installed, and one step after. */
+/** What start-up does about {@code schema.distribution}: checks before the schema is installed, and one step after. */
 final class CitusInstaller {
 
+    private static final Log log = LogFactory.getLog(CitusInstaller.class);
     private static final String PLAIN = "set workflow.stream.schema.distribution=none";
 
     private final Sql sql;
@@ -18,7 +22,7 @@ final class CitusInstaller {
     }
 
     /** Refuses a database that cannot be distributed, before anything in it is changed. */
-    void check(Connection connection, boolean installed) throws SQLException {
+    void check(Connection connection, int version) throws SQLException {
         if (!holds(connection, "exists (select from pg_extension where extname = 'citus')")) {
             throw new StreamSetupException(
                     "workflow.stream.schema.distribution is citus, but this database does not have the Citus extension.",
@@ -26,8 +30,8 @@ final class CitusInstaller {
                             + PLAIN + ".",
                     null);
         }
-        if (installed
-                && !isDistributed(connection)
+        if (version > 0
+                && !hasShards(connection, version)
                 && holds(connection, "exists (select from {schema}.stream where name is not null)")) {
             throw new StreamSetupException(
                     "Schema '" + sql.schema()
@@ -38,17 +42,33 @@ final class CitusInstaller {
         }
     }
 
-    /** Distributes an installed schema, unless it is already. Nodes that do so at once take turns. */
+    /** Refuses a node that would take the workers for one server. */
+    void checkUndistributed(Connection connection, int version) throws SQLException {
+        if (hasShards(connection, version)) {
+            throw new StreamSetupException(
+                    "Schema '" + sql.schema() + "' was installed for Citus.",
+                    "Set workflow.stream.schema.distribution=citus.",
+                    null);
+        }
+    }
+
+    /** Distributes an installed schema, or one that was restored from a dump, unless it is already. Nodes that do so at once take turns. */
     void distribute(DataSource dataSource, boolean allowed, @Nullable Integer shards) {
         try (Connection connection = dataSource.getConnection()) {
             connection.setAutoCommit(true);
             if (isDistributed(connection)) {
+                int found = sql.shards().all(connection).size();
+                if (shards != null && shards != found) {
+                    log.warn("workflow.stream.schema.shards is " + shards + ", but schema '" + sql.schema()
+                            + "' was installed with " + found + " and keeps them");
+                }
                 return;
             }
             if (!allowed) {
                 throw new StreamSetupException(
                         "Schema '" + sql.schema() + "' is not distributed yet.",
-                        sql.of("Run SELECT {schema}.distribute(); or set workflow.stream.schema.mode=migrate."),
+                        sql.of("Run SELECT {schema}.distribute(" + Objects.toString(shards, "")
+                                + "); or set workflow.stream.schema.mode=migrate."),
                         null);
             }
             Sql.execute(connection, sql.of("select {schema}.distribute(?::int)"), shards);
@@ -58,6 +78,10 @@ final class CitusInstaller {
                     "Check that the DataSource is the coordinator, that every worker is up and that the role owns the tables, and start again.",
                     e);
         }
+    }
+
+    private boolean hasShards(Connection connection, int version) throws SQLException {
+        return version > 1 && holds(connection, "{schema}.shards() <> '{0}'");
     }
 
     private boolean isDistributed(Connection connection) throws SQLException {

@@ -80,7 +80,9 @@ public final class SchemaInstaller {
             found = inspect(connection);
             version = found.installed() && found.granted() ? version(connection, found) : 0;
             if (distributed) {
-                citus.check(connection, version > 0);
+                citus.check(connection, version);
+            } else if (version <= Migrations.VERSION) {
+                citus.checkUndistributed(connection, version);
             }
             if (!connection.getAutoCommit()) {
                 connection.rollback();

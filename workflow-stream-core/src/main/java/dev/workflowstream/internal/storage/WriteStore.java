@@ -41,6 +41,7 @@ public final class WriteStore {
     private final String append;
     private final String run;
     private final String twoPhase;
+    private final String probe;
     private final @Nullable Duration retention;
 
     /** Streams that it ends are stamped with the retention, if there is one. */
@@ -49,6 +50,7 @@ public final class WriteStore {
         this.reads = new ReadStore(sql);
         this.retention = retention;
         append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        probe = sql.of("select {schema}.was_lost(?, 0)");
         twoPhase = sql.of("delete from {schema}.stream_two_phase");
         run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::interval)");
     }
@@ -137,6 +139,11 @@ public final class WriteStore {
         if (shards.areDistributed(connection)) {
             Sql.execute(connection, twoPhase);
         }
+    }
+
+    /** Fails unless the shard's server answers. */
+    public boolean probe(Connection connection, int shard) throws SQLException {
+        return Sql.execute(connection, probe, shard);
     }
 
     private static Outcome toOutcome(ResultSet row) throws SQLException {

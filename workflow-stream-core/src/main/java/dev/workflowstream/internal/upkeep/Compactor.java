@@ -66,6 +66,9 @@ public final class Compactor {
         if (claim == null) {
             backlog = 0;
         } else {
+            unfinished = step(claim);
+            // Resting as long as it worked leaves half of a core, at least, to the app.
+            job.requestAfter(Duration.ofNanos(System.nanoTime() - began));
             if (nextCount.passed()) {
                 nextCount = Deadline.after(COUNT_EVERY);
                 backlog = context.database()
@@ -75,9 +78,6 @@ public final class Compactor {
                                         connection,
                                         context.settings().getCompaction().getDelay()));
             }
-            unfinished = step(claim);
-            // Resting as long as it worked leaves half of a core, at least, to the app.
-            job.requestAfter(Duration.ofNanos(System.nanoTime() - began));
         }
     }
 

@@ -14,6 +14,7 @@ import dev.workflowstream.internal.writing.WriteQueue.Turn;
 import dev.workflowstream.spi.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class GroupSender {
 
     private static final int FEW_CALLERS = 4;
+    private static final Duration PROBE = Duration.ofSeconds(2);
 
     private record Part(Turn turn, WriteStore.Entry entry) {}
 
@@ -91,6 +93,15 @@ final class GroupSender {
     }
 
     private boolean send(Route route, List<Turn> group, int waitMillis, Consumer<Turn> locked) {
+        try {
+            if (isStillDown(route)) {
+                group.forEach(locked);
+                return true;
+            }
+        } catch (SQLException e) {
+            group.forEach(locked);
+            return SqlStates.isWorkerDown(e);
+        }
         Connection connection = route.connection();
         List<Part> simple = new ArrayList<>(group.size());
         List<Part> others = new ArrayList<>();
@@ -111,6 +122,26 @@ final class GroupSender {
                 others,
                 entries -> store.run(connection, entries, waitMillis),
                 part -> locked.accept(part.turn()));
+    }
+
+    /** A write to a Citus worker that is down has an unknown outcome, so writes wait until it answers a read. */
+    private boolean isStillDown(Route route) throws SQLException {
+        Deadline nextTry = outage.nextTry(route.shard());
+        if (nextTry == null || !nextTry.passed()) {
+            return nextTry != null;
+        }
+        try {
+            context.database()
+                    .within(
+                            Deadline.after(PROBE),
+                            route.connection(),
+                            connection -> store.probe(connection, route.shard()));
+            outage.succeeded(route.shard());
+            return false;
+        } catch (SQLException e) {
+            outage.failed(route.shard(), e);
+            throw e;
+        }
     }
 
     /** One statement, so one commit. {@code undecided} gets the parts that it left untouched, without an outcome. */

@@ -2,8 +2,10 @@ package dev.workflowstream.internal.writing;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.HashSet;
-import java.util.Set;
+import dev.workflowstream.spi.Deadline;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +14,13 @@ import org.jspecify.annotations.Nullable;
 final class Outage {
 
     private static final Log log = LogFactory.getLog(Outage.class);
+    private static final Duration RETRY = Duration.ofMillis(100);
 
     private volatile @Nullable Throwable cause;
     private long began;
 
-    /** The shards whose worker is down. The outage lasts until the last of them is back. */
-    private final Set<Integer> down = new HashSet<>();
+    /** The shards whose worker is down, and when each is next worth a try. The outage lasts until the last is back. */
+    private final Map<Integer, Deadline> down = new ConcurrentHashMap<>();
 
     /** Why the last attempt failed, or null if it did not. */
     @Nullable
@@ -34,8 +37,14 @@ final class Outage {
     }
 
     synchronized void failed(int shard, Throwable error) {
-        down.add(shard);
+        down.put(shard, Deadline.after(RETRY));
         failed(error);
+    }
+
+    /** Null unless the shard's worker was down when it was last tried. */
+    @Nullable
+    Deadline nextTry(int shard) {
+        return down.get(shard);
     }
 
     void succeeded(int shard) {

@@ -48,7 +48,7 @@ public final class Refusals {
                 expected,
                 switch (conflict) {
                     case OPTIONS ->
-                        "it exists with another media type or expiry; its type is "
+                        "it exists with another media type, expiry or retention; its type is "
                                 + outcome.requireInfo().mediaType();
                     case MEDIA_TYPE ->
                         "wrong content type: it is " + outcome.requireInfo().mediaType();

@@ -103,7 +103,9 @@ public final class Writes {
     /** The error for a write that has missed {@code deadlines.append}. */
     public StreamException overdue(String stream, boolean sent, String waitedFor) {
         context.measurements().missedDeadline("append");
-        return Refusals.cutShort(stream, sent, Refusals.overdue(waitedFor, limit), outage.cause());
+        Throwable cause = outage.cause();
+        return Refusals.cutShort(
+                stream, sent, Refusals.overdue(cause == null || sent ? waitedFor : "the database", limit), cause);
     }
 
     public long queuedBytes() {
