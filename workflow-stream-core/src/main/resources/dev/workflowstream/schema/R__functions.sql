@@ -32,11 +32,14 @@ create or replace function ${schema}.same_shard(one int, other int) returns bool
 $$;
 
 -- Locks are the server's own, so a writer makes sure that the shard is on this server, and keeps it from moving.
-create or replace function ${schema}.hold_distributed(at_shard int) returns boolean language plpgsql as $$
+-- False if a move has it locked for longer than wait_millis.
+create or replace function ${schema}.hold_distributed(at_shard int, wait_millis int) returns boolean language plpgsql
+set lock_timeout = 0 as $$
 begin
     if at_shard <> all (${schema}.shards()) then
         raise 'this schema has been distributed since this node started; restart the node';
     end if;
+    perform set_config('lock_timeout', greatest(wait_millis, 1)::text, true);
     delete from ${schema}.stream s where s.shard = at_shard and s.id = 0; -- There is no such row, but Citus takes its lock.
     if not exists (select from pg_dist_placement p join pg_dist_local_group using (groupid)
                    where p.shardid = get_shard_id_for_distribution_column('${schema}.stream', at_shard)) then
@@ -44,10 +47,12 @@ begin
         using errcode = 'serialization_failure';
     end if;
     return true;
+exception when lock_not_available then
+    return false;
 end $$;
 
-create or replace function ${schema}.hold_shard(at_shard int) returns boolean language sql as $$
-    select ${schema}.shards() = '{0}' or ${schema}.hold_distributed(at_shard)
+create or replace function ${schema}.hold_shard(at_shard int, wait_millis int default 0) returns boolean language sql as $$
+    select ${schema}.shards() = '{0}' or ${schema}.hold_distributed(at_shard, wait_millis)
 $$;
 
 -- Changes whenever the database may have lost commits: with another server or run of it, and with a restore.
@@ -776,11 +781,11 @@ declare
     c jsonb;
     h ${schema}.stream_head;
     o ${schema}.stream_outcome;
+    held boolean := ${schema}.hold_shard(at_shard, wait_millis);
 begin
-    perform ${schema}.hold_shard(at_shard);
     for i in 0 .. jsonb_array_length(commands) - 1 loop
         c := commands -> i;
-        if not ${schema}.take_lock(c ->> 'stream', wait_millis) then
+        if not (held and ${schema}.take_lock(c ->> 'stream', wait_millis)) then
             return next row('BUSY', null, null, null)::${schema}.stream_outcome;
             continue;
         end if;
@@ -885,7 +890,7 @@ begin
     if not ${schema}.has_unplaced(at_shard, run_name) or current_setting('transaction_read_only')::boolean then
         return;
     end if;
-    if ${schema}.hold_shard(at_shard) and ${schema}.wait_for_lock(${schema}.place_lock(run_name), 1000) then
+    if ${schema}.hold_shard(at_shard, 1000) and ${schema}.wait_for_lock(${schema}.place_lock(run_name), 1000) then
         ids := array(select s.id from ${schema}.stream s where s.shard = at_shard and coalesce(s.run, '') = run_name and s.place = 0
                      and ${schema}.unexpired(s.expires_at, s.retained_until)
                      limit max_streams for no key update skip locked);
@@ -1177,7 +1182,9 @@ set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     old record;
 begin
-    perform ${schema}.hold_shard(at_shard);
+    if not ${schema}.hold_shard(at_shard) then
+        return false;
+    end if;
     perform from ${schema}.stream s
     where s.shard = at_shard and s.id = compact.id and s.name is not null and s.compacted_to = from_index
     for no key update skip locked;

@@ -16,6 +16,9 @@ import dev.workflowstream.WriteResult;
 import dev.workflowstream.testing.CitusCluster;
 import dev.workflowstream.testing.OnlyOnCitus;
 import dev.workflowstream.testing.TestPostgres;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +141,30 @@ class CitusTest {
         assertThat(waiting).succeedsWithin(Waits.PATIENCE);
         assertThat(one.reader().read(cutOff, 0).stream().map(Chunk::text)).containsExactly("a", "b");
         healthy.complete();
+    }
+
+    @Test
+    void aShardThatIsLockedForAMoveHoldsUpOnlyItsOwnWrites() throws Exception {
+        RUNS.forEach(run -> one.writer().append(run, "a"));
+        CitusCluster.Shard shard = citus.busiestShard();
+        String worker = TestPostgres.url().replace(":" + cluster.port(0), ":" + cluster.port(shard.worker()));
+        List<CompletableFuture<WriteResult>> writes;
+
+        try (Connection mover = DriverManager.getConnection(worker);
+                Statement statement = mover.createStatement()) {
+            statement.execute("begin; select lock_shard_metadata(7, array[" + shard.id() + "]::bigint[])");
+            writes = RUNS.stream()
+                    .map(run -> one.writer().writeAsync(run, Batch.text("b")))
+                    .toList();
+            for (String run : RUNS) {
+                if (cluster.workerOf(nodes.schema, run) != shard.worker()) {
+                    assertThat(one.writer().append(run, "c")).isEqualTo(2);
+                }
+            }
+            assertThat(writes).anyMatch(write -> !write.isDone());
+        }
+
+        writes.forEach(write -> assertThat(write).succeedsWithin(Waits.PATIENCE));
     }
 
     @ParameterizedTest
