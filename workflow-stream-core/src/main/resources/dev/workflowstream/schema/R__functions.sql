@@ -1255,8 +1255,6 @@ begin
     alter table ${schema}.stream drop constraint stream_name_key, add constraint stream_name_key unique (name, shard);
     drop index ${schema}.stream_alone_in_run;
     create unique index stream_alone_in_run on ${schema}.stream (run, shard) where alone and state = 'OPEN';
-    -- Always empty. A write to it has Citus commit a caller's transaction in two phases, even if only one worker is in it.
-    create table ${schema}.stream_two_phase ();
 end $$;
 
 -- Spreads the tables over the workers of a Citus cluster, by default in two shards for each. They must be empty, or

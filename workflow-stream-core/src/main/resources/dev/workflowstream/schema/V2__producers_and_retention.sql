@@ -52,6 +52,9 @@ create table ${schema}.stream_packed (
 
 alter table ${schema}.stream_packed alter data set storage external;
 
+-- Always empty. A write to it has Citus commit a caller's transaction in two phases, even if only one worker is in it.
+create table ${schema}.stream_two_phase ();
+
 -- The roles that may use the segments may use these too.
 do $$
 declare
