@@ -17,6 +17,7 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.internal.support.Retries;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Contents;
 import dev.workflowstream.internal.writing.Write;
@@ -30,7 +31,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.backoff.BackOffExecution;
-import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * Gets one producer's claim, chunks and end into the database, in that order and one command at a time. Each names the
@@ -42,12 +42,6 @@ import org.springframework.util.backoff.ExponentialBackOff;
 final class Outbox {
 
     private static final Log log = LogFactory.getLog(Outbox.class);
-    private static final ExponentialBackOff RETRIES = new ExponentialBackOff(10, 2);
-
-    static {
-        RETRIES.setMaxInterval(500);
-        RETRIES.setJitter(5);
-    }
 
     /** The way to the database, and a timer. */
     interface Link {
@@ -429,7 +423,7 @@ final class Outbox {
         Trouble now;
         synchronized (this) {
             mustClaim |= isClaim;
-            now = trouble == null ? new Trouble(Deadline.after(outage), RETRIES.start(), false) : trouble;
+            now = trouble == null ? new Trouble(Deadline.after(outage), Retries.start(), false) : trouble;
             trouble = new Trouble(
                     now.giveUp(), now.pauses(), now.uncertain() || error instanceof UnknownOutcomeException);
         }

@@ -3,6 +3,7 @@ package dev.workflowstream.internal.storage;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.workflowstream.internal.support.Retries;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Pools;
 import dev.workflowstream.spi.Threads;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.backoff.BackOffExecution;
-import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * Connections for the node's own statements, outside any caller's transaction. No wait for a connection or an answer
@@ -39,13 +39,6 @@ public final class Database {
 
     /** A pooler passes a cancel on only while its client is connected, so the cancel starts this long before the abort. */
     private static final Duration HEAD_START = Duration.ofMillis(50);
-
-    private static final ExponentialBackOff RETRIES = new ExponentialBackOff(10, 2);
-
-    static {
-        RETRIES.setMaxInterval(500);
-        RETRIES.setJitter(5);
-    }
 
     /** Work on a connection. */
     @FunctionalInterface
@@ -107,7 +100,7 @@ public final class Database {
     private <T extends @Nullable Object> T retrying(Deadline deadline, Predicate<SQLException> again, Work<T> work)
             throws SQLException {
         int silence = Math.max(1, deadline.millisLeft() / 3);
-        BackOffExecution backOff = RETRIES.start();
+        BackOffExecution backOff = Retries.start();
         while (true) {
             try {
                 return borrow(deadline, connection -> {
