@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 
 /**
@@ -197,8 +198,14 @@ public interface StreamWriter {
         throw new UnsupportedOperationException();
     }
 
-    /** Gives one stream, open or ended, a retention of its own, which counts from its end. Does nothing if there is none. */
-    default void applyRetention(String stream, Duration retention) {
+    /**
+     * Gives one stream, open or ended, a retention of its own, which counts from its end. Does nothing if there is no
+     * such stream.
+     *
+     * @param retention null takes its own away. An open stream then ends like any other, and an ended one is kept
+     *     until {@link #applyRetention(Duration)} reaches it
+     */
+    default void applyRetention(String stream, @Nullable Duration retention) {
         throw new UnsupportedOperationException();
     }
 }

@@ -2,6 +2,7 @@ package dev.workflowstream.chat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.springframework.boot.WebApplicationType.NONE;
 import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
 
@@ -94,6 +95,22 @@ class ChatNodesTest {
         ChatNode next = start(chat(finishes), retention);
 
         await().until(() -> next.bean(StreamReader.class).list("chat:chat", 10).size() == 1);
+        assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
+    }
+
+    @Test
+    void aRetentionThatIsAppliedByHandAlsoRemovesAnAnswersStreamOnlyOnceItIsCopied() {
+        ChatNode last = start(chat(STALLS));
+        last.page("chat", "owner").ask("q", "Hi").until("text-delta");
+        last.app().close();
+        StreamWriter withoutChat = apps.start(NONE).bean(StreamWriter.class);
+
+        withoutChat.applyRetention(Duration.ofMillis(1));
+
+        ChatNode next = start(chat(finishes));
+        assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
+        await().until(() -> withoutChat.applyRetention(Duration.ofMillis(1)) == 1);
+        assertThat(next.bean(StreamReader.class).list("chat:chat", 10)).hasSize(1);
         assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
     }
 

@@ -21,6 +21,7 @@ import dev.workflowstream.internal.writing.Writes;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link StreamWriter} of a node. Any thread may call. */
 final class Writer implements StreamWriter {
@@ -119,8 +120,8 @@ final class Writer implements StreamWriter {
     }
 
     @Override
-    public void applyRetention(String stream, Duration retention) {
-        run(new Command.Retain(Names.stream(stream), Commands.retention(stream, retention)));
+    public void applyRetention(String stream, @Nullable Duration retention) {
+        run(new Command.Retain(Names.stream(stream), retention == null ? null : Commands.retention(stream, retention)));
     }
 
     private Outcome run(Command command) {

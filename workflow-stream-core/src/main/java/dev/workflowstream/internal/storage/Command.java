@@ -161,12 +161,14 @@ public sealed interface Command {
         }
     }
 
-    /** Gives a stream a retention of its own, counted from its end. Safe to repeat. */
-    record Retain(String stream, Duration retention) implements Command {
+    /** Gives a stream a retention of its own, counted from its end, or with null takes it away. Safe to repeat. */
+    record Retain(String stream, @Nullable Duration retention) implements Command {
 
         @Override
         public ObjectNode toJson() {
-            return begin("retain", stream, NO_PRODUCER, AT_TAIL).put("retention", Sql.interval(retention));
+            ObjectNode json = begin("retain", stream, NO_PRODUCER, AT_TAIL);
+            put(json, "retention", retention);
+            return json;
         }
     }
 

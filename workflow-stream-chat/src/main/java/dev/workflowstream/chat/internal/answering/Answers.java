@@ -49,8 +49,7 @@ public final class Answers implements HandOverHandler, Ordered {
         this.writer = writer;
         this.maxEntry = settings.getMaxChunkSize().toBytes();
         this.retention = settings.getRetention();
-        StreamOptions plain = StreamOptions.of(StoredForm.ANSWER_TYPE);
-        StreamOptions held = retention == null ? plain : plain.retainedFor(UNTIL_COPIED);
+        StreamOptions held = StreamOptions.of(StoredForm.ANSWER_TYPE).retainedFor(UNTIL_COPIED);
         StreamOptions expiring = chat.idleTtl() == null ? held : held.expiringWhenIdle(chat.idleTtl());
         this.options = chat.handOverGrace() == null ? expiring : expiring.handingOverWithin(chat.handOverGrace());
     }
@@ -119,14 +118,12 @@ public final class Answers implements HandOverHandler, Ordered {
         producer.pipeBytes(attempts.chunks());
     }
 
-    /** Copies an answer into its log, on any node and however late. Only then may the retention remove its stream. */
+    /** Copies an answer into its log, on any node and however late. Only then may any retention remove its stream. */
     @StreamEndedListener(group = "workflow-stream-chat")
     void ended(StreamEndedEvent stream) {
         if (ChatNames.isAnswer(stream.name())) {
             store.settle(ChatNames.chatOf(stream.name()));
-            if (retention != null) {
-                writer.applyRetention(stream.name(), retention);
-            }
+            writer.applyRetention(stream.name(), retention);
         }
     }
 
