@@ -75,7 +75,11 @@ public final class Threads implements AutoCloseable {
         return task -> {
             line.add(task);
             if (unfinished.getAndIncrement() == 0) {
-                jobs.execute(serve);
+                try {
+                    jobs.execute(serve);
+                } catch (OutOfMemoryError noThread) {
+                    serve.run(); // Or no later task would ever start the line again.
+                }
             }
         };
     }
