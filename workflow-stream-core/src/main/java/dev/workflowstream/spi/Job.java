@@ -3,8 +3,10 @@ package dev.workflowstream.spi;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Background work, which has a job thread to itself while it is wanted. Runs never overlap, and a request is always
@@ -13,6 +15,12 @@ import org.apache.commons.logging.LogFactory;
 public final class Job {
 
     private static final Log log = LogFactory.getLog(Job.class);
+
+    /**
+     * How long a job keeps its thread after a run. A pool gives a thread the connection that it had last, and commits
+     * that wander between connections find the server's caches cold.
+     */
+    private static final Duration LINGER = Duration.ofMinutes(1);
 
     /** One run. */
     @FunctionalInterface
@@ -26,7 +34,9 @@ public final class Job {
         /** It has a thread, and a run is yet to start. */
         REQUESTED,
         /** A run has started since the last request. */
-        RUNNING
+        RUNNING,
+        /** It has a thread, which waits for a request. */
+        LINGERING
     }
 
     private final Threads threads;
@@ -35,6 +45,7 @@ public final class Job {
     private final Work work;
     private final AtomicReference<State> state = new AtomicReference<>(State.IDLE);
     private volatile Deadline earliest = Deadline.after(Duration.ZERO);
+    private volatile @Nullable Thread thread;
     private boolean failing;
 
     /** A job whose runs start at least {@code pause} apart. */
@@ -46,7 +57,10 @@ public final class Job {
     }
 
     public void request() {
-        if (state.get() != State.REQUESTED && state.getAndSet(State.REQUESTED) == State.IDLE) {
+        State before = state.get() == State.REQUESTED ? State.REQUESTED : state.getAndSet(State.REQUESTED);
+        if (before == State.LINGERING) {
+            LockSupport.unpark(thread);
+        } else if (before == State.IDLE) {
             try {
                 threads.jobs().execute(this::serve);
             } catch (OutOfMemoryError noThread) {
@@ -63,12 +77,16 @@ public final class Job {
     }
 
     private void serve() {
-        while (threads.restUntil(earliest)) {
+        thread = Thread.currentThread();
+        while (threads.restUntil(earliest, () -> false)) {
             earliest = Deadline.after(pause);
             state.set(State.RUNNING);
             run();
-            if (state.compareAndSet(State.RUNNING, State.IDLE)) {
-                return;
+            if (state.compareAndSet(State.RUNNING, State.LINGERING)) {
+                threads.restUntil(Deadline.after(LINGER), () -> state.get() == State.REQUESTED);
+                if (state.compareAndSet(State.LINGERING, State.IDLE)) {
+                    return;
+                }
             }
         }
     }

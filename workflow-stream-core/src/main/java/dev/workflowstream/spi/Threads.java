@@ -7,9 +7,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -19,6 +20,8 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +40,8 @@ public final class Threads implements AutoCloseable {
     private static final Log log = LogFactory.getLog(Threads.class);
 
     private final List<ExecutorService> pools = new ArrayList<>();
-    private final CountDownLatch closed = new CountDownLatch(1);
+    private final Set<Thread> resting = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
 
     private final ScheduledThreadPoolExecutor timer = timer();
     private final Executor jobs = threadPerTask("job");
@@ -111,19 +115,21 @@ public final class Threads implements AutoCloseable {
     }
 
     boolean isClosed() {
-        return closed.getCount() == 0;
+        return closed;
     }
 
-    /** Waits until a time or until this is closed, and returns whether it is still open. */
-    boolean restUntil(Deadline time) {
-        while (!time.passed() && !isClosed()) {
-            try {
-                var unused = closed.await(time.nanosLeft(), NANOSECONDS);
-            } catch (InterruptedException e) {
-                // Only closing interrupts a job, and the loop looks for that.
-            }
+    /**
+     * Waits until a time, until this is closed or until {@code enough} holds, and returns whether this is still open.
+     * Whoever makes {@code enough} true must unpark the thread.
+     */
+    boolean restUntil(Deadline time, BooleanSupplier enough) {
+        resting.add(Thread.currentThread());
+        while (!closed && !time.passed() && !enough.getAsBoolean()) {
+            LockSupport.parkNanos(time.nanosLeft());
+            Thread.interrupted(); // Only closing interrupts a job, and the loop looks for that.
         }
-        return !isClosed();
+        resting.remove(Thread.currentThread());
+        return !closed;
     }
 
     private ScheduledThreadPoolExecutor timer() {
@@ -177,7 +183,8 @@ public final class Threads implements AutoCloseable {
         if (isClosed()) {
             return;
         }
-        closed.countDown();
+        closed = true;
+        resting.forEach(LockSupport::unpark);
         pools.forEach(ExecutorService::shutdown);
         awaitTermination();
         pools.forEach(ExecutorService::shutdownNow);

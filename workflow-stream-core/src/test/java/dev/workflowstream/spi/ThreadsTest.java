@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -72,7 +76,7 @@ class ThreadsTest {
     }
 
     @Test
-    void noRequestIsLostAsAJobGoesIdle() throws InterruptedException {
+    void noRequestIsLostAsARunEnds() throws InterruptedException {
         Job job = new Job(threads, "job", Duration.ZERO, started::release);
 
         for (int i = 0; i < 1000; i++) {
@@ -81,6 +85,26 @@ class ThreadsTest {
         }
 
         assertThat(started.availablePermits()).isZero();
+    }
+
+    @Test
+    void jobsThatTakeTurnsKeepTheirThreadsUntilClosing() throws InterruptedException {
+        BlockingQueue<Thread> ran = new LinkedBlockingQueue<>();
+        Job commits = new Job(threads, "commits", Duration.ZERO, () -> ran.add(Thread.currentThread()));
+        Job hints = new Job(threads, "hints", Duration.ZERO, () -> ran.add(Thread.currentThread()));
+        Set<Thread> committing = new HashSet<>();
+        Set<Thread> hinting = new HashSet<>();
+
+        for (int i = 0; i < 200; i++) {
+            commits.request();
+            committing.add(ran.take());
+            hints.request();
+            hinting.add(ran.take());
+        }
+
+        assertThat(committing).hasSize(1).doesNotContainAnyElementsOf(hinting);
+        threads.close();
+        committing.iterator().next().join();
     }
 
     @Test
