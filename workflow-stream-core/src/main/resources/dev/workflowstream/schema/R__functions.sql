@@ -338,22 +338,23 @@ begin
             names[i] := null;
         end if;
     end loop;
-    select array_agg(array[e.i, h.id, h.next_index, h.size, h.era_tag]) into stored
-    from (select generate_series(1, cardinality(names)) as i, unnest(names) as name) e
-    cross join lateral (
-        select s.id, s.state, s.kind, s.producer, s.expires_at, s.idle_ttl, s.compact_at, s.compacted_to, s.era,
-               s.media_type, ${schema}.era_tag(s.first_era, s.era),
-               coalesce(t.first_index + t.chunk_count, 0) as next_index, coalesce(t.end_offset, 0) as size
-        from ${schema}.stream s left join lateral (
-            select g.first_index, g.chunk_count, g.end_offset from ${schema}.stream_segment g
-            where ${schema}.same_shard(g.shard, at_shard) and g.stream_id = s.id order by g.first_index desc limit 1) t on true
-        where ${schema}.same_shard(s.shard, at_shard) and s.name = e.name limit 1) h
-    where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
-      and coalesce(h.producer = tokens[e.i], tokens[e.i] = 0 and h.era = this_era)
-      and (at_indexes[e.i] < 0 or at_indexes[e.i] = h.next_index)
-      and (types[e.i] is null or types[e.i] = h.media_type or types[e.i] = ${schema}.essence(h.media_type))
-      and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
-      and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to);
+    stored := array(
+        select array[e.i, h.id, h.next_index, h.size, h.era_tag]
+        from (select generate_subscripts(names, 1) as i) e
+        cross join lateral (
+            select s.id, s.state, s.kind, s.producer, s.expires_at, s.idle_ttl, s.compact_at, s.compacted_to, s.era,
+                   s.media_type, ${schema}.era_tag(s.first_era, s.era),
+                   coalesce(t.first_index + t.chunk_count, 0) as next_index, coalesce(t.end_offset, 0) as size
+            from ${schema}.stream s left join lateral (
+                select g.first_index, g.chunk_count, g.end_offset from ${schema}.stream_segment g
+                where ${schema}.same_shard(g.shard, at_shard) and g.stream_id = s.id order by g.first_index desc limit 1) t on true
+            where ${schema}.same_shard(s.shard, at_shard) and s.name = names[e.i] limit 1) h
+        where h.state = 'OPEN' and h.kind & kinds[e.i] <> 0
+          and coalesce(h.producer = tokens[e.i], tokens[e.i] = 0 and h.era = this_era)
+          and (at_indexes[e.i] < 0 or at_indexes[e.i] = h.next_index)
+          and (types[e.i] is null or types[e.i] = h.media_type or types[e.i] = ${schema}.essence(h.media_type))
+          and (h.expires_at is null or h.expires_at > statement_timestamp() + coalesce(h.idle_ttl, '0'))
+          and not ${schema}.needs_compaction(h.compact_at, h.next_index - h.compacted_to));
     insert into ${schema}.stream_segment
     select stored[a.n][2], stored[a.n][3], stored[a.n][4] + sizes[a.i], statement_timestamp(), counts[a.i], sizes[a.i],
            substring(payload from starts[a.i] for starts[a.i + 1] - starts[a.i]), at_shard

@@ -49,7 +49,7 @@ public final class WriteStore {
         this.shards = sql.shards();
         this.reads = new ReadStore(sql);
         this.retention = retention;
-        append = sql.of("select * from {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        append = sql.of("select {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
         probe = sql.of("select {schema}.was_lost(?, 0)");
         twoPhase = sql.of("delete from {schema}.stream_two_phase");
         run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::interval)");
@@ -94,7 +94,8 @@ public final class WriteStore {
         return Sql.<@Nullable Outcome[]>query(connection, append, parameters, rows -> {
             @Nullable Outcome[] outcomes = new Outcome[n];
             Array stored = rows.next() ? rows.getArray(1) : null;
-            for (Long[] each : stored == null ? new Long[0][] : (Long[][]) stored.getArray()) {
+            for (Object entry : stored == null ? new Object[0] : (Object[]) stored.getArray()) {
+                Long[] each = (Long[]) entry;
                 int i = each[0].intValue() - 1;
                 outcomes[i] = Outcome.appended(each[1], each[4], each[2] + counts[i]);
             }
