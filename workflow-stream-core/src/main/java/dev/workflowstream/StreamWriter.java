@@ -202,8 +202,8 @@ public interface StreamWriter {
      * Gives one stream, open or ended, a retention of its own, which counts from its end. Does nothing if there is no
      * such stream.
      *
-     * @param retention null takes its own away. An open stream then ends like any other, and an ended one is kept
-     *     until {@link #applyRetention(Duration)} reaches it
+     * @param retention null takes its own away. The stream is then like any other, and an ended one gets this node's
+     *     {@code retention}
      */
     default void applyRetention(String stream, @Nullable Duration retention) {
         throw new UnsupportedOperationException();

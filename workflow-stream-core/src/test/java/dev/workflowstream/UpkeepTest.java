@@ -141,6 +141,24 @@ class UpkeepTest {
     }
 
     @Test
+    void aStreamThatLosesItsOwnRetentionIsLikeAnyOther() {
+        StreamOptions own = StreamOptions.text().retainedFor(Duration.ofDays(1));
+        writer.write("first", Batch.text("a").creating(own).thenComplete());
+        writer.write("second", Batch.text("a").creating(own).thenComplete());
+        StreamWriter brief = cluster.node(settings -> settings.setRetention(Duration.ofMillis(1)))
+                .writer();
+        StreamWriter patient = cluster.node(settings -> settings.setRetention(Duration.ofDays(2)))
+                .writer();
+
+        brief.applyRetention("first", null);
+        patient.applyRetention("second", null);
+
+        await().until(() -> names().equals(List.of("second")));
+        assertThat(writer.applyRetention(Duration.ofMillis(1))).isOne();
+        assertThat(names()).isEmpty();
+    }
+
+    @Test
     void severalNodesCompactAnOpenStreamWhileItIsWrittenFollowedAndOthersAreDeleted() throws Exception {
         StreamReader other = compactingNode().reader();
         compactingNode();

@@ -746,16 +746,17 @@ begin
     end if;
 end $$;
 
-create or replace function ${schema}.retain_command(h ${schema}.stream_head, c jsonb, out o ${schema}.stream_outcome)
-language plpgsql as $$
+create or replace function ${schema}.retain_command(
+    h ${schema}.stream_head, c jsonb, of_node interval, out o ${schema}.stream_outcome) language plpgsql as $$
 declare
-    span interval := c ->> 'retention';
+    its_own interval := c ->> 'retention';
+    span interval := coalesce(its_own, of_node);
 begin
     if h.id is null then
         o.verdict := 'REPEATED';
     else
         update ${schema}.stream s
-        set retention = span, retained_until = ${schema}.later(s.ended_at, span),
+        set retention = its_own, retained_until = ${schema}.later(s.ended_at, span),
             purge_at = least(s.purge_at, ${schema}.later(s.ended_at, span))
         where s.shard = h.shard and s.id = h.id;
     end if;
@@ -804,7 +805,7 @@ begin
             when 'end' then o := ${schema}.end_command(h, c, payload, retention);
             when 'abandon' then o := ${schema}.abandon_command(h, c, retention);
             when 'trim' then o := ${schema}.trim_command(h, c);
-            when 'retain' then o := ${schema}.retain_command(h, c);
+            when 'retain' then o := ${schema}.retain_command(h, c, retention);
             when 'delete' then o := ${schema}.delete_command(h);
         end case;
         if o.verdict is null and o.head is null then

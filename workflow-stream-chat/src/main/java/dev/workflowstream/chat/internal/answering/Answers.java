@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 
 /**
@@ -41,14 +40,12 @@ public final class Answers implements HandOverHandler, Ordered {
     private final StreamWriter writer;
     private final long maxEntry;
     private final StreamOptions options;
-    private final @Nullable Duration retention;
 
     public Answers(Chat chat, ChatStore store, StreamWriter writer, StreamSettings settings) {
         this.chat = chat;
         this.store = store;
         this.writer = writer;
         this.maxEntry = settings.getMaxChunkSize().toBytes();
-        this.retention = settings.getRetention();
         StreamOptions held = StreamOptions.of(StoredForm.ANSWER_TYPE).retainedFor(UNTIL_COPIED);
         StreamOptions expiring = chat.idleTtl() == null ? held : held.expiringWhenIdle(chat.idleTtl());
         this.options = chat.handOverGrace() == null ? expiring : expiring.handingOverWithin(chat.handOverGrace());
@@ -123,7 +120,7 @@ public final class Answers implements HandOverHandler, Ordered {
     void ended(StreamEndedEvent stream) {
         if (ChatNames.isAnswer(stream.name())) {
             store.settle(ChatNames.chatOf(stream.name()));
-            writer.applyRetention(stream.name(), retention);
+            writer.applyRetention(stream.name(), null);
         }
     }
 
