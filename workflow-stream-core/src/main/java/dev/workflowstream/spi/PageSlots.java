@@ -10,16 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Keeps readers' pages within a {@link MemoryBudget}, give or take what a page has beyond its reservation. When room is
  * short, pages get smaller and the oldest are taken back: their readers have only an index, and ask again. So a reader
  * that has stopped can starve nobody. Any thread may call.
- *
- * @param <P> a page
  */
-public final class PageSlots<P> {
+public final class PageSlots {
 
     /** Time enough for a reader that is waiting to take something from its page. */
     private static final Duration GRACE = Duration.ofMillis(50);
 
     private final MemoryBudget budget;
-    private final Set<Slot> filled = new LinkedHashSet<>();
+    private final Set<Slot<?>> filled = new LinkedHashSet<>();
     private int slots;
 
     public PageSlots(MemoryBudget budget) {
@@ -27,23 +25,37 @@ public final class PageSlots<P> {
     }
 
     /** A slot for a page that is yet to be fetched. */
-    public synchronized Slot newSlot() {
+    public synchronized <P> Slot<P> newSlot() {
         slots++;
-        return new Slot();
+        return new Slot<>();
     }
 
-    /** A slot with a page that is here already. It does not wait, so older pages get no grace. */
-    public synchronized Slot hold(P page, long bytes) {
-        while (!filled.isEmpty() && !budget.fits(bytes)) {
-            filled.iterator().next().release();
+    /** A slot for a page that is here already. It does not wait, so without room the page has vanished at once. */
+    public synchronized <P> Slot<P> hold(P page, long bytes) {
+        Slot<P> slot = newSlot();
+        if (makeRoom(bytes)) {
+            slot.fill(page, bytes);
         }
-        Slot slot = newSlot();
-        slot.fill(page, bytes);
         return slot;
     }
 
+    /** Takes back as many of the oldest pages as it must and may, and returns whether that was enough. */
+    private boolean makeRoom(long bytes) {
+        while (budget.used() > 0 && !budget.fits(bytes)) {
+            if (filled.isEmpty() || !oldest().safeUntil.passed()) {
+                return false;
+            }
+            oldest().release();
+        }
+        return true;
+    }
+
+    private Slot<?> oldest() {
+        return filled.iterator().next();
+    }
+
     /** The place for one page. Its page can vanish at any moment. */
-    public final class Slot {
+    public final class Slot<P> {
 
         private volatile @Nullable P page;
         private long bytes;
@@ -60,13 +72,11 @@ public final class PageSlots<P> {
         public long reserve(long least, long most, BooleanSupplier wanted) throws InterruptedException {
             synchronized (PageSlots.this) {
                 long share = Math.min(most, Math.max(least, budget.limit() / (slots + 1)));
-                while (budget.used() > 0 && !budget.fits(share) && wanted.getAsBoolean()) {
-                    Slot oldest = filled.isEmpty() ? null : filled.iterator().next();
-                    if (oldest != null && oldest.safeUntil.passed()) {
-                        oldest.release();
-                    } else {
-                        PageSlots.this.wait(oldest == null ? GRACE.toMillis() : oldest.safeUntil.millisLeft());
-                    }
+                while (wanted.getAsBoolean() && !makeRoom(share)) {
+                    PageSlots.this.wait(
+                            filled.isEmpty()
+                                    ? GRACE.toMillis()
+                                    : oldest().safeUntil.millisLeft());
                 }
                 resize(released ? 0 : share);
                 return share;

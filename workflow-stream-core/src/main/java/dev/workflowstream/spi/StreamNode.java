@@ -22,6 +22,9 @@ public interface StreamNode extends AutoCloseable {
 
     Threads threads();
 
+    /** The room under {@code memory.pages}, for whoever keeps a page that it has read. */
+    PageSlots pageSlots();
+
     EndedEvents events();
 
     NodeStatus status();

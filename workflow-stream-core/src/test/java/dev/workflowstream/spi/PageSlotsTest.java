@@ -11,31 +11,41 @@ import org.junit.jupiter.api.Test;
 class PageSlotsTest {
 
     final MemoryBudget budget = new MemoryBudget(120);
-    final PageSlots<String> slots = new PageSlots<>(budget);
+    final PageSlots slots = new PageSlots(budget);
 
     @Test
     void onlyAsManyOfTheOldestPagesAreTakenBackAsANewOneNeeds() {
-        var held =
-                Stream.of("a", "b", "c", "d").map(page -> slots.hold(page, 40)).toList();
+        var held = Stream.of("a", "b", "c").map(page -> slots.hold(page, 40)).toList();
 
-        assertThat(held).map(slot -> slot.page()).containsExactly(null, "b", "c", "d");
+        await().until(() -> slots.hold("d", 40).page() != null);
+
+        assertThat(held).map(slot -> slot.page()).containsExactly(null, "b", "c");
+        assertThat(budget.used()).isEqualTo(120);
+    }
+
+    @Test
+    void aPageThatIsHereAlreadyIsDroppedIfNoRoomCanBeMade() throws InterruptedException {
+        slots.newSlot().reserve(100, 100, () -> true);
+
+        assertThat(slots.hold("too large", 21).page()).isNull();
+        assertThat(slots.hold("fits", 20).page()).isEqualTo("fits");
         assertThat(budget.used()).isEqualTo(120);
     }
 
     @Test
     void aPageThatIsLargerThanTheBudgetIsHeldAlone() throws InterruptedException {
         var small = slots.hold("small", 1);
-        var large = slots.hold("large", 500);
+        var large = await().until(() -> slots.hold("large", 500), slot -> slot.page() != null);
 
         assertThat(small.page()).isNull();
-        assertThat(large.page()).isEqualTo("large");
+        assertThat(budget.used()).isEqualTo(500);
         large.release();
         assertThat(slots.newSlot().reserve(500, 500, () -> true)).isEqualTo(500);
     }
 
     @Test
     void aReservationIsAnEqualShareWithinItsBounds() throws InterruptedException {
-        var slot = slots.newSlot();
+        var slot = slots.<String>newSlot();
         slots.newSlot();
         slots.newSlot().release();
 

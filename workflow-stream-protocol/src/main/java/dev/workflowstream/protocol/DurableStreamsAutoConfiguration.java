@@ -5,6 +5,7 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.autoconfigure.WorkflowStreamWebAutoConfiguration;
+import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import dev.workflowstream.web.spi.ServletResponses;
 import java.time.Duration;
@@ -46,6 +47,7 @@ public final class DurableStreamsAutoConfiguration {
         SimpleUrlHandlerMapping durableStreamsHandlerMapping(
                 DurableStreamsProperties properties,
                 StreamSettings settings,
+                StreamNode node,
                 StreamReader reader,
                 StreamWriter writer,
                 ServletResponses responses,
@@ -66,7 +68,12 @@ public final class DurableStreamsAutoConfiguration {
                     path,
                     properties.getAllowedOrigins(),
                     authorizer,
-                    new ReadRequests(reader, settings, properties.getLongPollTimeout(), properties.getSseDuration()),
+                    new ReadRequests(
+                            reader,
+                            node.pageSlots(),
+                            settings,
+                            properties.getLongPollTimeout(),
+                            properties.getSseDuration()),
                     new WriteRequests(reader, writer, new Uploads(settings, (int) maxBody)),
                     responses);
             return new SimpleUrlHandlerMapping(Map.of(path + "/**", handler), ORDER);

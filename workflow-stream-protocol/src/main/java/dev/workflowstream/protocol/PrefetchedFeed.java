@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class PrefetchedFeed implements ChunkFeed {
 
-    private final PageSlots<ChunkPage>.Slot slot;
+    private final PageSlots.Slot<ChunkPage> slot;
     private final StreamInfo info;
     private final StreamReader reader;
     private StreamPosition position;
     private @Nullable ChunkFeed rest;
 
-    PrefetchedFeed(PageSlots<ChunkPage>.Slot slot, StreamInfo info, StreamReader reader, StreamPosition start) {
+    PrefetchedFeed(PageSlots.Slot<ChunkPage> slot, StreamInfo info, StreamReader reader, StreamPosition start) {
         this.slot = slot;
         this.info = info;
         this.reader = reader;

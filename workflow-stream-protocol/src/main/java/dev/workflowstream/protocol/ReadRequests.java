@@ -11,7 +11,6 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
-import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
@@ -36,15 +35,19 @@ final class ReadRequests {
     private final Duration sseDuration;
 
     /** The pages of responses that are being sent. A response that loses its page reads the rest again. */
-    private final PageSlots<ChunkPage> slots;
+    private final PageSlots slots;
 
-    ReadRequests(StreamReader reader, StreamSettings settings, Duration longPollTimeout, Duration sseDuration) {
+    ReadRequests(
+            StreamReader reader,
+            PageSlots slots,
+            StreamSettings settings,
+            Duration longPollTimeout,
+            Duration sseDuration) {
         this.reader = reader;
         this.settings = settings;
         this.longPollTimeout = longPollTimeout;
         this.sseDuration = sseDuration;
-        this.slots =
-                new PageSlots<>(new MemoryBudget(settings.getMemory().getPages().toBytes()));
+        this.slots = slots;
     }
 
     Reply describe(String stream) {
@@ -95,7 +98,7 @@ final class ReadRequests {
         if (page.chunks().isEmpty()) {
             return framing.whole(info, start);
         }
-        PageSlots<ChunkPage>.Slot slot =
+        PageSlots.Slot<ChunkPage> slot =
                 slots.hold(page, bytes + (long) CHUNK_OVERHEAD * page.chunks().size() + PAGE_OVERHEAD);
         return new Plan.Follow(start, framing, (rest, position) -> new PrefetchedFeed(slot, info, rest, position));
     }

@@ -643,6 +643,7 @@ abstract class ProtocolAcceptance {
             for (int i = 1; i <= 6; i++) {
                 stalled.add(plain.open("GET " + plain.path() + name + " HTTP/1.0\r\n\r\n"));
                 plain.awaitResponses(i);
+                quickly().until(() -> plain.app().bean(Node.class).reader().pageBytes() > 0);
             }
             assertThat(plain.get(name).response().body()).isEqualTo(whole.toByteArray());
 
@@ -661,6 +662,7 @@ abstract class ProtocolAcceptance {
         }
         plain.awaitResponses(0);
         quickly().until(() -> plain.app().bean(Node.class).reader().followers() == 0);
+        quickly().until(() -> plain.app().bean(Node.class).reader().pageBytes() == 0);
     }
 
     private static int bytesUntilTheEnd(Socket socket) throws IOException {

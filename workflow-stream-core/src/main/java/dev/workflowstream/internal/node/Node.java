@@ -34,6 +34,7 @@ import dev.workflowstream.spi.EndedEvents;
 import dev.workflowstream.spi.Hints;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.NodeStatus;
+import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.spi.Pools;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.Threads;
@@ -169,6 +170,11 @@ public final class Node implements StreamNode {
     @Override
     public Threads threads() {
         return context.threads();
+    }
+
+    @Override
+    public PageSlots pageSlots() {
+        return reader.pageSlots();
     }
 
     @Override

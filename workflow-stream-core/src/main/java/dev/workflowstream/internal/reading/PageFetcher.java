@@ -29,7 +29,7 @@ final class PageFetcher implements Pager.Source {
     record Arrival(@Nullable Head head, long start) {}
 
     /** A page that is on its way, or here. Whoever started it releases it. */
-    record Fetch(ReadStore.Range range, PageSlots<Page>.Slot slot, CompletableFuture<Arrival> arrival) {
+    record Fetch(ReadStore.Range range, PageSlots.Slot<Page> slot, CompletableFuture<Arrival> arrival) {
 
         void release() {
             arrival.cancel(false);
@@ -41,7 +41,7 @@ final class PageFetcher implements Pager.Source {
     private final ReadStore store;
     private final Queries queries;
     private final MemoryBudget budget;
-    private final PageSlots<Page> slots;
+    private final PageSlots slots;
     private final int pageSize;
     private final long halfOfPageBytes;
 
@@ -52,14 +52,14 @@ final class PageFetcher implements Pager.Source {
         pageSize = context.settings().getPageSize();
         halfOfPageBytes = context.settings().getPageBytes().toBytes() / 2;
         budget = new MemoryBudget(context.settings().getMemory().getPages().toBytes());
-        slots = new PageSlots<>(budget);
+        slots = new PageSlots(budget);
     }
 
     /** Starts a cursor's page, which gets fewer bytes than it asks for if the node is short of room. */
     @Override
     public Fetch fetch(ReadStore.Range range, boolean joined) {
         long began = System.nanoTime();
-        PageSlots<Page>.Slot slot = slots.newSlot();
+        PageSlots.Slot<Page> slot = slots.newSlot();
         LongFunction<Database.Work<Arrival>> read = maxBytes -> connection -> {
             Page page = read(connection, range.within(maxBytes), began).orElse(null);
             if (page == null) {
@@ -111,6 +111,10 @@ final class PageFetcher implements Pager.Source {
     @Override
     public boolean canAffordGuess() {
         return queries.isIdle() && budget.fits(2 * halfOfPageBytes);
+    }
+
+    PageSlots slots() {
+        return slots;
     }
 
     long bytesHeld() {

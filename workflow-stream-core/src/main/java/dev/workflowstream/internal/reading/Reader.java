@@ -21,6 +21,7 @@ import dev.workflowstream.internal.storage.RunStore;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.spi.Hints;
+import dev.workflowstream.spi.PageSlots;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -268,6 +269,10 @@ public final class Reader implements StreamReader {
 
     public long tailBytes() {
         return tails.bytesHeld();
+    }
+
+    public PageSlots pageSlots() {
+        return pages.slots();
     }
 
     public long pageBytes() {

@@ -32,7 +32,7 @@ class PagerTest implements Pager.Source {
     private static final Head HEAD = Answers.open(10_000);
 
     final MemoryBudget budget = new MemoryBudget(1 << 30);
-    final PageSlots<Page> slots = new PageSlots<>(budget);
+    final PageSlots slots = new PageSlots(budget);
     final List<PageFetcher.Fetch> fetches = new ArrayList<>();
     final Signal signal = new Signal();
     long maxBytes = 1 << 20;
