@@ -144,6 +144,29 @@ class CitusTest {
     }
 
     @Test
+    void runsSurviveAWorkerThatHangsUntilAWriteHasTimedOut() throws Exception {
+        Nodes.App hasty = nodes.app(TestPostgres.url(), "workflow.stream.deadlines.append=3s");
+        List<BusyRun> runs = busyRuns();
+        String cutOff = runs.stream()
+                .map(run -> run.log)
+                .filter(log -> cluster.workerOf(nodes.schema, log) == 1)
+                .findFirst()
+                .orElseThrow();
+
+        cluster.freeze(1);
+        try {
+            assertThatThrownBy(() -> hasty.writer()
+                            .write(cutOff, Batch.text(Chunks.text(0)).at(0)))
+                    .isInstanceOf(UnknownOutcomeException.class);
+        } finally {
+            cluster.thaw(1);
+        }
+
+        runs.forEach(BusyRun::awaitProgress);
+        runs.forEach(BusyRun::assertWhole);
+    }
+
+    @Test
     void aShardThatIsLockedForAMoveHoldsUpOnlyItsOwnWrites() throws Exception {
         RUNS.forEach(run -> one.writer().append(run, "a"));
         CitusCluster.Shard shard = citus.busiestShard();

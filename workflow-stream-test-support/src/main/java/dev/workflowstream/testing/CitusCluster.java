@@ -115,6 +115,15 @@ public final class CitusCluster {
         script("halt", node);
     }
 
+    /** Leaves a node's connections open and silent, until it is thawed. */
+    public void freeze(int node) throws IOException, InterruptedException {
+        script("freeze", node);
+    }
+
+    public void thaw(int node) throws IOException, InterruptedException {
+        script("thaw", node);
+    }
+
     /** Also deletes its data. */
     public void stop() throws IOException, InterruptedException {
         script("stop");
