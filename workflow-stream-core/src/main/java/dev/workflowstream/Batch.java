@@ -62,7 +62,9 @@ public record Batch(ContentKind kind, List<? extends @Nullable Object> values, L
         return with(new As(mediaType));
     }
 
-    /** Creates the stream with these chunks. If it exists with these options, the write is a repeat and adds nothing. */
+    /**
+     * Creates the stream with these chunks. If it exists with these options, the write is a repeat and adds nothing.
+     */
     public Batch creating(StreamOptions options) {
         return with(new Creating(options));
     }

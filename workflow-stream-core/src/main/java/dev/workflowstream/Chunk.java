@@ -10,7 +10,9 @@ import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
 
-/** One immutable item of a stream. Keeping it keeps its neighbours in memory, up to 64 KB; {@link #bytes()} does not. */
+/**
+ * One immutable item of a stream. Keeping it keeps its neighbours in memory, up to 64 KB; {@link #bytes()} does not.
+ */
 public final class Chunk {
 
     private final long index;

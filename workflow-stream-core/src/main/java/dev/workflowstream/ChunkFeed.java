@@ -4,9 +4,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A follower that never blocks. Call {@link #peek()} and {@link #advance()} from one thread at a time, and when there is
- * no chunk, ask to be called back. A feed that is left standing gives its page back when other readers need the memory,
- * so keep no chunk while waiting for a slow consumer: peek again.
+ * A follower that never blocks. Call {@link #peek()} and {@link #advance()} from one thread at a time, and when there
+ * is no chunk, ask to be called back. A feed that is left standing gives its page back when other readers need the
+ * memory, so keep no chunk while waiting for a slow consumer: peek again.
  */
 public interface ChunkFeed extends AutoCloseable {
 

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 public interface RunFeed extends AutoCloseable {
 
     /**
-     * The next event, or null if it is not at hand. Until {@link #advance()}, no other event takes its place, except that
-     * a chunk's stream may turn out to be {@code DELETED}. Throws what {@link StreamReader#followRun} throws.
+     * The next event, or null if it is not at hand. Until {@link #advance()}, no other event takes its place, except
+     * that a chunk's stream may turn out to be {@code DELETED}. Throws what {@link StreamReader#followRun} throws.
      */
     @Nullable
     RunEvent peek();
@@ -18,7 +18,9 @@ public interface RunFeed extends AutoCloseable {
     /** See {@link ChunkFeed#whenReady}. */
     void whenReady(Runnable action);
 
-    /** Whether {@link #peek()} has heard from the database that the run can be followed from the start that was given. */
+    /**
+     * Whether {@link #peek()} has heard from the database that the run can be followed from the start that was given.
+     */
     boolean isOpened();
 
     /** Where it stands. See {@link RunEvent#position()}. */

@@ -80,8 +80,8 @@ public record StreamOptions(
     }
 
     /**
-     * For {@link StreamWriter#produce}: if the producer's node dies or shuts down, the stream stays open this long for a
-     * {@link HandOverHandler} on another node to go on with it. It fails if none does, or at its fourth death.
+     * For {@link StreamWriter#produce}: if the producer's node dies or shuts down, the stream stays open this long for
+     * a {@link HandOverHandler} on another node to go on with it. It fails if none does, or at its fourth death.
      */
     public StreamOptions handingOverWithin(Duration grace) {
         return new StreamOptions(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, grace, retention);

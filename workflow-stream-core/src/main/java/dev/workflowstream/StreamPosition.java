@@ -10,9 +10,11 @@ import java.util.regex.Pattern;
  * @param stream the stream's name
  * @param streamId its {@link StreamInfo#id()}, or 0 for whichever stream has the name
  * @param index the next chunk to deliver
- * @param reached true if the stream is known to have had every chunk before {@code index}, so that lacking one is a loss
- * @param era which history of the stream those chunks are from, or 0 if unknown. A new era begins when a stream is written
- *     after the database may have lost chunks, so a loss is noticed even after other chunks have taken their indexes.
+ * @param reached true if the stream is known to have had every chunk before {@code index}, so that lacking one is a
+ *     loss
+ * @param era which history of the stream those chunks are from, or 0 if unknown. A new era begins when a stream is
+ *     written after the database may have lost chunks, so a loss is noticed even after other chunks have taken their
+ *     indexes.
  */
 public record StreamPosition(String stream, long streamId, long index, boolean reached, long era)
         implements Serializable {
@@ -43,7 +45,8 @@ public record StreamPosition(String stream, long streamId, long index, boolean r
     }
 
     /**
-     * Reads what {@link #toString()} wrote. The text names a stream, so check {@link #stream()} if it came from a client.
+     * Reads what {@link #toString()} wrote. The text names a stream, so check {@link #stream()} if it came from a
+     * client.
      *
      * @throws InvalidStreamInputException if it is not a position
      */

@@ -39,7 +39,8 @@ public interface StreamProducer extends AutoCloseable {
     }
 
     /**
-     * Appends a batch, and keeps trying for {@code deadlines.append} if the database is away. Once a write has thrown, the stream may lack a chunk, so this producer can only fail it.
+     * Appends a batch, and keeps trying for {@code deadlines.append} if the database is away. Once a write has thrown,
+     * the stream may lack a chunk, so this producer can only fail it.
      *
      * @throws StreamEndedException if the stream was cancelled or failed
      * @throws StreamConflictException if it was taken over, or the lease ran out
@@ -58,8 +59,8 @@ public interface StreamProducer extends AutoCloseable {
 
     /**
      * Like {@link #write}, without waiting for the commit. Call order is stream order. It blocks only while 512 KB is
-     * uncommitted, and keeps trying for {@code deadlines.outage}. The result may be ignored: after a failure, later writes
-     * and {@link #complete()} throw.
+     * uncommitted, and keeps trying for {@code deadlines.outage}. The result may be ignored: after a failure, later
+     * writes and {@link #complete()} throw.
      */
     default CompletableFuture<WriteResult> writeAsync(Batch batch) {
         throw new UnsupportedOperationException();

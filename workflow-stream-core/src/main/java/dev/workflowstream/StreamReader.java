@@ -54,8 +54,8 @@ public interface StreamReader {
     ChunkCursor read(String stream, long startIndex);
 
     /**
-     * Reads from {@code startIndex}, or from the last chunk if that comes first, down to the first chunk that was kept as of this call. Holds what {@link #read}
-     * holds.
+     * Reads from {@code startIndex}, or from the last chunk if that comes first, down to the first chunk that was kept
+     * as of this call. Holds what {@link #read} holds.
      *
      * @throws StreamNotFoundException if there is no such stream
      */
@@ -110,8 +110,8 @@ public interface StreamReader {
 
     /**
      * Follows every stream of a run from its first kept chunk, including those that are created later, until it is
-     * closed. A stream that fails or stays quiet does not stop it. Holds what {@link #read} holds, or a larger chunk for
-     * each of four streams.
+     * closed. A stream that fails or stays quiet does not stop it. Holds what {@link #read} holds, or a larger chunk
+     * for each of four streams.
      *
      * <p>Neither {@code deadlines.creation} nor {@code deadlines.idle} applies. A follower that was refused for too
      * many open streams can resume once some have ended. Writers are not affected.

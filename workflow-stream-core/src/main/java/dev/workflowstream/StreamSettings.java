@@ -164,7 +164,9 @@ public class StreamSettings {
     /** How long each kind of wait may take. */
     public static class Deadlines {
 
-        /** Longest time for one page, including pool waits and retries. Followers ride out a shorter database outage. */
+        /**
+         * Longest time for one page, including pool waits and retries. Followers ride out a shorter database outage.
+         */
         private Duration page = Duration.ofSeconds(30);
 
         /** Longest time for one write, including queueing and lock waits. */
@@ -243,7 +245,9 @@ public class StreamSettings {
         /** Most bytes of queued appends. Beyond it, writers wait. */
         private DataSize appends = DataSize.ofMegabytes(8);
 
-        /** Most bytes that pipes and producers hold, to store or to repair. Unset, a quarter of the heap, up to 64MB. */
+        /**
+         * Most bytes that pipes and producers hold, to store or to repair. Unset, a quarter of the heap, up to 64MB.
+         */
         private @Nullable DataSize producers;
 
         public @Nullable DataSize getProducers() {

@@ -34,8 +34,8 @@ public interface StreamWriter {
      * context propagation knows. Those are also in the Reactor context, for operators on other threads.
      *
      * @return the end that won: {@code COMPLETED}, {@code FAILED} if the source failed or outlasted a shutdown, or
-     *     {@code CANCELLED}. It fails if the stream was deleted, taken or handed over, or the end could not be stored. To stop
-     *     the pipe, call {@link #cancel}; cancelling this stage does nothing.
+     *     {@code CANCELLED}. It fails if the stream was deleted, taken or handed over, or the end could not be stored.
+     *     To stop the pipe, call {@link #cancel}; cancelling this stage does nothing.
      */
     default CompletionStage<StreamInfo> pipeText(String stream, Publisher<String> source) {
         requireNonNull(source, "source");
@@ -55,8 +55,8 @@ public interface StreamWriter {
     }
 
     /**
-     * Like {@link #pipeBytes}, with a chunk for each read. A read that throws fails the stream. However the stream ends,
-     * the source is closed and its read interrupted; if this call throws, the source is untouched.
+     * Like {@link #pipeBytes}, with a chunk for each read. A read that throws fails the stream. However the stream
+     * ends, the source is closed and its read interrupted; if this call throws, the source is untouched.
      *
      * <p>The source is read on a thread of its own, up to 64 KB at a time.
      */
@@ -67,8 +67,8 @@ public interface StreamWriter {
 
     /**
      * Like {@link #pipe(String, InputStream)}, for a process's standard output. The stream ends when the process does,
-     * and fails unless the exit code is 0. Standard error is read too, and its last 2 KB go into the reason. If the stream
-     * ends first, the process and its descendants are asked to stop, and killed after two seconds.
+     * and fails unless the exit code is 0. Standard error is read too, and its last 2 KB go into the reason. If the
+     * stream ends first, the process and its descendants are asked to stop, and killed after two seconds.
      *
      * <p>The rest of standard error is dropped. To keep it, merge it with {@code ProcessBuilder.redirectErrorStream}.
      */
@@ -137,8 +137,8 @@ public interface StreamWriter {
 
     /**
      * Like {@link #write}, without waiting for the commit. It throws at once for input that no stream could take, and
-     * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that the
-     * same thread called after it, until {@code join}, {@code get} or a blocking write has thrown the failure.
+     * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that
+     * the same thread called after it, until {@code join}, {@code get} or a blocking write has thrown the failure.
      *
      * <p>Other threads are separate callers, and are not affected, so use a {@link #produce producer} if one writer
      * moves between threads. A write {@link Batch#at} an index, {@code fail}, {@code cancel} and {@code delete} still
@@ -167,8 +167,8 @@ public interface StreamWriter {
     StreamInfo cancel(String stream);
 
     /**
-     * Drops the chunks before an index, whether the stream is open, has a producer or has ended. Indexes do not move, and
-     * the space is freed in the background. Safe to repeat.
+     * Drops the chunks before an index, whether the stream is open, has a producer or has ended. Indexes do not move,
+     * and the space is freed in the background. Safe to repeat.
      *
      * <p>Up to 64 KB of trimmed chunks stay stored beside the first kept one, so use {@link #delete} for data that must
      * be erased. A reader that has fetched a chunk already may still deliver it. Repeating a write {@link Batch#at} a
@@ -189,8 +189,8 @@ public interface StreamWriter {
     long deleteRun(String run);
 
     /**
-     * Keeps every stream that has ended so far for this long after its end, unless it has a retention of its own. Those that
-     * ended longer ago are gone at once. It commits as it goes, and never joins a transaction.
+     * Keeps every stream that has ended so far for this long after its end, unless it has a retention of its own. Those
+     * that ended longer ago are gone at once. It commits as it goes, and never joins a transaction.
      *
      * @return how many streams it applied to
      */

@@ -1,4 +1,7 @@
-/** Durable, resumable streams: write with {@link dev.workflowstream.StreamWriter}, read with {@link dev.workflowstream.StreamReader}. */
+/**
+ * Durable, resumable streams: write with {@link dev.workflowstream.StreamWriter}, read with
+ * {@link dev.workflowstream.StreamReader}.
+ */
 @NullMarked
 package dev.workflowstream;
 

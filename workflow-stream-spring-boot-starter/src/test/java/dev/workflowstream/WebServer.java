@@ -29,7 +29,8 @@ import reactor.core.publisher.Mono;
 
 /**
  * The servers under test. Each has the same router function at {@code /routed}, a controller that sets a status on the
- * response at {@code /refused}, and a filter that keeps the body of {@code /logged} until it is whole, as logging filters do.
+ * response at {@code /refused}, and a filter that keeps the body of {@code /logged} until it is whole, as logging
+ * filters do.
  */
 enum WebServer {
     TOMCAT(WebApplicationType.SERVLET, TomcatServletWebServerFactory.class, Mvc.class),

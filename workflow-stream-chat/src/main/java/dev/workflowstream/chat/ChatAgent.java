@@ -10,7 +10,8 @@ public interface ChatAgent {
 
     /**
      * Gives the rest of an answer. It is called on a thread that may block, and again for each retry and after the
-     * page's tool results; {@link Turn#history()} then ends with the steps that are kept. Stop cancels the subscription.
+     * page's tool results; {@link Turn#history()} then ends with the steps that are kept. Stop cancels the
+     * subscription.
      */
     Publisher<? extends Part> answer(Turn turn);
 

@@ -65,7 +65,10 @@ public final class PostgresStreams implements AutoCloseable {
         node.serve(List.of(handlers));
     }
 
-    /** Releases followers, lets producers finish for {@code shutdown.drain}, flushes the accepted writes and ends every thread. */
+    /**
+     * Releases followers, lets producers finish for {@code shutdown.drain}, flushes the accepted writes and ends every
+     * thread.
+     */
     @Override
     public void close() {
         node.close();

@@ -8,7 +8,8 @@ import java.util.Map;
 
 /**
  * The stream-ended events, which an ending transaction stores once for each group. Taking one hides it for a while and
- * does not delete it, so no connection is held while a handler runs, and a node that dies loses nothing. Any thread may call.
+ * does not delete it, so no connection is held while a handler runs, and a node that dies loses nothing. Any thread may
+ * call.
  */
 public interface EndedEvents {
 

@@ -7,8 +7,8 @@ import org.springframework.util.DigestUtils;
 
 /**
  * The wire format of hints, which nodes of different versions must share. A hint is a key: one of the buckets that
- * stream names hash into, one of the two keys after them, or one of the buckets after those, which runs hash into. Its payload is the one that Spring Integration's subscriber
- * dispatches on: the region, a space and a UUID.
+ * stream names hash into, one of the two keys after them, or one of the buckets after those, which runs hash into. Its
+ * payload is the one that Spring Integration's subscriber dispatches on: the region, a space and a UUID.
  */
 public final class Hints {
 

@@ -29,8 +29,9 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Every executor of a node. The timer never blocks and a job never queues, and neither runs users' code, so deadlines,
- * commits and lease renewals wait for nobody. Threads start when they are needed, and all but the timer's end when idle.
- * After {@link #close()} timed tasks and {@link Job}s are dropped, and other tasks run on the caller. Any thread may call.
+ * commits and lease renewals wait for nobody. Threads start when they are needed, and all but the timer's end when
+ * idle. After {@link #close()} timed tasks and {@link Job}s are dropped, and other tasks run on the caller. Any thread
+ * may call.
  */
 public final class Threads implements AutoCloseable {
 
@@ -104,7 +105,9 @@ public final class Threads implements AutoCloseable {
         return lookups;
     }
 
-    /** For users' code that produces a stream, and may block for as long as that takes. Each task has a thread at once. */
+    /**
+     * For users' code that produces a stream, and may block for as long as that takes. Each task has a thread at once.
+     */
     public Executor sources() {
         return sources;
     }

@@ -22,7 +22,10 @@ import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.util.retry.Retry;
 
-/** Model answers that are piped at 50 tokens a second until the test ends them, each followed through every given reader. */
+/**
+ * Model answers that are piped at 50 tokens a second until the test ends them, each followed through every given
+ * reader.
+ */
 final class Answers {
 
     private record Answer(

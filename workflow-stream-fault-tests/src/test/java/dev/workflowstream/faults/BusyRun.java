@@ -26,8 +26,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * A run that is written and read in every way until the test ends it. Answers are piped into it, the nodes take turns to
- * append to its log and to add short streams, and each node follows the answers, the log and the run.
+ * A run that is written and read in every way until the test ends it. Answers are piped into it, the nodes take turns
+ * to append to its log and to add short streams, and each node follows the answers, the log and the run.
  */
 final class BusyRun {
 
@@ -108,7 +108,9 @@ final class BusyRun {
         answers.awaitTokens(2);
     }
 
-    /** Ends everything. Every follower, and one that resumes from the first chunk's position, got just what was written. */
+    /**
+     * Ends everything. Every follower, and one that resumes from the first chunk's position, got just what was written.
+     */
     void assertWhole() {
         StreamReader reader = nodes.get(1).reader();
         ending = true;

@@ -34,7 +34,8 @@ import java.util.stream.Stream;
 
 /**
  * Three app processes under load, and the faults that hit them. The seed fixes the order of the faults and the shape of
- * each stream; how they interleave is up to the machine. One thread injects faults, while earlier ones still take effect.
+ * each stream; how they interleave is up to the machine. One thread injects faults, while earlier ones still take
+ * effect.
  */
 final class Chaos implements AutoCloseable {
 
@@ -104,7 +105,9 @@ final class Chaos implements AutoCloseable {
         random = new Random(seed);
     }
 
-    /** Goes on until both numbers are reached, with a fair share of each fault. Then every stream and reader finishes. */
+    /**
+     * Goes on until both numbers are reached, with a fair share of each fault. Then every stream and reader finishes.
+     */
     void run(int leastFaults, long leastChunks) throws Exception {
         new Audit(server.port(), SCHEMA).close();
         for (Future<?> started : clients.threads.invokeAll(Collections.nCopies(NODES, fleet::startNode))) {
@@ -229,7 +232,9 @@ final class Chaos implements AutoCloseable {
         return outages.add(new Outage(from, Instant.now(), lossy));
     }
 
-    /** Copies the server, lets the copy stream from it and then fall behind, crashes the server and promotes the copy. */
+    /**
+     * Copies the server, lets the copy stream from it and then fall behind, crashes the server and promotes the copy.
+     */
     private boolean failOver() throws Exception {
         Instant from = Instant.now();
         try (FaultProxy replication = new FaultProxy(server.port());
@@ -285,7 +290,9 @@ final class Chaos implements AutoCloseable {
         }
     }
 
-    /** Whether its node left shortly before the failover or right after. Once it is handed over, that may be any node. */
+    /**
+     * Whether its node left shortly before the failover or right after. Once it is handed over, that may be any node.
+     */
     private boolean hadNobodyToRepairIt(Damage damage) {
         Program first = damage.answer().node();
         Instant from = damage.failover().time().minus(Fleet.LEASE.multipliedBy(3));

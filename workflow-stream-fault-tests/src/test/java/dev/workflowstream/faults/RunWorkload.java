@@ -18,8 +18,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * One run, whose streams are created on any node at the same time, some in transactions. One client follows it, and moves
- * to another node every few events. It must get each chunk and each end once, unless it is told that the run is gone.
+ * One run, whose streams are created on any node at the same time, some in transactions. One client follows it, and
+ * moves to another node every few events. It must get each chunk and each end once, unless it is told that the run is
+ * gone.
  */
 final class RunWorkload {
 

@@ -6,8 +6,8 @@ import dev.workflowstream.web.spi.Encoding;
 import dev.workflowstream.web.spi.Frames;
 
 /**
- * Text as the {@code data} lines of events. An event cannot hold a CR, so CR and CRLF become LF, also where a slice or a
- * chunk ends between the two. One thread at a time.
+ * Text as the {@code data} lines of events. An event cannot hold a CR, so CR and CRLF become LF, also where a slice or
+ * a chunk ends between the two. One thread at a time.
  */
 final class DataLines implements Encoding {
 

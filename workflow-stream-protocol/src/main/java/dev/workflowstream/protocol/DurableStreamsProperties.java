@@ -24,7 +24,9 @@ public class DurableStreamsProperties {
     /** How long an SSE response lasts. The client then reconnects, is authorized again and renews the idle TTL. */
     private Duration sseDuration = Duration.ofSeconds(60);
 
-    /** Other origins whose pages may use the protocol, without cookies, or "*" for all. Requests from the rest get 403. */
+    /**
+     * Other origins whose pages may use the protocol, without cookies, or "*" for all. Requests from the rest get 403.
+     */
     private List<String> allowedOrigins = List.of();
 
     public boolean isEnabled() {

@@ -5,7 +5,10 @@ import dev.workflowstream.StreamPosition;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The place before a chunk. It names the stream's id, and its era unless that is the first, so it never leads into another history. */
+/**
+ * The place before a chunk. It names the stream's id, and its era unless that is the first, so it never leads into
+ * another history.
+ */
 record Offset(long streamId, long index, long era) {
 
     private static final int DIGITS = 16;

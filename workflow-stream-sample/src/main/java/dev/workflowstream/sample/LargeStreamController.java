@@ -29,7 +29,9 @@ class LargeStreamController {
         this.writer = writer;
     }
 
-    /** Answers when the stream is complete. It replaces one that has ended, and continues one that a crash left open. */
+    /**
+     * Answers when the stream is complete. It replaces one that has ended, and continues one that a crash left open.
+     */
     @PostMapping("/large")
     StreamInfo generate() {
         if (reader.info(STREAM).map(StreamInfo::endedAt).isPresent()) {

@@ -22,7 +22,9 @@ import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.servlet.ServletWebServerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Runs the Durable Streams project's own suite and client against the sample, on each servlet container. Needs Node. */
+/**
+ * Runs the Durable Streams project's own suite and client against the sample, on each servlet container. Needs Node.
+ */
 @Tag("extended")
 @ParameterizedClass
 @ValueSource(classes = {TomcatServletWebServerFactory.class, JettyServletWebServerFactory.class})

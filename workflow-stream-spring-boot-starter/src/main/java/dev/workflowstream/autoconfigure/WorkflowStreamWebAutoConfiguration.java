@@ -37,7 +37,8 @@ import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
- * Lets controllers and router functions return a {@link StreamResponse}, from whichever {@link StreamReader} the app has. It opens no route.
+ * Lets controllers and router functions return a {@link StreamResponse}, from whichever {@link StreamReader} the app
+ * has. It opens no route.
  */
 @AutoConfiguration(after = WorkflowStreamAutoConfiguration.class)
 @ConditionalOnWebApplication

@@ -29,8 +29,8 @@ public @interface StreamEndedListener {
 
     /**
      * The name that its events are stored under, which may hold {@code ${...}} placeholders. Each group gets every
-     * event, and the methods of one group share them. By default a method has a group of its own, named for the app, the
-     * bean and the method. Name it to keep its waiting events when one of those is renamed.
+     * event, and the methods of one group share them. By default a method has a group of its own, named for the app,
+     * the bean and the method. Name it to keep its waiting events when one of those is renamed.
      */
     String group() default "";
 }

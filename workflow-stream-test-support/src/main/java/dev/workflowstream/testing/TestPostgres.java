@@ -13,7 +13,8 @@ import org.testcontainers.postgresql.PostgreSQLContainer;
 /**
  * The PostgreSQL server that a test JVM shares. It is embedded, unless {@code -Dpostgres.image=postgres:17} asks for
  * Testcontainers or {@code -Dpostgres.url=jdbc:postgresql://host/db?user=u&password=p} names a server whose user is a
- * superuser. If that is a Citus coordinator, {@code -Dworkflow.stream.schema.distribution=citus} distributes each schema.
+ * superuser. If that is a Citus coordinator, {@code -Dworkflow.stream.schema.distribution=citus} distributes each
+ * schema.
  */
 public final class TestPostgres {
 

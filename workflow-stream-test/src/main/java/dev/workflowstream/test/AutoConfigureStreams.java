@@ -9,9 +9,9 @@ import java.lang.annotation.Target;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 
 /**
- * Gives a slice test or a {@code @SpringBootTest} the real {@code StreamReader} and {@code StreamWriter}. The class gets
- * a context and an empty schema of its own, which its {@code @Nested} classes share. Both are gone when it has run,
- * without a wait for running pipes.
+ * Gives a slice test or a {@code @SpringBootTest} the real {@code StreamReader} and {@code StreamWriter}. The class
+ * gets a context and an empty schema of its own, which its {@code @Nested} classes share. Both are gone when it has
+ * run, without a wait for running pipes.
  *
  * <p>The database is an embedded PostgreSQL, unless the test has one: a {@code @ServiceConnection} container, a
  * {@code JdbcConnectionDetails} or {@code DataSource} bean, a {@code jdbc:tc:} URL, or a {@code spring.datasource.url}

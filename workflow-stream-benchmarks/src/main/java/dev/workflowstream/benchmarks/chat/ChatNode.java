@@ -31,7 +31,10 @@ public final class ChatNode {
         };
     }
 
-    /** Takes a side, a JDBC URL, the port of its other server or 0, and properties. Answers requests until its input closes. */
+    /**
+     * Takes a side, a JDBC URL, the port of its other server or 0, and properties. Answers requests until its input
+     * closes.
+     */
     public static void main(String[] args) throws Exception {
         ChatNode node = new ChatNode(
                 Side.valueOf(args[0]), args[1], Integer.parseInt(args[2]), Arrays.copyOfRange(args, 3, args.length));

@@ -18,7 +18,10 @@ import org.springframework.util.Assert;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Makes {@code useChat}'s requests to a {@link ChatServer}, and checks each response. It blocks, so no hand-off is timed. */
+/**
+ * Makes {@code useChat}'s requests to a {@link ChatServer}, and checks each response. It blocks, so no hand-off is
+ * timed.
+ */
 public record ChatBrowser(int port) {
 
     public static final int PAGE = 50;

@@ -23,8 +23,8 @@ import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.params.XAddParams;
 
 /**
- * Redis Streams with a flush before every reply. Each concurrent caller gets a connection of its own, so that Redis can put all
- * waiting writers into one flush.
+ * Redis Streams with a flush before every reply. Each concurrent caller gets a connection of its own, so that Redis can
+ * put all waiting writers into one flush.
  */
 public final class Redis implements Store, AutoCloseable {
 

@@ -16,8 +16,8 @@ import org.springframework.util.function.ThrowingConsumer;
 import org.springframework.util.function.ThrowingSupplier;
 
 /**
- * A database of its own on the run's PostgreSQL, with whatever a scenario starts beside it. Closing it ends them all, so
- * that no background work of one scenario runs during the next. Peers start when they are first asked for.
+ * A database of its own on the run's PostgreSQL, with whatever a scenario starts beside it. Closing it ends them all,
+ * so that no background work of one scenario runs during the next. Peers start when they are first asked for.
  */
 public final class Stage implements AutoCloseable {
 

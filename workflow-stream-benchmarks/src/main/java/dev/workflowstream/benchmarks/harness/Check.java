@@ -7,7 +7,9 @@ import java.util.zip.CRC32;
 import org.springframework.util.Assert;
 import org.springframework.util.function.ThrowingConsumer;
 
-/** Takes the chunks that were read, and fails unless their number and CRC-32 are those of the expected ones, in order. */
+/**
+ * Takes the chunks that were read, and fails unless their number and CRC-32 are those of the expected ones, in order.
+ */
 public final class Check implements Consumer<byte[]> {
 
     private record Range(Shape shape, int first, int count) {

@@ -79,7 +79,9 @@ public final class Report {
         return markdown.toString();
     }
 
-    /** Replaces the manual's tables of the sections that ran. After a whole run, also its chart and the README's table. */
+    /**
+     * Replaces the manual's tables of the sections that ran. After a whole run, also its chart and the README's table.
+     */
     public void publish(String setting, boolean whole) throws IOException {
         Manual manual = new Manual(Path.of(".."));
         for (Map.Entry<Section, Part> part : parts.entrySet()) {

@@ -36,7 +36,8 @@ final class ModelCall {
     }
 
     /**
-     * Gives what the tool loop is to see of a chunk. It would run the page's tools, and drop the text beside a tool call.
+     * Gives what the tool loop is to see of a chunk. It would run the page's tools, and drop the text beside a tool
+     * call.
      */
     List<ChatClientResponse> read(ChatClientResponse chunk) {
         ChatResponse response = chunk.chatResponse();

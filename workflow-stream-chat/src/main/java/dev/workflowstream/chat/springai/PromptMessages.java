@@ -13,7 +13,9 @@ import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.messages.UserMessage;
 import tools.jackson.databind.node.JsonNodeFactory;
 
-/** Turns a chat's messages into Spring AI's, where each step of an answer is a message, and its tool results another. */
+/**
+ * Turns a chat's messages into Spring AI's, where each step of an answer is a message, and its tool results another.
+ */
 final class PromptMessages {
 
     private PromptMessages() {}

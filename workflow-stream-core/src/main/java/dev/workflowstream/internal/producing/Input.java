@@ -83,7 +83,9 @@ final class Input {
         }
     }
 
-    /** Some reads end only on an interrupt and others only on a close, so it does both. False if that was done before. */
+    /**
+     * Some reads end only on an interrupt and others only on a close, so it does both. False if that was done before.
+     */
     boolean close() {
         synchronized (this) {
             if (closed) {

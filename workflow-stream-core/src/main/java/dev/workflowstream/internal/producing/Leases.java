@@ -27,9 +27,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Renews the leases of this node's producers, in one statement for each shard, and has a producer look at its stream when it seems
- * to have lost it. All of them look when the database may have lost commits, and so do those that ended a short while
- * ago, since their end may be among those commits. Any thread may call.
+ * Renews the leases of this node's producers, in one statement for each shard, and has a producer look at its stream
+ * when it seems to have lost it. All of them look when the database may have lost commits, and so do those that ended a
+ * short while ago, since their end may be among those commits. Any thread may call.
  */
 final class Leases {
 

@@ -10,8 +10,8 @@ import java.util.function.LongSupplier;
 
 /**
  * Decides when pipes commit. The database's cost is per row, so the more pipes are busy, the longer each gathers items
- * for one. A pipe's first item never waits, and its end at most a tick. Each waits from its own oldest item, so the pipes stay spread over time.
- * Any thread may call.
+ * for one. A pipe's first item never waits, and its end at most a tick. Each waits from its own oldest item, so the
+ * pipes stay spread over time. Any thread may call.
  */
 final class Pacer {
 
@@ -45,8 +45,8 @@ final class Pacer {
     }
 
     /**
-     * Nothing up to a hundred busy pipes. Then 0.1 ms for each, until a person could begin to notice, and past that only
-     * what it takes to stay within 50,000 rows a second.
+     * Nothing up to a hundred busy pipes. Then 0.1 ms for each, until a person could begin to notice, and past that
+     * only what it takes to stay within 50,000 rows a second.
      */
     private long delayNanos() {
         long busy = Math.max(busyNow, busyBefore);

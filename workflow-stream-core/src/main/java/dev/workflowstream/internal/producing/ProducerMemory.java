@@ -106,8 +106,8 @@ final class ProducerMemory {
         }
 
         /**
-         * Packs its chunks anew and returns them, if it has exactly so many, they are few enough and in enough segments.
-         * Otherwise returns nothing.
+         * Packs its chunks anew and returns them, if it has exactly so many, they are few enough and in enough
+         * segments. Otherwise returns nothing.
          */
         List<Segment> repack(long chunks) {
             List<Segment> small = List.copyOf(segments);

@@ -20,8 +20,8 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Feed} for a thread that may block. One thread at a time reads, and only it touches {@code peeked}. Any thread
- * may close, after which the feed says how the reading ends.
+ * A {@link Feed} for a thread that may block. One thread at a time reads, and only it touches {@code peeked}. Any
+ * thread may close, after which the feed says how the reading ends.
  */
 @SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
 abstract class Cursor<T> implements Iterable<T>, Iterator<T>, AutoCloseable {

@@ -2,7 +2,10 @@ package dev.workflowstream.internal.reading;
 
 import org.jspecify.annotations.Nullable;
 
-/** A reader that never blocks. Cursors, fluxes and input streams are built on one. {@link dev.workflowstream.ChunkFeed} has the rules. */
+/**
+ * A reader that never blocks. Cursors, fluxes and input streams are built on one. {@link dev.workflowstream.ChunkFeed}
+ * has the rules.
+ */
 interface Feed<T> {
 
     @Nullable

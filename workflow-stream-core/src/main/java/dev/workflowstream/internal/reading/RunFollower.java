@@ -26,12 +26,13 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a run with a {@link Follower} for each stream in progress, its members. A stream becomes one as the mark passes
- * it, and stops being one as its end is delivered, so the mark and the members' indexes always say what was delivered.
+ * Follows a run with a {@link Follower} for each stream in progress, its members. A stream becomes one as the mark
+ * passes it, and stops being one as its end is delivered, so the mark and the members' indexes always say what was
+ * delivered.
  *
  * <p>Only a member with one of a few seats may hold pages, which keeps all of them within one reader's budget. Seated
- * members take turns, and give the seat up after a page if another wants it. A member is in one place at a time: current,
- * {@code ready}, {@code standing}, or asleep until its own signal puts it in {@code woken}.
+ * members take turns, and give the seat up after a page if another wants it. A member is in one place at a time:
+ * current, {@code ready}, {@code standing}, or asleep until its own signal puts it in {@code woken}.
  *
  * <p>One thread at a time reads; any thread may stop it. The lock guards everything but a chunk from the current page.
  */

@@ -19,8 +19,8 @@ import org.springframework.util.StringUtils;
  * How far a run has been delivered: every stream up to the mark whole, except those in progress.
  *
  * <p>Its text is URL-safe Base64 of a CRC-32C, which also covers the run's name, and then of zigzag varints: the mark's
- * place, its stream's id and {@code since}, and for each stream in progress its id, 1 + its index (0 for the first kept)
- * and its era. An id or era is written as the difference from the one before.
+ * place, its stream's id and {@code since}, and for each stream in progress its id, 1 + its index (0 for the first
+ * kept) and its era. An id or era is written as the difference from the one before.
  *
  * @param since the newest id when the following began, or -1 before that. A later stream is wanted from its very start.
  */

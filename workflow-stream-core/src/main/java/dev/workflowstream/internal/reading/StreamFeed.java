@@ -18,8 +18,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stream's feed: one index, the next to deliver, pinned to one stream id. Only {@link #advance()} moves it, and pages are
- * only ever asked for at it, so no chunk is skipped or repeated whatever is lost or taken back on the way.
+ * One stream's feed: one index, the next to deliver, pinned to one stream id. Only {@link #advance()} moves it, and
+ * pages are only ever asked for at it, so no chunk is skipped or repeated whatever is lost or taken back on the way.
  *
  * <p>One thread at a time reads; any thread may stop it. The lock guards everything but a chunk from the current page.
  */

@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The segments of all tails, of which it drops the oldest to stay within a limit. They are linked to each other, because
- * a busy node adds and drops one for every row that it commits. Guarded by the lock of {@link TailRegistry}.
+ * The segments of all tails, of which it drops the oldest to stay within a limit. They are linked to each other,
+ * because a busy node adds and drops one for every row that it commits. Guarded by the lock of {@link TailRegistry}.
  */
 final class TailCache {
 

@@ -17,8 +17,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Brings dirty tails up to date, in one query for each shard, on one thread. The safety poll is the same query with every tail
- * dirty. If the database gives no answer within {@code deadlines.page}, the followers are told.
+ * Brings dirty tails up to date, in one query for each shard, on one thread. The safety poll is the same query with
+ * every tail dirty. If the database gives no answer within {@code deadlines.page}, the followers are told.
  */
 final class TailFetcher {
 

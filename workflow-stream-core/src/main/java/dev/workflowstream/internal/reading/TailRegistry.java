@@ -24,10 +24,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tails that this node's followers wait at, which get only committed segments. A tail exists while it has followers.
- * It is dirty from its creation and from each hint until a fetch that starts afterwards, so no commit goes unseen. Only a
- * stream that this node has just claimed has a tail that starts clean, and waits a moment for its first follower. Any
- * thread may call.
+ * The tails that this node's followers wait at, which get only committed segments. A tail exists while it has
+ * followers. It is dirty from its creation and from each hint until a fetch that starts afterwards, so no commit goes
+ * unseen. Only a stream that this node has just claimed has a tail that starts clean, and waits a moment for its first
+ * follower. Any thread may call.
  */
 final class TailRegistry {
 

@@ -29,8 +29,9 @@ record Backend(Connection connection, @Nullable QueryExecutor driver) {
     }
 
     /**
-     * Stops whichever statement is running, so the connection must never be used again. It connects anew, and blocks for
-     * seconds if the network is silent. Unlike the driver's {@code cancelQuery}, it works once the socket is closed.
+     * Stops whichever statement is running, so the connection must never be used again. It connects anew, and blocks
+     * for seconds if the network is silent. Unlike the driver's {@code cancelQuery}, it works once the socket is
+     * closed.
      */
     void cancel() {
         try {

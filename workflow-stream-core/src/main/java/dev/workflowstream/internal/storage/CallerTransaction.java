@@ -19,14 +19,14 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * The Spring transaction, if any, that the calling thread has open on the node's database. It keeps no state of its own,
- * so any thread may call.
+ * The Spring transaction, if any, that the calling thread has open on the node's database. It keeps no state of its
+ * own, so any thread may call.
  */
 public final class CallerTransaction {
 
     /**
-     * Marks what a thread cannot otherwise tell about its transaction: that it is JTA's, and that it has committed, since
-     * it still looks open to the {@code afterCommit} callbacks that follow.
+     * Marks what a thread cannot otherwise tell about its transaction: that it is JTA's, and that it has committed,
+     * since it still looks open to the {@code afterCommit} callbacks that follow.
      */
     public static final TransactionExecutionListener LISTENER = new TransactionExecutionListener() {
         @Override

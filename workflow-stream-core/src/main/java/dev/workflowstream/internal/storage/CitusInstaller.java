@@ -52,7 +52,10 @@ final class CitusInstaller {
         }
     }
 
-    /** Distributes an installed schema, or one that was restored from a dump, unless it is already. Nodes that do so at once take turns. */
+    /**
+     * Distributes an installed schema, or one that was restored from a dump, unless it is already. Nodes that do so at
+     * once take turns.
+     */
     void distribute(DataSource dataSource, boolean allowed, @Nullable Integer shards) {
         try (Connection connection = dataSource.getConnection()) {
             connection.setAutoCommit(true);

@@ -124,7 +124,10 @@ public sealed interface Command {
         }
     }
 
-    /** Ends a stream, if it has every chunk before {@code at}. Segments beside it replace all of the stored ones. Safe to repeat. */
+    /**
+     * Ends a stream, if it has every chunk before {@code at}. Segments beside it replace all of the stored ones. Safe
+     * to repeat.
+     */
     record End(String stream, StreamState state, @Nullable String reason, long token, long at) implements Command {
 
         @Override

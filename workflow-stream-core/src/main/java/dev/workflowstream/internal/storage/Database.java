@@ -37,7 +37,9 @@ public final class Database {
     private static final Duration POOL_PATIENCE = Duration.ofMillis(100);
     private static final Duration RESERVE_TURN = Duration.ofSeconds(2);
 
-    /** A pooler passes a cancel on only while its client is connected, so the cancel starts this long before the abort. */
+    /**
+     * A pooler passes a cancel on only while its client is connected, so the cancel starts this long before the abort.
+     */
     private static final Duration HEAD_START = Duration.ofMillis(50);
 
     /** Work on a connection. */
@@ -66,8 +68,8 @@ public final class Database {
     }
 
     /**
-     * @param distributed whether work gets the driver's own connection. A pool takes the error for a Citus worker that is
-     *     down for the end of the connection, and would fail the statements for the other workers.
+     * @param distributed whether work gets the driver's own connection. A pool takes the error for a Citus worker that
+     *     is down for the end of the connection, and would fail the statements for the other workers.
      */
     public Database(Pools pools, Threads threads, boolean distributed) {
         this.pools = pools;

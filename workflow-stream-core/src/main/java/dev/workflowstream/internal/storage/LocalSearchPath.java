@@ -8,8 +8,8 @@ import org.flywaydb.core.api.callback.Context;
 import org.flywaydb.core.api.callback.Event;
 
 /**
- * Undoes Flyway's change of the session's {@code search_path} in the transaction that made it. Flyway's own undoing comes
- * later, when a transaction pooler may have given the changed session to the app. The scripts name their schema.
+ * Undoes Flyway's change of the session's {@code search_path} in the transaction that made it. Flyway's own undoing
+ * comes later, when a transaction pooler may have given the changed session to the app. The scripts name their schema.
  * It also silences the warnings that Citus gives for each function on tables that are not distributed yet.
  */
 final class LocalSearchPath implements Callback {

@@ -25,7 +25,10 @@ public final class Migrations implements ResourceProvider {
     /** Where the scripts are in the jar. */
     public static final String LOCATION = "dev/workflowstream/schema";
 
-    /** What {@code stream_schema_version()} returns. A script that changes tables is named for the version that it makes. */
+    /**
+     * What {@code stream_schema_version()} returns. A script that changes tables is named for the version that it
+     * makes.
+     */
     static final int VERSION = 2;
 
     /** Listed, because a native image cannot be scanned. */

@@ -5,8 +5,8 @@ import java.util.List;
 import tools.jackson.databind.ObjectMapper;
 
 /**
- * A head and consecutive segments from one snapshot. The thread that fetched them has decompressed them, while the reader
- * was busy with the page before. One thread at a time may ask for chunks.
+ * A head and consecutive segments from one snapshot. The thread that fetched them has decompressed them, while the
+ * reader was busy with the page before. One thread at a time may ask for chunks.
  */
 public final class Page {
 

@@ -43,7 +43,9 @@ public final class SchemaInstaller {
     private final Sql sql;
     private final CitusInstaller citus;
 
-    /** The function that gives the version has another name from version 2 on, so that nodes of version 1 cannot start. */
+    /**
+     * The function that gives the version has another name from version 2 on, so that nodes of version 1 cannot start.
+     */
     private record Found(String role, @Nullable String versionFunction, boolean granted, boolean wouldBecomeCurrent) {
 
         boolean installed() {

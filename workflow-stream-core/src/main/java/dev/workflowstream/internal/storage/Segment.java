@@ -52,7 +52,9 @@ public final class Segment {
         this.size = size;
     }
 
-    /** Packs chunks into as few segments as the target weight allows, favouring speed. It may keep a huge chunk's array. */
+    /**
+     * Packs chunks into as few segments as the target weight allows, favouring speed. It may keep a huge chunk's array.
+     */
     public static List<Segment> pack(List<byte[]> chunks) {
         List<Segment> segments = new ArrayList<>(1);
         int from = 0;

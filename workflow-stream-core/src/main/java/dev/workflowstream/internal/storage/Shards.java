@@ -96,7 +96,10 @@ public final class Shards {
         return parts;
     }
 
-    /** Runs work in each shard. One that fails does not cost the others their turn: the first error is thrown at the end. */
+    /**
+     * Runs work in each shard. One that fails does not cost the others their turn: the first error is thrown at the
+     * end.
+     */
     public static void inEach(Collection<Integer> shards, Work work) throws SQLException {
         SQLException first = null;
         for (int shard : fromAny(shards)) {

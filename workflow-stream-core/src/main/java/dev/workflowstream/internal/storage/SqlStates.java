@@ -42,7 +42,9 @@ public final class SqlStates {
         return isOutcomeUnknown(error) || isRaceLost(error) || hasState(error, "53", "57", "55P03", READ_ONLY);
     }
 
-    /** A Citus coordinator could not use one of its workers. The connection is still good, and so are the other shards. */
+    /**
+     * A Citus coordinator could not use one of its workers. The connection is still good, and so are the other shards.
+     */
     public static boolean isWorkerDown(SQLException error) {
         ServerErrorMessage said = error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
         return said != null

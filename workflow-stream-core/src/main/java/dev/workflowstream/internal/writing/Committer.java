@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when, on which thread and on which connection the queue's writes are committed. A group is whatever gathered
- * during the last one, and a lone write never waits for company. One thread at a time commits, and a second while more is waiting than a group can take. A group never waits
- * for a lock; a lane that finds its stream locked rests and tries again. Any thread may call.
+ * during the last one, and a lone write never waits for company. One thread at a time commits, and a second while more
+ * is waiting than a group can take. A group never waits for a lock; a lane that finds its stream locked rests and tries
+ * again. Any thread may call.
  */
 final class Committer {
 

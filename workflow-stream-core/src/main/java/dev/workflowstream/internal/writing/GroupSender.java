@@ -24,7 +24,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a group of turns to the database, shard by shard, and ends every one of them, each with its own outcome. Any thread may call. */
+/**
+ * Sends a group of turns to the database, shard by shard, and ends every one of them, each with its own outcome. Any
+ * thread may call.
+ */
 final class GroupSender {
 
     private static final int FEW_CALLERS = 4;
@@ -70,7 +73,9 @@ final class GroupSender {
         this.publisher = context.threads().jobsInOrder();
     }
 
-    /** Returns whether the connection is still good, and never throws. {@code locked} must end the turns that it gets. */
+    /**
+     * Returns whether the connection is still good, and never throws. {@code locked} must end the turns that it gets.
+     */
     boolean send(Connection connection, List<Turn> group, int waitMillis, Consumer<Turn> locked) {
         List<Integer> shards;
         try {
@@ -218,7 +223,9 @@ final class GroupSender {
         return true;
     }
 
-    /** Waking many callers takes as long as a statement, so the next group goes out meanwhile. They keep their order. */
+    /**
+     * Waking many callers takes as long as a statement, so the next group goes out meanwhile. They keep their order.
+     */
     private synchronized void publish(List<Turn> turns, List<Success> successes, long took) {
         // The lanes are free before any caller is, so that a caller's next write finds itself alone if it is.
         queue.finish(turns);

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Makes blocking writes in the caller's transaction, and knows which streams each thread's transactions have locked. */
+/**
+ * Makes blocking writes in the caller's transaction, and knows which streams each thread's transactions have locked.
+ */
 final class JoinedWrites {
 
     private final Context context;

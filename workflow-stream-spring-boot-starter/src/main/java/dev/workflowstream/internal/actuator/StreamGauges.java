@@ -16,7 +16,9 @@ import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a node holds at the moment. Each value is computed when it is read, so none costs a reader or writer anything. */
+/**
+ * What a node holds at the moment. Each value is computed when it is read, so none costs a reader or writer anything.
+ */
 public final class StreamGauges implements MeterBinder {
 
     private final StreamNode node;

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Records a node's work in Micrometer. It needs no registry to exist, so the node does not depend on one, and it records
- * nothing until it is bound. Any thread may call.
+ * Records a node's work in Micrometer. It needs no registry to exist, so the node does not depend on one, and it
+ * records nothing until it is bound. Any thread may call.
  */
 public final class StreamTimers implements Measurements, MeterBinder {
 

@@ -23,8 +23,8 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Reads the login of each kind of {@link DataSource} that Boot sets up for PostgreSQL. Boot's own way to derive one
- * loses the driver's properties, TLS settings among them, and for two of the pools the password too. So nothing is guessed
- * about any other kind.
+ * loses the driver's properties, TLS settings among them, and for two of the pools the password too. So nothing is
+ * guessed about any other kind.
  */
 final class Logins {
 

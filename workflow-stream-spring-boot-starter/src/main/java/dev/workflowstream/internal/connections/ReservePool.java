@@ -31,8 +31,8 @@ final class ReservePool {
     }
 
     /**
-     * Keeps trying while somebody waits. HikariCP's own pauses grow to 5 s, which is how long both it and the app's pool
-     * could overlook a server that is back. Only the pool's connecting thread calls.
+     * Keeps trying while somebody waits. HikariCP's own pauses grow to 5 s, which is how long both it and the app's
+     * pool could overlook a server that is back. Only the pool's connecting thread calls.
      */
     private static final class Persistent extends DelegatingDataSource {
 

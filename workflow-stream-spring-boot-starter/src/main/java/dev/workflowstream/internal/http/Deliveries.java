@@ -22,7 +22,8 @@ import org.springframework.context.SmartLifecycle;
 
 /**
  * The responses that a node is delivering. It sends their heartbeats, drops clients that take nothing, and at shutdown
- * ends those whose clients resume before the web server starts to wait for them. The others may last through the drain. Any thread may call.
+ * ends those whose clients resume before the web server starts to wait for them. The others may last through the drain.
+ * Any thread may call.
  */
 public final class Deliveries implements SmartLifecycle {
 

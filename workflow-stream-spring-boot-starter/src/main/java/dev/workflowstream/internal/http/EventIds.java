@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** Writes the ids of one stream's server-sent events, and reads those that come back. Nothing else knows their form. */
 final class EventIds {
 
-    /** The stream's id, its era unless that is the first, and the last chunk received. "ahead" marks a first position that the stream had not reached. */
+    /**
+     * The stream's id, its era unless that is the first, and the last chunk received. "ahead" marks a first position
+     * that the stream had not reached.
+     */
     private static final Pattern POSITION =
             Pattern.compile("([1-9]\\d{0,17})(?:\\.([1-9]\\d{0,17}))?:(-1|\\d{1,19})(:ahead)?");
 

@@ -17,8 +17,8 @@ import java.util.concurrent.locks.ReentrantLock;
  * A response on non-blocking Servlet output. Spring MVC sees the request end as usual, so open-in-view lets go of its
  * connection, and there is no later dispatch for a security filter to deny.
  *
- * <p>The container recycles a response once it has told us that it is over. The lock makes that wait for a write that is
- * under way, and none starts afterwards.
+ * <p>The container recycles a response once it has told us that it is over. The lock makes that wait for a write that
+ * is under way, and none starts afterwards.
  */
 final class ServletTransport implements Transport, WriteListener, AsyncListener {
 

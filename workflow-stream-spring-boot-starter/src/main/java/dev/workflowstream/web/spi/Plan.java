@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** What to do with a request: answer it at once, or follow a stream or a run. */
 public sealed interface Plan permits Reply, Plan.Follow, Plan.FollowRun {
 
-    /** Send {@code head}, and then a run's server-sent events from a position, or from its beginning if that is null. */
+    /**
+     * Send {@code head}, and then a run's server-sent events from a position, or from its beginning if that is null.
+     */
     record FollowRun(String run, @Nullable String position, boolean showsReason, Reply head) implements Plan {}
 
     /** Follow from a position, in a wire format, with the feed that {@code source} opens. */

@@ -28,8 +28,8 @@ import java.util.Optional;
 import org.springframework.core.Ordered;
 
 /**
- * Starts, takes over and stops answers. An answer's stream is claimed before the log names it, so whenever a node dies, an
- * open entry has a stream whose lease will end it. Any thread that may block may call.
+ * Starts, takes over and stops answers. An answer's stream is claimed before the log names it, so whenever a node dies,
+ * an open entry has a stream whose lease will end it. Any thread that may block may call.
  */
 public final class Answers implements HandOverHandler, Ordered {
 

@@ -27,7 +27,9 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.retry.Retry;
 
-/** Asks the agent until it has given the rest of one answer, and turns that into chunks. Its signals come one at a time. */
+/**
+ * Asks the agent until it has given the rest of one answer, and turns that into chunks. Its signals come one at a time.
+ */
 final class Attempts {
 
     private static final Log log = LogFactory.getLog(Attempts.class);
@@ -122,7 +124,9 @@ final class Attempts {
         }
     }
 
-    /** At least what a part adds to a stored message, with the step that it may imply and the result that it may need. */
+    /**
+     * At least what a part adds to a stored message, with the step that it may imply and the result that it may need.
+     */
     private static long cost(Part part, byte[] chunk) {
         return STEP_BYTES + (part instanceof Part.ToolCall ? 2L * chunk.length + RESULT_BYTES : chunk.length);
     }

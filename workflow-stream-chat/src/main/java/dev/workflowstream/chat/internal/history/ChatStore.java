@@ -19,7 +19,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** Reads and changes chats. Every change is an append at an expected index, which is a chat's only lock. Any thread may call. */
+/**
+ * Reads and changes chats. Every change is an append at an expected index, which is a chat's only lock. Any thread may
+ * call.
+ */
 public final class ChatStore implements ChatHistory {
 
     public static final int MAX_MESSAGES = 1000;

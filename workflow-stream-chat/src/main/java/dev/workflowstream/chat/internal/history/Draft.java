@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * The one fold from what an agent emits to the parts of a message. The history, a retry and each dialect use it, so they
- * cannot disagree. Folding its own result changes nothing. One thread at a time.
+ * The one fold from what an agent emits to the parts of a message. The history, a retry and each dialect use it, so
+ * they cannot disagree. Folding its own result changes nothing. One thread at a time.
  */
 public final class Draft {
 

@@ -16,8 +16,8 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Parts and entries as they are stored, whatever the dialect and the app's JSON settings. The version is in each stream's
- * media type: raise it for any change that an older node would misread.
+ * Parts and entries as they are stored, whatever the dialect and the app's JSON settings. The version is in each
+ * stream's media type: raise it for any change that an older node would misread.
  */
 public final class StoredForm {
 

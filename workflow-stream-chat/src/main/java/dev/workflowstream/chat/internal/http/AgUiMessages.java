@@ -10,8 +10,8 @@ import java.util.function.IntFunction;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Messages as AG-UI has them: what its client makes of {@link AgUiFraming}'s events. Each step of an answer, its reasoning
- * and each tool result is a message, named after its position in the answer.
+ * Messages as AG-UI has them: what its client makes of {@link AgUiFraming}'s events. Each step of an answer, its
+ * reasoning and each tool result is a message, named after its position in the answer.
  */
 final class AgUiMessages {
 

@@ -86,7 +86,9 @@ final class AiSdkFraming extends AnswerFraming {
         send(error(UiMessages.INTERRUPTED));
     }
 
-    /** The page runs a tool when its input is "available", unless the server runs it. A replay must not run it again. */
+    /**
+     * The page runs a tool when its input is "available", unless the server runs it. A replay must not run it again.
+     */
     private void sendCall(Part.ToolCall call, boolean answered) {
         if (call.onClient() && answered) {
             send(toolEvent("input-start", call.id()).put("toolName", call.name()));

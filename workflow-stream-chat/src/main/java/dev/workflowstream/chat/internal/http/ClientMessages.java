@@ -18,8 +18,8 @@ import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The messages in a request. A client sends a refused message again with each later one, so only the last can be a reason
- * to refuse.
+ * The messages in a request. A client sends a refused message again with each later one, so only the last can be a
+ * reason to refuse.
  */
 final class ClientMessages {
 
