@@ -15,6 +15,9 @@ import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
@@ -98,9 +101,13 @@ final class ReadRequests {
         if (page.chunks().isEmpty()) {
             return framing.whole(info, start);
         }
-        PageSlots.Slot<ChunkPage> slot =
-                slots.hold(page, bytes + (long) CHUNK_OVERHEAD * page.chunks().size() + PAGE_OVERHEAD);
-        return new Plan.Follow(start, framing, (rest, position) -> new PrefetchedFeed(slot, info, rest, position));
+        long memory = bytes + (long) CHUNK_OVERHEAD * page.chunks().size() + PAGE_OVERHEAD;
+        // The slot is taken only by a response that begins, and its plan must then let go of the page.
+        Queue<ChunkPage> planned = new ArrayDeque<>(List.of(page));
+        return new Plan.Follow(
+                start,
+                framing,
+                (rest, position) -> new PrefetchedFeed(slots.hold(planned.remove(), memory), info, rest, position));
     }
 
     /** A stock client that is told not to follow makes one request, and takes the answer for the whole stream. */

@@ -11,14 +11,18 @@ import static org.springframework.boot.WebApplicationType.SERVLET;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.protocol.Endpoint.Answer;
+import dev.workflowstream.spi.MemoryBudget;
+import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
+import dev.workflowstream.web.spi.Plan;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
@@ -663,6 +667,25 @@ abstract class ProtocolAcceptance {
         plain.awaitResponses(0);
         quickly().until(() -> plain.app().bean(Node.class).reader().followers() == 0);
         quickly().until(() -> plain.app().bean(Node.class).reader().pageBytes() == 0);
+    }
+
+    /** An HTTP/2 client can cancel between the two. */
+    @Test
+    void aReadTakesRoomWhenItsResponseBeginsAndNotWhenItIsPlanned() {
+        plain.writer().append(name, "a");
+        Node node = plain.app().bean(Node.class);
+        MemoryBudget budget = new MemoryBudget(1 << 20);
+        Duration unused = Duration.ofSeconds(1);
+        ReadRequests reads = new ReadRequests(node.reader(), new PageSlots(budget), node.settings(), unused, unused);
+
+        var plan = (Plan.Follow) reads.read(name, new ReadQuery(null, false, ReadQuery.Live.NO, "", List.of(), false));
+        assertThat(budget.used()).isZero();
+
+        try (ChunkFeed feed = plan.source().apply(node.reader(), plan.position())) {
+            assertThat(feed.peek().text()).isEqualTo("a");
+            assertThat(budget.used()).isPositive();
+        }
+        assertThat(budget.used()).isZero();
     }
 
     private static int bytesUntilTheEnd(Socket socket) throws IOException {
