@@ -42,6 +42,7 @@ public final class Job {
     private final Threads threads;
     private final String name;
     private final Duration pause;
+    private final Duration linger;
     private final Work work;
     private final AtomicReference<State> state = new AtomicReference<>(State.IDLE);
     private volatile Deadline earliest = Deadline.after(Duration.ZERO);
@@ -50,9 +51,14 @@ public final class Job {
 
     /** A job whose runs start at least {@code pause} apart. */
     public Job(Threads threads, String name, Duration pause, Work work) {
+        this(threads, name, pause, LINGER, work);
+    }
+
+    Job(Threads threads, String name, Duration pause, Duration linger, Work work) {
         this.threads = threads;
         this.name = name;
         this.pause = pause;
+        this.linger = linger;
         this.work = work;
     }
 
@@ -83,7 +89,7 @@ public final class Job {
             state.set(State.RUNNING);
             run();
             if (state.compareAndSet(State.RUNNING, State.LINGERING)) {
-                threads.restUntil(Deadline.after(LINGER), () -> state.get() == State.REQUESTED);
+                threads.restUntil(Deadline.after(linger), () -> state.get() == State.REQUESTED);
                 if (state.compareAndSet(State.LINGERING, State.IDLE)) {
                     return;
                 }

@@ -2,6 +2,7 @@ package dev.workflowstream.spi;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,6 +21,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(30)
 class ThreadsTest {
@@ -75,9 +79,10 @@ class ThreadsTest {
         assertThat(runs).hasValue(2);
     }
 
-    @Test
-    void noRequestIsLostAsARunEnds() throws InterruptedException {
-        Job job = new Job(threads, "job", Duration.ZERO, started::release);
+    @ParameterizedTest
+    @ValueSource(strings = {"PT0S", "PT0.00002S", "P1D"})
+    void noRequestIsLostAsAJobLingersOrGoesIdle(Duration linger) throws InterruptedException {
+        Job job = new Job(threads, "job", Duration.ZERO, linger, started::release);
 
         for (int i = 0; i < 1000; i++) {
             job.request();
@@ -105,6 +110,18 @@ class ThreadsTest {
         assertThat(committing).hasSize(1).doesNotContainAnyElementsOf(hinting);
         threads.close();
         committing.iterator().next().join();
+    }
+
+    @Test
+    void closingEndsARestWithoutAnInterrupt() throws Exception {
+        var rest = new FutureTask<>(() -> threads.restUntil(Deadline.after(Duration.ofDays(1)), () -> false));
+        Thread resting = new Thread(rest);
+        resting.start();
+        await().until(() -> resting.getState() == Thread.State.TIMED_WAITING);
+
+        threads.close();
+
+        assertThat(rest.get()).isFalse();
     }
 
     @Test
