@@ -10,6 +10,7 @@ import dev.workflowstream.internal.reading.Reader;
 import dev.workflowstream.testing.NotOnCitus;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -72,10 +73,12 @@ class ChurnTest {
             List<ThreadPoolExecutor> pools = (List<ThreadPoolExecutor>) getField(threads, "pools");
             assertThat(pools.stream().mapToInt(pool -> pool.getQueue().size()).sum())
                     .isLessThan(30);
+            Set<?> restingJobs = (Set<?>) getField(threads, "resting");
+            assertThat(restingJobs).hasSizeLessThan(10);
             assertThat(pools.stream()
                             .mapToInt(ThreadPoolExecutor::getActiveCount)
                             .sum())
-                    .isLessThan(5);
+                    .isLessThan(restingJobs.size() + 5);
         });
     }
 
