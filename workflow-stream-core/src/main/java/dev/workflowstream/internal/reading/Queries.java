@@ -20,6 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -43,6 +44,10 @@ final class Queries {
     private final Duration limit;
     private final Measurements measurements;
     private final Queue<Runnable> paused = new ConcurrentLinkedQueue<>();
+
+    /** Queries that are queued or running. The pool's own counts are approximate. */
+    private final AtomicInteger unfinished = new AtomicInteger();
+
     private volatile boolean closed;
 
     Queries(Context context) {
@@ -70,13 +75,10 @@ final class Queries {
 
     /** A query whose Citus worker is down waits off the threads, which the other workers' readers need. */
     private <T> void enqueue(Task<T> task, Deadline deadline, CompletableFuture<T> result) {
+        unfinished.incrementAndGet();
         workers.execute(() -> {
             try {
-                if (closed) {
-                    throw new RejectedExecutionException();
-                } else if (!result.isDone()) {
-                    result.complete(task.run(deadline, () -> !result.isDone()));
-                }
+                result.complete(run(task, deadline, () -> !result.isDone()));
             } catch (SQLException | InterruptedException | RuntimeException | Error e) {
                 if (e instanceof SQLException sql && SqlStates.isWorkerDown(sql)) {
                     pause(() -> enqueue(task, deadline, result));
@@ -85,6 +87,19 @@ final class Queries {
                 }
             }
         });
+    }
+
+    /** A query stops counting before its reader wakes, since that reader may ask {@link #isIdle} at once. */
+    private <T> T run(Task<T> task, Deadline deadline, BooleanSupplier wanted)
+            throws SQLException, InterruptedException {
+        try {
+            if (closed || !wanted.getAsBoolean()) {
+                throw new RejectedExecutionException();
+            }
+            return task.run(deadline, wanted);
+        } finally {
+            unfinished.decrementAndGet();
+        }
     }
 
     private void pause(Runnable resume) {
@@ -105,7 +120,7 @@ final class Queries {
 
     /** Whether a query would start at once, and leave a connection for another. */
     boolean isIdle() {
-        return workers.getQueue().size() + workers.getActiveCount() + 1 < workers.getCorePoolSize();
+        return unfinished.get() + 1 < workers.getCorePoolSize();
     }
 
     /** Runs work on this thread, in the caller's transaction. */
