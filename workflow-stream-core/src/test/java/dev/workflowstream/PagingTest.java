@@ -61,7 +61,7 @@ class PagingTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"16MB, 1, 2", "64KB, 1, 1", "16MB, 40, 1"})
+    @CsvSource({"16MB, 1, 2", "1MB, 1, 1", "16MB, 40, 1"})
     void aWaitingReaderGuessesOnlyWithRoomToSpareAndManySegmentsToAPage(String room, int chunksInSegment, int queries)
             throws Exception {
         StreamReader reader = cluster.node(settings -> {
