@@ -14,19 +14,21 @@ import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /**
  * Runs readers' queries on a few threads, so that any number of readers take at most {@code max-concurrent-reads}
  * connections, and gives each an outcome within {@code deadlines.page}. Any thread may call.
  */
+@SuppressWarnings("CollectionUndefinedEquality") // A CompletableFuture equals only itself.
 final class Queries {
 
     /** A query that may prepare before it takes a connection, and should stop once it is not wanted. */
@@ -46,7 +48,7 @@ final class Queries {
     private final Queue<Runnable> paused = new ConcurrentLinkedQueue<>();
 
     /** Queries that are queued or running. The pool's own counts are approximate. */
-    private final AtomicInteger unfinished = new AtomicInteger();
+    private final Set<CompletableFuture<?>> unfinished = ConcurrentHashMap.newKeySet();
 
     private volatile boolean closed;
 
@@ -73,32 +75,33 @@ final class Queries {
         return result;
     }
 
-    /** A query whose Citus worker is down waits off the threads, which the other workers' readers need. */
     private <T> void enqueue(Task<T> task, Deadline deadline, CompletableFuture<T> result) {
-        unfinished.incrementAndGet();
-        workers.execute(() -> {
-            try {
-                result.complete(run(task, deadline, () -> !result.isDone()));
-            } catch (SQLException | InterruptedException | RuntimeException | Error e) {
-                if (e instanceof SQLException sql && SqlStates.isWorkerDown(sql)) {
-                    pause(() -> enqueue(task, deadline, result));
-                } else {
-                    result.completeExceptionally(e);
-                }
-            }
-        });
+        unfinished.add(result);
+        try {
+            workers.execute(() -> serve(task, deadline, result));
+        } catch (OutOfMemoryError noThread) {
+            unfinished.remove(result);
+            throw noThread;
+        }
     }
 
     /** A query stops counting before its reader wakes, since that reader may ask {@link #isIdle} at once. */
-    private <T> T run(Task<T> task, Deadline deadline, BooleanSupplier wanted)
-            throws SQLException, InterruptedException {
+    private <T> void serve(Task<T> task, Deadline deadline, CompletableFuture<T> result) {
         try {
-            if (closed || !wanted.getAsBoolean()) {
+            if (closed || result.isDone()) {
                 throw new RejectedExecutionException();
             }
-            return task.run(deadline, wanted);
-        } finally {
-            unfinished.decrementAndGet();
+            T value = task.run(deadline, () -> !result.isDone());
+            unfinished.remove(result);
+            result.complete(value);
+        } catch (SQLException | InterruptedException | RuntimeException | Error e) {
+            unfinished.remove(result);
+            if (e instanceof SQLException sql && SqlStates.isWorkerDown(sql)) {
+                // It waits off the threads, which the readers of other Citus workers need.
+                pause(() -> enqueue(task, deadline, result));
+            } else {
+                result.completeExceptionally(e);
+            }
         }
     }
 
@@ -120,7 +123,7 @@ final class Queries {
 
     /** Whether a query would start at once, and leave a connection for another. */
     boolean isIdle() {
-        return unfinished.get() + 1 < workers.getCorePoolSize();
+        return unfinished.size() + 1 < workers.getCorePoolSize();
     }
 
     /** Runs work on this thread, in the caller's transaction. */
