@@ -774,6 +774,16 @@ begin
     end if;
 end $$;
 
+-- A commit whose wait for a synchronous standby was cancelled is visible, although only this server has it. A verdict
+-- may rest on such a commit, and a transaction that wrote nothing would not wait. So this writes a row and removes it.
+create or replace function ${schema}.await_standby(at_shard int) returns void language plpgsql as $$
+declare
+    own bigint := pg_backend_pid();
+begin
+    insert into ${schema}.stream_segment values (0, own, 0, statement_timestamp(), 0, 0, '', at_shard);
+    delete from ${schema}.stream_segment g where g.shard = at_shard and g.stream_id = 0 and g.first_index = own;
+end $$;
+
 -- Runs a JSON array of commands, at most one for each stream, and returns their outcomes in order.
 create or replace function ${schema}.run_commands(
     at_shard int, commands jsonb, payload bytea, wait_millis int, retention interval)
@@ -784,6 +794,7 @@ declare
     h ${schema}.stream_head;
     o ${schema}.stream_outcome;
     held boolean := ${schema}.hold_shard(at_shard, wait_millis);
+    changed_nothing boolean := false;
 begin
     for i in 0 .. jsonb_array_length(commands) - 1 loop
         c := commands -> i;
@@ -811,10 +822,14 @@ begin
         if o.verdict is null and o.head is null then
             h := ${schema}.head_of(at_shard, c ->> 'stream');
         end if;
+        changed_nothing := changed_nothing or coalesce(o.verdict <> 'BUSY', false);
         o.verdict := coalesce(o.verdict, 'DONE');
         o.head := coalesce(o.head, case when h.id is not null then ${schema}.describe(h) end);
         return next o;
     end loop;
+    if changed_nothing and current_setting('synchronous_standby_names') <> '' then
+        perform ${schema}.await_standby(at_shard);
+    end if;
 end $$;
 
 -- Events.

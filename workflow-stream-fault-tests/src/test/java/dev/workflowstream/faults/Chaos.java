@@ -52,6 +52,7 @@ final class Chaos implements AutoCloseable {
         CRASH_POSTGRES,
         RESTART_POSTGRES,
         FAILOVER,
+        SYNCHRONOUS_FAILOVER,
         MOVE_SHARD,
         TERMINATE_BACKENDS,
         CUT_WRITE,
@@ -59,8 +60,10 @@ final class Chaos implements AutoCloseable {
     }
 
     /** A Citus cluster has no replicas here, and a single server no shards. */
-    static final Set<Fault> KINDS =
-            Set.copyOf(EnumSet.complementOf(EnumSet.of(TestPostgres.isCitus() ? Fault.FAILOVER : Fault.MOVE_SHARD)));
+    static final Set<Fault> KINDS = Set.copyOf(EnumSet.complementOf(
+            TestPostgres.isCitus()
+                    ? EnumSet.of(Fault.FAILOVER, Fault.SYNCHRONOUS_FAILOVER)
+                    : EnumSet.of(Fault.MOVE_SHARD)));
 
     /** Shuffled again and again, so that even a short run has every kind. */
     private static final List<Fault> DECK = Stream.concat(
@@ -73,7 +76,9 @@ final class Chaos implements AutoCloseable {
 
     private record Produced(History history, Program node, List<Clients.Reader> readers, Future<?> request) {}
 
-    private record Head(long nextIndex, boolean ended, long era) {}
+    private record Head(long nextIndex, boolean ended, long era) {
+        static final Head NONE = new Head(0, false, 0);
+    }
 
     /** What a failover may have taken from an answer, which its node had to repair if it lived. */
     private record Damage(Produced answer, History.Failover failover) {}
@@ -194,7 +199,8 @@ final class Chaos implements AutoCloseable {
             case DEPLOY -> deploy();
             case CRASH_POSTGRES -> restartPostgres(true);
             case RESTART_POSTGRES -> restartPostgres(false);
-            case FAILOVER -> failOver();
+            case FAILOVER -> failOver(false);
+            case SYNCHRONOUS_FAILOVER -> failOver(true);
             case MOVE_SHARD -> moveShard();
             case TERMINATE_BACKENDS ->
                 Server.sql(server.nextVictim()).queryForObject("""
@@ -234,40 +240,69 @@ final class Chaos implements AutoCloseable {
 
     /**
      * Copies the server, lets the copy stream from it and then fall behind, crashes the server and promotes the copy.
+     * Commits that wait for a synchronous copy are cancelled meanwhile, which leaves them on the server alone.
      */
-    private boolean failOver() throws Exception {
+    private boolean failOver(boolean synchronous) throws Exception {
         Instant from = Instant.now();
         try (FaultProxy replication = new FaultProxy(server.port());
                 Server primary = (Server) server) {
             Server replica = primary.replicate(replication.port());
             Map<String, Head> had;
             long era;
+            Instant guardedSince = Instant.MAX;
             try {
                 recovered(from, false);
+                if (synchronous) {
+                    primary.requireStandby();
+                    guardedSince = Instant.now();
+                    awaitProgress();
+                }
                 replica.awaitReplayOf(primary);
                 replication.swallow();
-                awaitProgress();
-                Thread.sleep(random.nextInt(200, 1000));
+                Instant silentSince = Instant.now();
+                if (synchronous) {
+                    Waits.until(primary::cancelWaitingCommits);
+                    while (Instant.now().isBefore(silentSince.plusSeconds(2))) {
+                        primary.cancelWaitingCommits();
+                    }
+                } else {
+                    awaitProgress();
+                    Thread.sleep(random.nextInt(200, 1000));
+                }
                 had = heads(primary);
                 era = primary.sql().queryForObject("select " + SCHEMA + ".era()", long.class);
-                from = Instant.now();
+                from = synchronous ? silentSince : Instant.now();
                 primary.crash();
                 replica.promote();
             } finally {
                 server = replica;
             }
+            requireAcknowledgedWrites(heads(replica), guardedSince);
             noteLosses(had, heads(replica), era);
             proxy.routeTo(replica.port());
         }
         return recovered(from, true);
     }
 
+    /** Readers may have seen what a synchronous replica lacks, but no writer may have been told that it is stored. */
+    private void requireAcknowledgedWrites(Map<String, Head> kept, Instant since) {
+        Stream.concat(workloads.keySet().stream(), answers.stream().map(Produced::history))
+                .forEach(history -> assertThat(history.writes)
+                        .as(
+                                "writes to %s that were acknowledged, and that the synchronous replica lacks",
+                                history.stream)
+                        .noneMatch(write -> write.outcome() == History.Outcome.ACKNOWLEDGED
+                                && write.began().isAfter(since)
+                                && write.lastIndex()
+                                        >= kept.getOrDefault(history.stream, Head.NONE)
+                                                .nextIndex()));
+    }
+
     /** No node reaches a database meanwhile, so whatever a client hears of later is either kept or began earlier. */
     private void noteLosses(Map<String, Head> had, Map<String, Head> kept, long era) {
         Instant now = Instant.now();
-        Head none = new Head(0, false, 0);
         workloads.forEach((history, workload) -> {
-            Head head = kept.getOrDefault(history.stream, none);
+            Head head = kept.getOrDefault(history.stream, Head.NONE);
             if (!head.ended()) {
                 boolean lostEnd = workload.isEnding();
                 history.add(new History.Failover(now, head.nextIndex(), lostEnd, head.era() != era));
@@ -277,11 +312,11 @@ final class Chaos implements AutoCloseable {
             }
         });
         for (Produced answer : answers) {
-            Head head = kept.getOrDefault(answer.history().stream, none);
-            Head before = had.getOrDefault(answer.history().stream, none);
+            Head head = kept.getOrDefault(answer.history().stream, Head.NONE);
+            Head before = had.getOrDefault(answer.history().stream, Head.NONE);
             if (!head.ended()) {
                 boolean changedHands = answer.history().source.kind() == Kind.RELAY && fleet.isOffDuty(answer.node());
-                boolean lostIdentity = head.equals(none) || (changedHands && head.era() != era);
+                boolean lostIdentity = head.equals(Head.NONE) || (changedHands && head.era() != era);
                 damage.add(new Damage(answer, new History.Failover(now, head.nextIndex(), true, lostIdentity)));
                 if (head.nextIndex() < before.nextIndex()) {
                     damagedAnswers.add(answer.history());

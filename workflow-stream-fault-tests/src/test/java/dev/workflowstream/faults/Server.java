@@ -116,6 +116,23 @@ final class Server implements Database {
         return replica;
     }
 
+    /** From now on, a commit waits until the replica has it. */
+    void requireStandby() {
+        sql().execute("alter system set synchronous_standby_names = '*'");
+        sql().execute("select pg_reload_conf()");
+        Waits.until(() -> sql().queryForObject(
+                        "select count(*) > 0 from pg_stat_replication where sync_state = 'sync'", Boolean.class));
+        // Commits wait only once the checkpointer has read the setting too, which it does before a checkpoint.
+        sql().execute("checkpoint");
+    }
+
+    /** Cancels the library's commits that wait for the standby, as an operator might. Returns whether there were any. */
+    boolean cancelWaitingCommits() {
+        return sql().queryForObject("""
+                select count(pg_cancel_backend(pid)) > 0 from pg_stat_activity
+                where wait_event = 'SyncRep' and query not ilike 'commit%'""", Boolean.class);
+    }
+
     void awaitReplayOf(Server primary) {
         String written = primary.sql().queryForObject("select pg_current_wal_flush_lsn()::text", String.class);
         Waits.until(() -> sql().queryForObject("select pg_last_wal_replay_lsn() >= ?::pg_lsn", Boolean.class, written));

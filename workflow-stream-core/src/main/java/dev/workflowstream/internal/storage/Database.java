@@ -180,7 +180,12 @@ public final class Database {
             throws SQLException {
         Alarms.Alarm alarm = alarms.set(deadline, () -> stop(backend));
         try {
-            return work.on(backend.connection());
+            T result = work.on(backend.connection());
+            if (alarm.cancel()) {
+                // A commit that waits for a synchronous standby takes a cancel as leave to succeed without it.
+                throw new SQLException("The statement was answered only after it had been cancelled");
+            }
+            return result;
         } catch (SQLException e) {
             if (alarm.cancel()) {
                 throw new SQLTimeoutException("The database did not answer in time", "08006", e);

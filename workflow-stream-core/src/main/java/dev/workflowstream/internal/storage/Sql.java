@@ -5,12 +5,14 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
+import org.postgresql.util.PSQLWarning;
 import org.springframework.jdbc.core.RowMapper;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -79,7 +81,18 @@ public final class Sql {
                 driver.setPrepareThreshold(-1);
             }
             try (ResultSet rows = statement.executeQuery()) {
+                requireReplicated(statement);
                 return reader.read(rows);
+            }
+        }
+    }
+
+    /** PostgreSQL only warns when somebody has cancelled a commit's wait for the synchronous standby. */
+    private static void requireReplicated(PreparedStatement statement) throws SQLException {
+        for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+            if (warning instanceof PSQLWarning driver
+                    && "SyncRepWaitForLSN".equals(driver.getServerErrorMessage().getRoutine())) {
+                throw new SQLException("The synchronous standby has not confirmed the commit", "08007", warning);
             }
         }
     }

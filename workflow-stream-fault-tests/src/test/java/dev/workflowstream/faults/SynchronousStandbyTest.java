@@ -1,0 +1,135 @@
+package dev.workflowstream.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamWriter;
+import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.chat.ChatHistory;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.NotOnCitus;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Sinks;
+
+/**
+ * A commit whose wait for the standby is cancelled succeeds, although only the primary has it. No writer may be told
+ * that it is stored.
+ */
+@NotOnCitus("It starts its own server")
+class SynchronousStandbyTest {
+    private static final String SHORT_DEADLINE = "workflow.stream.deadlines.append=1s";
+
+    @AutoClose
+    final Nodes nodes = new Nodes();
+
+    Server primary;
+    Server standby;
+    FaultProxy address;
+
+    @BeforeEach
+    void startServers() throws IOException {
+        primary = nodes.own(Server.started());
+        standby = nodes.own(primary.replicate(primary.port()));
+        address = nodes.proxy(primary.port());
+        primary.requireStandby();
+    }
+
+    @Test
+    void answersAreNotAcknowledgedWithoutTheStandbyAndAreWholeAfterItsPromotion() throws Exception {
+        Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
+        Sinks.Many<String> source = Sinks.many().unicast().onBackpressureBuffer();
+        CompletableFuture<StreamInfo> piped =
+                app.writer().pipeText("pipe", source.asFlux()).toCompletableFuture();
+        StreamProducer producer = app.writer().produce("producer", StreamOptions.text());
+        StreamProducer ending = app.writer().produce("ending", StreamOptions.text());
+        ChunkCursor elsewhere = nodes.plain(Server.url(address.port())).reader().follow("pipe", 0);
+
+        standby.stop();
+        source.tryEmitNext("a").orThrow();
+        source.tryEmitComplete().orThrow();
+        CompletableFuture<Long> appended = producer.appendAsync("a");
+
+        assertThat(Waits.take(elsewhere, 1))
+                .as("a follower sees what only the primary has")
+                .containsExactly("a");
+        assertThatThrownBy(ending::complete).isInstanceOf(UnknownOutcomeException.class);
+        awaitCancelledCommits(4);
+        assertThat(List.of(piped, appended)).noneMatch(CompletableFuture::isDone);
+
+        primary.crash();
+        standby.start();
+        standby.promote();
+        address.routeTo(standby.port());
+
+        assertThat(piped).succeedsWithin(Waits.PATIENCE).returns(StreamState.COMPLETED, StreamInfo::state);
+        assertThat(appended).succeedsWithin(Waits.PATIENCE).isEqualTo(0L);
+        assertThat(List.of("pipe", "producer"))
+                .allSatisfy(stream -> assertThat(app.reader().read(stream, 0).stream())
+                        .map(Chunk::text)
+                        .containsExactly("a"));
+        assertThat(Waits.ends(elsewhere)).isTrue();
+    }
+
+    @Test
+    void neitherAWriteNorItsRepeatIsAcknowledgedUntilTheStandbyIsBack() throws Exception {
+        Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
+        StreamWriter patient = nodes.plain(Server.url(address.port())).writer();
+        List.of("ended", "deleted").forEach(stream -> patient.append(stream, "a"));
+        Batch batch = Batch.text("a").at(0);
+        List<Runnable> writes = List.of(
+                () -> patient.write("at", batch),
+                () -> patient.write("sent", Batch.text("a").sentBy("worker", 0, 0)),
+                () -> patient.create("created", StreamOptions.text()),
+                () -> patient.complete("ended"),
+                () -> patient.delete("deleted"));
+
+        standby.stop();
+
+        assertThatThrownBy(() -> app.context()
+                        .getBean(ChatHistory.class)
+                        .append("chat", null, List.of(ChatMessage.user("question", "a"))))
+                .isInstanceOf(UnknownOutcomeException.class);
+        for (Runnable write : writes) {
+            for (String attempt : List.of("the write", "its repeat")) {
+                CompletableFuture<Void> result = CompletableFuture.runAsync(write, task -> new Thread(task).start());
+                Waits.until(() -> !primary.cancelWaitingCommits() && result.isDone());
+                assertThatThrownBy(result::join, attempt).hasCauseInstanceOf(UnknownOutcomeException.class);
+            }
+        }
+
+        standby.start();
+        assertThat(patient.write("at", batch).repeated()).isTrue();
+        primary.crash();
+        standby.promote();
+        assertThat(nodes.plain(Server.url(standby.port())).reader().read("at", 0).stream())
+                .map(Chunk::text)
+                .containsExactly("a");
+    }
+
+    /** A connection whose statement the node has cancelled is never used again, so each commit has its own. */
+    private void awaitCancelledCommits(int count) {
+        Set<Integer> backends = new HashSet<>();
+        Waits.until(() -> {
+            backends.addAll(primary.sql()
+                    .queryForList(
+                            "select pid from pg_stat_activity where wait_event = 'SyncRep' and query like '%run_commands%'",
+                            Integer.class));
+            return backends.size() > count;
+        });
+    }
+}
