@@ -122,6 +122,23 @@
           <parameter>
             <!-- Accepted breaks. Each has its upgrade step in CHANGELOG.md. -->
             <excludes combine.children="append">
+              <exclude>dev.workflowstream.StreamInfo#StreamInfo(long,java.lang.String,java.lang.String,dev.workflowstream.ContentKind,dev.workflowstream.StreamState,java.lang.String,long,long,java.time.Instant,java.time.Instant,java.time.Instant,java.time.Instant,java.time.Duration)</exclude>
+              <exclude>dev.workflowstream.StreamOptions#StreamOptions(java.lang.String,java.time.Instant,java.time.Duration,boolean,boolean)</exclude>
+              <exclude>dev.workflowstream.StreamPosition#StreamPosition(java.lang.String,long,long,boolean)</exclude>
+              <exclude>dev.workflowstream.WriteResult#WriteResult(long,long,dev.workflowstream.StreamState,boolean,long)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#writeAsync(dev.workflowstream.Batch)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipe(java.io.InputStream)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipe(java.lang.Process)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipeLines(java.io.InputStream)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipeLines(java.lang.Process)</exclude>
+              <exclude>dev.workflowstream.StreamReader#followRun(java.lang.String,java.lang.String)</exclude>
+              <exclude>dev.workflowstream.StreamReader#followRunFlux(java.lang.String,java.lang.String)</exclude>
+              <exclude>dev.workflowstream.StreamReader#inputStream(dev.workflowstream.StreamPosition)</exclude>
+              <exclude>dev.workflowstream.StreamReader#runFeed(java.lang.String,java.lang.String)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#applyRetention(java.time.Duration)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#applyRetention(java.lang.String,java.time.Duration)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#expireAllEndedStreams(java.time.Duration)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#trim(java.lang.String,long)</exclude>
             </excludes>
           </parameter>
         </configuration>

@@ -6,7 +6,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream at one moment.
+ * A stream at one moment. A later version may add components, so use the accessors, and not the constructor or a record
+ * pattern.
  *
  * @param id never used for another stream, even after a restore; later streams have greater ids, all below 2^53.
  *     On Citus that order holds only within a run
@@ -42,39 +43,6 @@ public record StreamInfo(
         long era,
         long firstIndex)
         implements Serializable {
-
-    /** A stream in its first era, and not trimmed. */
-    public StreamInfo(
-            long id,
-            String name,
-            String mediaType,
-            ContentKind kind,
-            StreamState state,
-            @Nullable String reason,
-            long lastIndex,
-            long size,
-            Instant createdAt,
-            Instant updatedAt,
-            @Nullable Instant endedAt,
-            @Nullable Instant expiresAt,
-            @Nullable Duration idleTtl) {
-        this(
-                id,
-                name,
-                mediaType,
-                kind,
-                state,
-                reason,
-                lastIndex,
-                size,
-                createdAt,
-                updatedAt,
-                endedAt,
-                expiresAt,
-                idleTtl,
-                StreamPosition.FIRST_ERA,
-                0);
-    }
 
     /** The index that the next chunk gets, which is also the number of chunks ever appended. */
     public long nextIndex() {

@@ -5,7 +5,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to create a stream. Start from {@link #text()}, {@link #json()}, {@link #binary()} or {@link #of}.
+ * How to create a stream. Start from {@link #text()}, {@link #json()}, {@link #binary()} or {@link #of}. A later
+ * version may add components, so do not use the constructor or a record pattern.
  *
  * @param mediaType decides the {@link ContentKind}
  * @param expiresAt see {@link #expiringAt}
@@ -24,16 +25,6 @@ public record StreamOptions(
         @Nullable Duration handOverGrace,
         @Nullable Duration retention) {
 
-    /** Options without a hand-over or a retention of their own. */
-    public StreamOptions(
-            String mediaType,
-            @Nullable Instant expiresAt,
-            @Nullable Duration idleTtl,
-            boolean aloneInRun,
-            boolean takingOver) {
-        this(mediaType, expiresAt, idleTtl, aloneInRun, takingOver, null, null);
-    }
-
     /** A {@code text/plain} stream. */
     public static StreamOptions text() {
         return of("text/plain");
@@ -51,7 +42,7 @@ public record StreamOptions(
 
     /** A stream of any media type. */
     public static StreamOptions of(String mediaType) {
-        return new StreamOptions(mediaType, null, null, false, false);
+        return new StreamOptions(mediaType, null, null, false, false, null, null);
     }
 
     /** The stream is gone at this time. Replaces an idle TTL. */

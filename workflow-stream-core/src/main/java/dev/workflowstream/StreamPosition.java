@@ -29,19 +29,14 @@ public record StreamPosition(String stream, long streamId, long index, boolean r
             "\\s*([0-9a-z]{1,13})\\.(-?\\d{1,19})\\.([0-9a-z]{1,13})\\.([rs])\\.(\\P{Cc}{1,512})[\\r\\n]{0,2}",
             Pattern.CASE_INSENSITIVE);
 
-    /** A position of unknown era. */
-    public StreamPosition(String stream, long streamId, long index, boolean reached) {
-        this(stream, streamId, index, reached, 0);
-    }
-
     /** A first position, where a negative index counts from the end. */
     public static StreamPosition start(String stream, long startIndex) {
-        return new StreamPosition(stream, 0, startIndex, false);
+        return new StreamPosition(stream, 0, startIndex, false, 0);
     }
 
     /** The position after a chunk that was received. */
     public static StreamPosition after(String stream, long streamId, long index) {
-        return new StreamPosition(stream, streamId, index + 1, true);
+        return new StreamPosition(stream, streamId, index + 1, true, 0);
     }
 
     /**

@@ -62,9 +62,7 @@ public interface StreamProducer extends AutoCloseable {
      * uncommitted, and keeps trying for {@code deadlines.outage}. The result may be ignored: after a failure, later
      * writes and {@link #complete()} throw.
      */
-    default CompletableFuture<WriteResult> writeAsync(Batch batch) {
-        throw new UnsupportedOperationException();
-    }
+    CompletableFuture<WriteResult> writeAsync(Batch batch);
 
     /** Takes the rest of the stream from a publisher, as {@link StreamWriter#pipeText} does. Needs no {@code close}. */
     CompletionStage<StreamInfo> pipeText(Publisher<String> source);
@@ -82,24 +80,16 @@ public interface StreamProducer extends AutoCloseable {
      *
      * <p>A JSON line that is malformed or over {@code max-chunk-size} fails the stream, after the lines before it.
      */
-    default CompletionStage<StreamInfo> pipe(InputStream source) {
-        throw new UnsupportedOperationException();
-    }
+    CompletionStage<StreamInfo> pipe(InputStream source);
 
     /** Like {@link #pipe(InputStream)}, for a process. See {@link StreamWriter#pipe(String, Process)}. */
-    default CompletionStage<StreamInfo> pipe(Process process) {
-        throw new UnsupportedOperationException();
-    }
+    CompletionStage<StreamInfo> pipe(Process process);
 
     /** Like {@link #pipe(InputStream)}, in lines. See {@link StreamWriter#pipeLines(String, InputStream)}. */
-    default CompletionStage<StreamInfo> pipeLines(InputStream source) {
-        throw new UnsupportedOperationException();
-    }
+    CompletionStage<StreamInfo> pipeLines(InputStream source);
 
     /** Like {@link #pipe(Process)}, in lines. */
-    default CompletionStage<StreamInfo> pipeLines(Process process) {
-        throw new UnsupportedOperationException();
-    }
+    CompletionStage<StreamInfo> pipeLines(Process process);
 
     /**
      * Ends the stream as {@code COMPLETED}, behind every write, and returns the end that won.

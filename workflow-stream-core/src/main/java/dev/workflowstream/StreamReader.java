@@ -101,9 +101,7 @@ public interface StreamReader {
     }
 
     /** Like {@link #inputStream(String)}, from a position. */
-    default InputStream inputStream(StreamPosition position) {
-        throw new UnsupportedOperationException();
-    }
+    InputStream inputStream(StreamPosition position);
 
     /** Like {@link #follow(StreamPosition)}, without ever blocking: the form to build a transport on. */
     ChunkFeed feed(StreamPosition position);
@@ -128,9 +126,7 @@ public interface StreamReader {
      * @throws InvalidStreamInputException if it is not a position in this run
      * @throws StreamGoneException if what comes next was trimmed, deleted in the middle of a stream, or lost
      */
-    default RunCursor followRun(String run, @Nullable String position) {
-        throw new UnsupportedOperationException();
-    }
+    RunCursor followRun(String run, @Nullable String position);
 
     /** Like {@link #followRun(String)}, driven by demand. Each subscription follows on its own. */
     default Flux<RunEvent> followRunFlux(String run) {
@@ -138,12 +134,8 @@ public interface StreamReader {
     }
 
     /** Like {@link #followRun(String, String)}, driven by demand. */
-    default Flux<RunEvent> followRunFlux(String run, @Nullable String position) {
-        throw new UnsupportedOperationException();
-    }
+    Flux<RunEvent> followRunFlux(String run, @Nullable String position);
 
     /** Like {@link #followRun(String, String)}, without ever blocking: the form to build a transport on. */
-    default RunFeed runFeed(String run, @Nullable String position) {
-        throw new UnsupportedOperationException();
-    }
+    RunFeed runFeed(String run, @Nullable String position);
 }

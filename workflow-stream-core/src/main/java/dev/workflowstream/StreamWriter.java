@@ -137,12 +137,12 @@ public interface StreamWriter {
 
     /**
      * Like {@link #write}, without waiting for the commit. It throws at once for input that no stream could take, and
-     * blocks only while {@code memory.appends} is full. If it fails, so do the appends and the {@code complete} that
-     * the same thread called after it, until {@code join}, {@code get} or a blocking write has thrown the failure.
+     * blocks only while {@code memory.appends} is full.
      *
-     * <p>Other threads are separate callers, and are not affected, so use a {@link #produce producer} if one writer
-     * moves between threads. A write {@link Batch#at} an index, {@code fail}, {@code cancel} and {@code delete} still
-     * go through, and clear the failure.
+     * <p>If it fails, so do the later appends and the {@code complete} of that stream on this node, whichever thread
+     * makes them, until {@code join}, {@code get} or a blocking write has thrown the failure to someone. A write {@link
+     * Batch#at} an index, {@code fail}, {@code cancel} and {@code delete} still go through, and clear the failure. It is
+     * never forgotten otherwise.
      */
     CompletableFuture<WriteResult> writeAsync(String stream, Batch batch);
 
@@ -178,9 +178,7 @@ public interface StreamWriter {
      * @return the stream, whose {@link StreamInfo#firstIndex()} is {@code beforeIndex} unless more was trimmed earlier
      * @throws InvalidStreamInputException if the index is outside that range
      */
-    default StreamInfo trim(String stream, long beforeIndex) {
-        throw new UnsupportedOperationException();
-    }
+    StreamInfo trim(String stream, long beforeIndex);
 
     /** Deletes a stream, if there is one. The name is free at once; the chunks are purged in the background. */
     void delete(String stream);
@@ -189,14 +187,12 @@ public interface StreamWriter {
     long deleteRun(String run);
 
     /**
-     * Keeps every stream that has ended so far for this long after its end, unless it has a retention of its own. Those
-     * that ended longer ago are gone at once. It commits as it goes, and never joins a transaction.
+     * Makes every stream that has ended so far, in every run, expire this long after its end, unless it has a retention
+     * of its own. Those that ended longer ago are erased at once. It commits as it goes, and never joins a transaction.
      *
      * @return how many streams it applied to
      */
-    default long applyRetention(Duration retention) {
-        throw new UnsupportedOperationException();
-    }
+    long expireAllEndedStreams(Duration retention);
 
     /**
      * Gives one stream, open or ended, a retention of its own, which counts from its end. Does nothing if there is no
@@ -205,7 +201,5 @@ public interface StreamWriter {
      * @param retention null takes its own away. The stream is then like any other, and an ended one gets this node's
      *     {@code retention}
      */
-    default void applyRetention(String stream, @Nullable Duration retention) {
-        throw new UnsupportedOperationException();
-    }
+    void applyRetention(String stream, @Nullable Duration retention);
 }

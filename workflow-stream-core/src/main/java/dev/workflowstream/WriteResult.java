@@ -1,7 +1,8 @@
 package dev.workflowstream;
 
 /**
- * What a {@link Batch} did.
+ * What a {@link Batch} did. A later version may add components, so use the accessors, and not the constructor or a
+ * record pattern.
  *
  * @param streamId the stream's {@link StreamInfo#id()}
  * @param lastIndex the index of the batch's last chunk; the stream's last index if the batch was empty, or a repeat
@@ -12,10 +13,4 @@ package dev.workflowstream;
  * @param era see {@link StreamPosition#era()}
  */
 public record WriteResult(
-        long streamId, long lastIndex, StreamState state, boolean repeated, long senderNumber, long era) {
-
-    /** A result in the stream's first era. */
-    public WriteResult(long streamId, long lastIndex, StreamState state, boolean repeated, long senderNumber) {
-        this(streamId, lastIndex, state, repeated, senderNumber, StreamPosition.FIRST_ERA);
-    }
-}
+        long streamId, long lastIndex, StreamState state, boolean repeated, long senderNumber, long era) {}

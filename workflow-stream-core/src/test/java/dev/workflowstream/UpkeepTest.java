@@ -131,7 +131,7 @@ class UpkeepTest {
         brief.write("dropped", Batch.text("a").thenComplete());
         await().until(() -> segments() == 3);
 
-        assertThat(brief.applyRetention(Duration.ofMillis(1))).isZero();
+        assertThat(brief.expireAllEndedStreams(Duration.ofMillis(1))).isZero();
         assertThat(names()).containsExactlyInAnyOrder("adopted", "kept later", "kept");
 
         brief.applyRetention("kept", Duration.ofMillis(1));
@@ -154,7 +154,7 @@ class UpkeepTest {
         patient.applyRetention("second", null);
 
         await().until(() -> names().equals(List.of("second")));
-        assertThat(writer.applyRetention(Duration.ofMillis(1))).isOne();
+        assertThat(writer.expireAllEndedStreams(Duration.ofMillis(1))).isOne();
         assertThat(names()).isEmpty();
     }
 
@@ -306,8 +306,9 @@ class UpkeepTest {
 
         cluster.jdbc.update(
                 cluster.sql("update {schema}.stream set ended_at = now() - interval '2 days' where name = 'old'"));
-        assertThatThrownBy(() -> writer.applyRetention(Duration.ZERO)).isInstanceOf(InvalidStreamInputException.class);
-        assertThat(writer.applyRetention(Duration.ofDays(1))).isEqualTo(2);
+        assertThatThrownBy(() -> writer.expireAllEndedStreams(Duration.ZERO))
+                .isInstanceOf(InvalidStreamInputException.class);
+        assertThat(writer.expireAllEndedStreams(Duration.ofDays(1))).isEqualTo(2);
         assertThat(names()).containsExactly("recent", "open");
         await().until(() -> segments() == 2);
     }

@@ -105,11 +105,11 @@ class ChatNodesTest {
         last.app().close();
         StreamWriter withoutChat = apps.start(NONE).bean(StreamWriter.class);
 
-        withoutChat.applyRetention(Duration.ofMillis(1));
+        withoutChat.expireAllEndedStreams(Duration.ofMillis(1));
 
         ChatNode next = start(chat(finishes));
         assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
-        await().until(() -> withoutChat.applyRetention(Duration.ofMillis(1)) == 1);
+        await().until(() -> withoutChat.expireAllEndedStreams(Duration.ofMillis(1)) == 1);
         assertThat(next.bean(StreamReader.class).list("chat:chat", 10)).hasSize(1);
         assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
     }

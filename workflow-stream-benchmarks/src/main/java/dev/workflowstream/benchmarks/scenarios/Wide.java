@@ -105,7 +105,7 @@ public record Wide(Lab lab) {
         for (int i = 0; i < 20; i++) {
             idle.add(appends.call());
         }
-        table.ours.writer.applyRetention(Duration.ofHours(1));
+        table.ours.writer.expireAllEndedStreams(Duration.ofHours(1));
         double millis = Timing.millis(() -> Timing.until("the purge", () -> {
             during.add(appends.call());
             return stage.number(left) == 0;

@@ -115,7 +115,7 @@ final class Writer implements StreamWriter {
     }
 
     @Override
-    public long applyRetention(Duration retention) {
+    public long expireAllEndedStreams(Duration retention) {
         return purger.applyRetention(Commands.retention("*", retention));
     }
 

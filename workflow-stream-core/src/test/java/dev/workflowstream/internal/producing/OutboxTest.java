@@ -433,7 +433,9 @@ class OutboxTest implements Outbox.Link {
                 Instant.EPOCH,
                 null,
                 null,
-                null);
+                null,
+                1,
+                0);
         return new Outcome(Outcome.Verdict.DONE, null, ID, 1, nextIndex, info, -1, 0);
     }
 }

@@ -85,7 +85,8 @@ class CommandsTest {
                 arguments(EMPTY.creating(TEXT.expiringWhenIdle(Duration.ofMillis(-1))), "idle TTL is from 0"),
                 arguments(EMPTY.creating(TEXT.handingOverWithin(LONGEST.plusMillis(1))), "grace period is from 0"),
                 arguments(
-                        EMPTY.creating(new StreamOptions("text/plain", Instant.EPOCH, Duration.ZERO, false, false)),
+                        EMPTY.creating(new StreamOptions(
+                                "text/plain", Instant.EPOCH, Duration.ZERO, false, false, null, null)),
                         "not both"));
     }
 

@@ -141,7 +141,7 @@ class SseFramingTest {
     private static StreamInfo info(ContentKind kind) {
         Instant time = Instant.EPOCH;
         return new StreamInfo(
-                7, "s", "any/type", kind, StreamState.FAILED, "two\nlines", 0, 3, time, time, time, null, null);
+                7, "s", "any/type", kind, StreamState.FAILED, "two\nlines", 0, 3, time, time, time, null, null, 1, 0);
     }
 
     private static String text(Frames frames) {
