@@ -50,7 +50,7 @@ public final class Threads implements AutoCloseable {
     private final Executor callbacks = elastic("callback");
     private final Executor lookups = elastic("lookup");
     private final Executor sources = threadPerTask("source");
-    private final ThreadPoolExecutor eventHandlers = queueing("event-handler");
+    private final Executor eventHandlers = elastic("event-handler");
 
     /** Runs a task that never blocks, once. */
     public Future<?> at(Deadline time, Runnable task) {
@@ -112,8 +112,8 @@ public final class Threads implements AutoCloseable {
         return sources;
     }
 
-    /** For the handlers of stream-ended events. Their dispatcher keeps setting the core size. */
-    public ThreadPoolExecutor eventHandlers() {
+    /** For the handlers of stream-ended events. Few threads while they are quick, and more while some block. */
+    public Executor eventHandlers() {
         return eventHandlers;
     }
 

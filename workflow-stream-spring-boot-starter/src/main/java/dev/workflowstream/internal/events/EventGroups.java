@@ -42,7 +42,7 @@ public final class EventGroups implements SmartLifecycle {
     private static final Duration AFTER_FAILURE = Duration.ofMillis(250);
 
     final PostgresChannelMessageTableSubscriber subscriber;
-    final HandlerThreads threads;
+    final HandlerLimits limits;
     private final EndedEvents store;
     private final Job job;
     private final Map<String, StreamEndedChannel> channels = new ConcurrentHashMap<>();
@@ -52,7 +52,7 @@ public final class EventGroups implements SmartLifecycle {
     public EventGroups(StreamNode node, HintListener listener) {
         Threads all = node.threads();
         subscriber = listener.subscriber();
-        threads = new HandlerThreads(all);
+        limits = new HandlerLimits(all.eventHandlers());
         store = node.events();
         job = new Job(all, "events", Duration.ZERO, this::exchangeOrRetry);
         all.every(node.settings().getPollInterval(), this::poll);
@@ -131,7 +131,7 @@ public final class EventGroups implements SmartLifecycle {
             if (!subscribed.isEmpty()) {
                 store.subscribe(subscribed);
             }
-        } finally { // One shard that cannot be reached must not hold up the events of the others.
+        } finally { // A subscription that cannot be renewed must not hold up the events that can be taken.
             exchange(reports, reporting, wanted);
         }
     }

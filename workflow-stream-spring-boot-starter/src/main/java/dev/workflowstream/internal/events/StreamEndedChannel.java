@@ -32,7 +32,7 @@ public final class StreamEndedChannel extends PostgresSubscribableChannel {
         this.inbox = inbox;
         this.groups = groups;
         // Events that came just as the last task was ending would be left waiting.
-        setDispatcherExecutor(groups.threads.new Share(this::dispatch));
+        setDispatcherExecutor(groups.limits.new Share(this::dispatch));
     }
 
     /** Streams that end after this returns, on any node, have an event. */
