@@ -303,7 +303,7 @@ class PlainIoTest {
                 }
             });
             appending.start();
-            await().until(() -> appending.getState() == Thread.State.WAITING && accepted.get() > 10);
+            await().until(() -> appending.getState() == Thread.State.TIMED_WAITING && accepted.get() > 10);
             assertThat(accepted).hasValueLessThan(60);
 
             blocked.end(true);

@@ -2,15 +2,18 @@ package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.*;
 import static dev.workflowstream.WritingTest.assertConflict;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.internal.node.Node;
 import io.micrometer.context.ContextRegistry;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -149,6 +152,47 @@ class ProducerTest {
 
         assertThat(List.of(end(blocking).lastIndex(), end(fed).lastIndex())).containsOnly(0L);
         assertThat(texts(reader.read("blocking", 0))).containsExactly("true");
+    }
+
+    /** Restoring the caller's context on the subscribing thread takes until the caller has waited, or has gone on. */
+    @Test
+    void aHotSourceLosesNothingHoweverLateItsSubscriberIs() {
+        Sinks.Many<String> hot = Sinks.many().multicast().directBestEffort();
+        Thread caller = Thread.currentThread();
+        CountDownLatch fed = new CountDownLatch(1);
+        ContextRegistry.getInstance()
+                .registerThreadLocalAccessor(
+                        "late",
+                        () -> Thread.currentThread().equals(caller) ? "late" : null,
+                        value -> catchThrowable(() -> fed.await(300, MILLISECONDS)),
+                        () -> {});
+        CompletionStage<StreamInfo> piped;
+        try {
+            piped = writer.pipeText("s", hot.asFlux());
+        } finally {
+            ContextRegistry.getInstance().removeThreadLocalAccessor("late");
+        }
+
+        var unused = hot.tryEmitNext("a");
+        hot.tryEmitComplete().orThrow();
+        fed.countDown();
+
+        assertThat(end(piped).state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.read("s", 0))).containsExactly("a");
+    }
+
+    @Test
+    void aSourceThatReadsASilentSocketDoesNotHoldTheCaller() throws IOException {
+        java.nio.channels.Pipe silent = java.nio.channels.Pipe.open();
+        try (var in = silent.source();
+                var out = silent.sink()) {
+            CompletionStage<StreamInfo> piped =
+                    writer.pipeText("s", Mono.fromCallable(() -> "" + in.read(ByteBuffer.allocate(1))));
+
+            out.write(ByteBuffer.allocate(1));
+
+            assertThat(end(piped).lastIndex()).isZero();
+        }
     }
 
     @Test

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Database;
-import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.RunStore;
@@ -66,7 +66,7 @@ class QueryPlanTest {
             cluster.jdbc.execute(
                     cluster.sql("vacuum analyze {schema}.stream, {schema}.stream_segment, {schema}.stream_sender"));
         }
-        Map<String, Database.Work<?>> statements = statements(node.sql());
+        Map<String, Database.Work<?>> statements = statements(node.context());
 
         try (Connection connection = cluster.pool.getConnection()) {
             connection.setAutoCommit(false);
@@ -96,9 +96,10 @@ class QueryPlanTest {
         }
     }
 
-    private Map<String, Database.Work<?>> statements(Sql sql) {
+    private Map<String, Database.Work<?>> statements(Context context) {
+        Sql sql = context.sql();
         ReadStore reads = new ReadStore(sql);
-        UpkeepStore upkeep = new UpkeepStore(sql);
+        UpkeepStore upkeep = new UpkeepStore(context);
         WriteStore.Entry plain = entry("old/long", Batch.text("x"));
         Map<String, Database.Work<?>> statements = new LinkedHashMap<>();
         statements.put("append", c -> new WriteStore(sql, null).append(c, List.of(plain)));
@@ -110,8 +111,16 @@ class QueryPlanTest {
         statements.put(
                 "backwards",
                 c -> reads.page(c, new ReadStore.Range("old/long", 20_000, true, 8, 8192, 1 << 20, false)));
-        statements.put(
-                "tails", c -> reads.tails(c, List.of(new ReadStore.TailQuery("old/long", id(c), 0, 39_999)), 1 << 20));
+        statements.put("tails", c -> {
+            reads.tails(
+                    c,
+                    List.of(new ReadStore.TailQuery("old/long", id(c), 0, 39_999)),
+                    same -> same,
+                    1 << 20,
+                    (asked, changes) -> {},
+                    (asked, error) -> {});
+            return true;
+        });
         statements.put("list an old run", c -> reads.list(c, "old", Long.MAX_VALUE, 3));
         statements.put("list every run", c -> reads.list(c, null, Long.MAX_VALUE, 3));
         statements.put("list a large run", c -> reads.list(c, "crowd", Long.MAX_VALUE, 3));
@@ -135,9 +144,12 @@ class QueryPlanTest {
                 "delete",
                 c -> new WriteStore(sql, null)
                         .run(c, List.of(new WriteStore.Entry(new Command.Delete("new/a"), -1, List.of())), 0));
-        statements.put("purge", c -> upkeep.purge(c, 0, 100, 1 << 20));
-        statements.put("leases", c -> new LeaseStore(sql).keep(c, 0, new long[] {id(c)}, new long[] {1}, 1));
-        statements.put("all leases", c -> new LeaseStore(sql).list(c, 0));
+        statements.put("purge", c -> Sql.execute(c, sql.of("select {schema}.purge(0, 100, 1048576)")));
+        statements.put(
+                "leases",
+                c -> Sql.execute(
+                        c, sql.of("select {schema}.keep_leases(0, ?, ?, 1)"), new long[] {id(c)}, new long[] {1}));
+        statements.put("all leases", c -> Sql.execute(c, sql.of("select {schema}.list_leases(0)")));
         statements.put("claim", c -> upkeep.claimCompaction(c, Duration.ofDays(1)));
         statements.put(
                 "loose",

@@ -150,8 +150,7 @@ class TrimTest {
                 -1,
                 Segment.pack(List.of(bytes("d"))));
         try (Connection connection = cluster.pool.getConnection()) {
-            Outcome refused = store.run(connection, List.of(again), 1000)[0];
-            assertThat(store.recognise(connection, again, refused).verdict()).isEqualTo(Outcome.Verdict.REPEATED);
+            assertThat(store.run(connection, List.of(again), 1000)[0].verdict()).isEqualTo(Outcome.Verdict.REPEATED);
         }
     }
 

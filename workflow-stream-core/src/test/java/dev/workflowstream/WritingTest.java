@@ -7,17 +7,18 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.spi.Measurements;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.util.unit.DataSize;
+import tools.jackson.databind.json.JsonMapper;
 
 class WritingTest {
 
@@ -127,21 +129,44 @@ class WritingTest {
     }
 
     @Test
-    void anAsyncFailureIsNeitherInheritedNorClearedByAnotherCaller() throws Exception {
+    void anAsyncFailureStopsAWriterThatHasMovedToAnotherThread() {
         writer.appendJson("s", 0);
         CompletableFuture<Void> ignored = writer.appendAsync("s", bytes("{")).thenAccept(index -> {});
         await().until(ignored::isDone);
 
-        cluster.threads
-                .submit(() -> {
-                    assertThat(writer.appendAsync("s", bytes("1")).join()).isOne();
-                    assertThatThrownBy(writer.appendAsync("s", bytes("["))::join)
-                            .hasCauseInstanceOf(InvalidStreamInputException.class);
-                    assertThat(writer.appendJson("s", 2)).isEqualTo(2);
-                })
-                .get();
+        assertThatThrownBy(cluster.threads.submit(() -> writer.complete("s"))::get)
+                .hasMessageContaining("earlier async append failed");
+        assertThat(writer.appendJson("s", 1)).as("it has been thrown").isOne();
+    }
+
+    @Test
+    void aFailureThatIsThrownAgainDoesNotExcuseALaterOne() {
+        writer.appendJson("s", 0);
+        CompletableFuture<Long> first = writer.appendAsync("s", bytes("{"));
+        assertThatThrownBy(first::join).hasCauseInstanceOf(InvalidStreamInputException.class);
+        CompletableFuture<Long> second = writer.appendAsync("s", bytes("{"));
+        await().until(second::isDone);
+
+        assertThatThrownBy(first::join).hasCauseInstanceOf(InvalidStreamInputException.class);
 
         assertThatThrownBy(() -> writer.complete("s")).hasMessageContaining("earlier async append failed");
+    }
+
+    @Test
+    void anErrorAfterACommitCostsNoStreamItsAnswer() throws Exception {
+        Measurements outOfThreads = new Measurements() {
+            @Override
+            public void append(long nanos) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+        };
+        try (Node failing =
+                Node.start(Cluster.settings(cluster.schema), cluster.pool, null, JsonMapper.shared(), outOfThreads)) {
+            for (long index = 0; index < 2; index++) {
+                assertThat(failing.writer().appendAsync("s", bytes("x")).get(20, TimeUnit.SECONDS))
+                        .isEqualTo(index);
+            }
+        }
     }
 
     @Test
@@ -348,21 +373,6 @@ class WritingTest {
         await().until(() -> writes.stream().allMatch(Future::isDone));
         assertThat(texts(reader.read("s", 0))).containsExactly("a", "b");
         assertThat(texts(reader.read("new", 0))).containsExactly("c");
-    }
-
-    @Test
-    void aSlowCommitDoesNotMakeTheNextWriteWaitForCallersThatNeverReturn() throws Exception {
-        cluster.jdbc.execute(cluster.sql("""
-                set citus.enable_unsafe_triggers = on;
-                create function {schema}.slowly() returns trigger language plpgsql
-                as 'begin perform pg_sleep(0.01); return null; end';
-                create trigger slowly after insert on {schema}.stream_segment execute function {schema}.slowly()"""));
-        List<Callable<Long>> callers = Collections.nCopies(32, () -> writer.append("s", "x"));
-
-        for (int round = 1; round <= 3; round++) {
-            cluster.threads.invokeAll(callers);
-            assertThat(writer.appendAsync("s", bytes("y")).get()).isEqualTo(33L * round - 1);
-        }
     }
 
     static void assertConflict(Conflict conflict, ThrowingCallable call) {

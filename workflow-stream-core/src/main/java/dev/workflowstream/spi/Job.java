@@ -67,12 +67,7 @@ public final class Job {
         if (before == State.LINGERING) {
             LockSupport.unpark(thread);
         } else if (before == State.IDLE) {
-            try {
-                threads.jobs().execute(this::serve);
-            } catch (OutOfMemoryError noThread) {
-                state.set(State.IDLE);
-                throw noThread;
-            }
+            threads.jobs().execute(this::serve);
         }
     }
 

@@ -6,11 +6,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -19,7 +17,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
@@ -66,27 +63,6 @@ public final class Threads implements AutoCloseable {
     /** For the node's own work, which may wait for the database. Each task has a thread at once. See {@link Job}. */
     public Executor jobs() {
         return jobs;
-    }
-
-    /** A new line of tasks, which run one after another on a job thread. */
-    public Executor jobsInOrder() {
-        Queue<Runnable> line = new ConcurrentLinkedQueue<>();
-        AtomicInteger unfinished = new AtomicInteger();
-        Runnable serve = () -> {
-            do {
-                runLogged(line.remove());
-            } while (unfinished.decrementAndGet() > 0);
-        };
-        return task -> {
-            line.add(task);
-            if (unfinished.getAndIncrement() == 0) {
-                try {
-                    jobs.execute(serve);
-                } catch (OutOfMemoryError noThread) {
-                    serve.run(); // Or no later task would ever start the line again.
-                }
-            }
-        };
     }
 
     /** For readers' queries, of which so many run at once from now on. */
@@ -159,8 +135,26 @@ public final class Threads implements AutoCloseable {
     }
 
     private ThreadPoolExecutor pool(String name, int size, int idleSeconds, BlockingQueue<Runnable> queue) {
-        var pool = new ThreadPoolExecutor(
-                size, Integer.MAX_VALUE, idleSeconds, SECONDS, queue, factory(name), (task, shut) -> task.run());
+        var pool =
+                new ThreadPoolExecutor(
+                        size,
+                        Integer.MAX_VALUE,
+                        idleSeconds,
+                        SECONDS,
+                        queue,
+                        factory(name),
+                        (task, shut) -> task.run()) {
+                    /** While the system has no thread to give, the task waits for one, so that no caller has to care. */
+                    @Override
+                    public void execute(Runnable task) {
+                        try {
+                            super.execute(task);
+                        } catch (OutOfMemoryError noThread) {
+                            remove(task);
+                            var unused = at(Deadline.after(SWEEP), () -> execute(task));
+                        }
+                    }
+                };
         pool.allowCoreThreadTimeOut(true);
         pools.add(pool);
         return pool;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -16,8 +15,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -143,18 +143,22 @@ class ThreadsTest {
     }
 
     @Test
-    void aLineOfTasksKeepsItsOrderAndIsFinishedAtClosing() {
-        Executor line = threads.jobsInOrder();
-        List<Integer> done = new ArrayList<>();
-        line.execute(release::join);
-        IntStream.range(0, 1000).forEach(i -> line.execute(() -> done.add(i)));
-        assertThat(done).isEmpty();
+    void aTaskForWhichNoThreadCanBeStartedRunsOnceThereIsOne() throws InterruptedException {
+        ThreadPoolExecutor pool = threads.reads(1);
+        ThreadFactory working = pool.getThreadFactory();
+        AtomicInteger refusals = new AtomicInteger(3);
+        pool.setThreadFactory(task -> {
+            if (refusals.getAndDecrement() > 0) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+            return working.newThread(task);
+        });
 
-        release.complete(true);
+        pool.execute(started::release);
+
+        started.acquire();
         threads.close();
-        line.execute(() -> done.add(1000));
-
-        assertThat(done).isEqualTo(IntStream.rangeClosed(0, 1000).boxed().toList());
+        assertThat(started.availablePermits()).isZero();
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.workflowstream.internal.node;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
@@ -11,17 +9,14 @@ import dev.workflowstream.internal.producing.HandOvers;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.producing.Reaper;
 import dev.workflowstream.internal.reading.Reader;
-import dev.workflowstream.internal.storage.CallerTransaction;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
-import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.EventStore;
 import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.ReadStore;
 import dev.workflowstream.internal.storage.Routing;
 import dev.workflowstream.internal.storage.RunStore;
-import dev.workflowstream.internal.storage.SchemaInstaller;
 import dev.workflowstream.internal.storage.Sql;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import dev.workflowstream.internal.storage.WriteStore;
@@ -101,14 +96,7 @@ public final class Node implements StreamNode {
             Threads threads) {
         SettingsCheck.check(settings);
         Pools own = pools == null ? onlyPoolBehind(dataSource) : pools;
-        Sql sql = new Sql(settings);
-        new SchemaInstaller(sql)
-                .prepare(settings.getSchema(), own.main(), requireNonNullElse(own.reserve(), own.main()));
-        Database database =
-                new Database(own, threads, settings.getSchema().getDistribution() == StreamSettings.Distribution.CITUS);
-        CallerTransaction transaction = new CallerTransaction(
-                dataSource, database, settings.getDeadlines().getPage());
-        return new Node(new Context(settings, mapper, threads, database, sql.shards(), transaction, measurements), sql);
+        return new Node(Context.open(settings, dataSource, own, mapper, measurements, threads));
     }
 
     private static Pools onlyPoolBehind(DataSource dataSource) {
@@ -116,12 +104,12 @@ public final class Node implements StreamNode {
         return () -> pool;
     }
 
-    private Node(Context context, Sql sql) {
+    private Node(Context context) {
         this.context = context;
-        this.sql = sql;
+        this.sql = context.sql();
         ReadStore reads = new ReadStore(sql);
-        UpkeepStore upkeep = new UpkeepStore(sql);
-        LeaseStore leases = new LeaseStore(sql);
+        UpkeepStore upkeep = new UpkeepStore(context);
+        LeaseStore leases = new LeaseStore(context);
         hints = new HintSender(context.database(), sql, context.threads());
         reader = new Reader(context, reads, new RunStore(sql));
         writes = new Writes(context, new WriteStore(sql, context.settings().getRetention()), this::announce);
@@ -179,7 +167,7 @@ public final class Node implements StreamNode {
 
     @Override
     public EndedEvents events() {
-        return new EventStore(context, sql);
+        return new EventStore(context);
     }
 
     @Override
@@ -297,8 +285,6 @@ public final class Node implements StreamNode {
         try {
             writes.close();
             hints.flush();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
         } catch (SQLException e) {
             log.debug("The last hints were not sent; other nodes will poll", e);
         } finally {

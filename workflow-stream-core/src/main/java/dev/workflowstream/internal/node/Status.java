@@ -45,7 +45,7 @@ record Status(Reader reader, Writes writes, Producers producing, Compactor compa
 
     @Override
     public Duration pipeDelay() {
-        return producing.pacing();
+        return writes.pacing();
     }
 
     @Override

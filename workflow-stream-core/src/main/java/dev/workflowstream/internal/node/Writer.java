@@ -7,6 +7,7 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
+import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.storage.Command;
@@ -107,7 +108,8 @@ final class Writer implements StreamWriter {
                             : writes.async(command, Batch.bytes(), outcome -> outcome))
                     .toList();
             for (CompletableFuture<Outcome> deletion : deletions) {
-                Outcome outcome = Futures.await(deletion, () -> Refusals.interrupted(run, true));
+                Outcome outcome =
+                        Futures.await(deletion, () -> new UnknownOutcomeException(run, Refusals.INTERRUPTED, null));
                 deleted += outcome.verdict() == Outcome.Verdict.DONE ? 1 : 0;
             }
         }

@@ -8,6 +8,7 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.LeaseStore;
+import dev.workflowstream.internal.writing.Commands;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -79,7 +80,7 @@ public final class HandOvers {
         } catch (Exception | Error e) {
             log.warn("A handler failed on stream '" + producer.info().name() + "', which was handed over to it", e);
             if (producer.isActive()) {
-                producer.fail(Outbox.describe(e));
+                producer.fail(Commands.reason(e));
             }
         }
     }

@@ -30,11 +30,12 @@ final class LeaseWatch {
     }
 
     /** Takes all the leases that there are at a moment, and returns those that are overdue. */
-    List<LeaseStore.Lease> look(List<LeaseStore.Lease> leases, long now) {
+    List<LeaseStore.Lease> look(LeaseStore.Listing listing, long now) {
         long watched = Math.min(now - lastLook, longestGap);
-        Map<Long, Seen> next = new HashMap<>();
+        Map<Long, Seen> next = new HashMap<>(seen);
+        next.keySet().removeIf(id -> !listing.outOfReach().test(id));
         List<LeaseStore.Lease> overdue = new ArrayList<>();
-        for (LeaseStore.Lease lease : leases) {
+        for (LeaseStore.Lease lease : listing.leases()) {
             Seen before = seen.get(lease.streamId());
             long unrenewed = before != null && before.lease().equals(lease) ? before.nanosUnrenewed() + watched : 0;
             if (Duration.ofNanos(unrenewed).compareTo(requireNonNullElse(lease.term(), defaultTerm)) >= 0) {

@@ -1,13 +1,11 @@
 package dev.workflowstream.internal.producing;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
-import dev.workflowstream.internal.storage.Shards;
+import dev.workflowstream.internal.writing.Ownership;
+import dev.workflowstream.internal.writing.Writes;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
@@ -15,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +24,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Renews the leases of this node's producers, in one statement for each shard, and has a producer look at its stream
+ * Renews the leases of this node's producers, all together, and has a producer look at its stream
  * when it seems to have lost it. All of them look when the database may have lost commits, and so do those that ended a
  * short while ago, since their end may be among those commits. Any thread may call.
  */
@@ -37,22 +34,21 @@ final class Leases {
 
     private static final class Held {
 
-        final Outbox outbox;
+        final Ownership ownership;
 
         /** Most answers end before their lease needs a renewal. */
         long renewedAt = System.nanoTime();
 
-        Held(Outbox outbox) {
-            this.outbox = outbox;
+        Held(Ownership ownership) {
+            this.ownership = ownership;
         }
     }
 
-    private record Ended(Outbox outbox, Deadline keptUntil) {}
+    private record Ended(Ownership ownership, Deadline keptUntil) {}
 
     private final Context context;
     private final LeaseStore store;
-    private final ProducerMemory memory;
-    private final Pacer pacer;
+    private final Writes writes;
     private final Duration leaseTime;
     private final Job job;
     private final Map<Long, Held> open = new ConcurrentHashMap<>();
@@ -61,13 +57,11 @@ final class Leases {
     private final Map<Long, Ended> ended = new LinkedHashMap<>();
 
     private final AtomicLong hints = new AtomicLong();
-    private final Map<Integer, Long> eras = new HashMap<>();
 
-    Leases(Context context, LeaseStore store, ProducerMemory memory, Pacer pacer) {
-        this.pacer = pacer;
+    Leases(Context context, LeaseStore store, Writes writes) {
         this.context = context;
         this.store = store;
-        this.memory = memory;
+        this.writes = writes;
         this.leaseTime = context.settings().getLeaseTime();
         this.job = new Job(context.threads(), "leases", PACE, this::keep);
         context.threads()
@@ -87,26 +81,26 @@ final class Leases {
         return Collections.max(List.of(settings.getLeaseTime().dividedBy(5), Duration.ofSeconds(1)));
     }
 
-    void add(Outbox outbox) {
-        long token = outbox.claim().token();
+    void add(Ownership ownership) {
+        long token = ownership.claim().token();
         long hintsBefore = hints.get();
-        open.put(token, new Held(outbox));
-        var unused = outbox.claimed.thenRun(() -> {
+        open.put(token, new Held(ownership));
+        var unused = ownership.claimed.thenRun(() -> {
             if (hints.get() != hintsBefore) {
                 job.request(); // It may have lost the stream before it knew which one it had.
             }
         });
-        unused = outbox.ended.handle((info, error) -> {
+        unused = ownership.ended.handle((info, error) -> {
             if (error == null) {
-                keepEnded(token, outbox);
+                keepEnded(token, ownership);
             }
             open.remove(token);
             return null;
         });
     }
 
-    Collection<Outbox> open() {
-        return open.values().stream().map(held -> held.outbox).toList();
+    Collection<Ownership> open() {
+        return open.values().stream().map(held -> held.ownership).toList();
     }
 
     int count() {
@@ -124,64 +118,51 @@ final class Leases {
         if (open.isEmpty() && !hasEnded()) {
             return;
         }
-        List<Integer> shards = context.shards().all(context.database(), patience(context.settings()));
-        Map<Integer, List<Held>> parts =
-                Shards.split(shards, List.copyOf(open.values()), held -> held.outbox.claim().stream());
-        Shards.inEach(shards, shard -> {
-            if (keep(shard, parts.getOrDefault(shard, List.of()))) {
-                Stream.concat(open().stream(), ended().stream().map(Ended::outbox))
-                        .filter(outbox -> Shards.of(shards, outbox.claim().stream()) == shard)
-                        .forEach(Outbox::check);
+        long now = System.nanoTime();
+        long renewedBefore = now - leaseTime.dividedBy(6).toNanos();
+        long heardBefore = now - 2 * writes.pacing().toNanos();
+        List<Command.Claim> renewing = new ArrayList<>();
+        List<Command.Claim> silent = new ArrayList<>();
+        for (Held held : open.values()) {
+            if (!held.ownership.claimed.isDone() || held.ownership.claimed.isCompletedExceptionally()) {
+                continue;
             }
+            Command.Claim claim = held.ownership.claim();
+            if (held.renewedAt - renewedBefore <= 0) {
+                renewing.add(claim);
+            } else if (held.ownership.lastHeard() - heardBefore <= 0) {
+                silent.add(claim); // The others find out from their next write.
+            }
+        }
+        LeaseStore.Standing standing = store.keep(renewing, silent, patience(context.settings()));
+        held(standing.renewed()).forEach(held -> {
+            held.renewedAt = now;
+            held.ownership.trim();
         });
+        held(standing.lost()).forEach(held -> held.ownership.check());
+        Predicate<String> inNewEra = standing.inNewEra();
+        if (inNewEra != null) {
+            Stream.concat(open().stream(), ended().stream().map(Ended::ownership))
+                    .filter(ownership -> inNewEra.test(ownership.stream))
+                    .forEach(Ownership::check);
+        }
         forget(oldest -> oldest.keptUntil().passed());
     }
 
-    /** Returns whether the shard is in a new era. */
-    private boolean keep(int shard, List<Held> all) throws SQLException {
-        long now = System.nanoTime();
-        long renewedBefore = now - leaseTime.dividedBy(6).toNanos();
-        long heardBefore = now - 2 * pacer.delay().toNanos();
-        List<Held> renewing = new ArrayList<>();
-        List<Command.Claim> claims = new ArrayList<>();
-        List<Command.Claim> silent = new ArrayList<>();
-        for (Held held : all) {
-            if (held.outbox.claimed.isDone() && !held.outbox.claimed.isCompletedExceptionally()) {
-                if (held.renewedAt - renewedBefore <= 0) {
-                    renewing.add(held);
-                    claims.add(held.outbox.claim());
-                } else if (held.outbox.lastHeard() - heardBefore <= 0) {
-                    silent.add(held.outbox.claim()); // The others find out from their next write.
-                }
-            }
-        }
-        claims.addAll(silent);
-        long[] ids = claims.stream()
-                .mapToLong(claim -> requireNonNull(claim.only()).streamId())
-                .toArray();
-        long[] tokens = claims.stream().mapToLong(Command.Claim::token).toArray();
-        LeaseStore.Standing standing = context.database()
-                .call(
-                        patience(context.settings()),
-                        connection -> store.keep(connection, shard, ids, tokens, renewing.size()));
-        for (Held held : renewing) {
-            held.renewedAt = now;
-            held.outbox.trim();
-        }
-        standing.lost().stream().map(open::get).filter(Objects::nonNull).forEach(held -> held.outbox.check());
-        return !Objects.equals(eras.put(shard, standing.era()), standing.era());
+    private Stream<Held> held(List<Long> tokens) {
+        return tokens.stream().map(open::get).filter(Objects::nonNull);
     }
 
     synchronized void forget(long token) {
         Ended gone = ended.remove(token);
         if (gone != null) {
-            gone.outbox().stop(new StreamNotFoundException(gone.outbox().claim().stream()));
+            gone.ownership().stop("it was deleted");
         }
     }
 
-    private synchronized void keepEnded(long token, Outbox outbox) {
-        ended.put(token, new Ended(outbox, Deadline.after(leaseTime)));
-        forget(oldest -> memory.isNearlyFull());
+    private synchronized void keepEnded(long token, Ownership ownership) {
+        ended.put(token, new Ended(ownership, Deadline.after(leaseTime)));
+        forget(oldest -> writes.isKeepingTooMuch());
     }
 
     private synchronized boolean hasEnded() {
@@ -195,7 +176,7 @@ final class Leases {
     private synchronized void forget(Predicate<Ended> due) {
         for (Iterator<Ended> oldestFirst = ended.values().iterator(); oldestFirst.hasNext(); oldestFirst.remove()) {
             Ended oldest = oldestFirst.next();
-            if (!due.test(oldest) || !oldest.outbox().retire()) {
+            if (!due.test(oldest) || !oldest.ownership().retire()) {
                 return;
             }
         }

@@ -1,19 +1,16 @@
 package dev.workflowstream.internal.producing;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.workflowstream.Batch;
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.spi.Deadline;
 import io.micrometer.context.ContextSnapshot;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -22,11 +19,10 @@ import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
-import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 
 /**
- * Runs a publisher into an outbox, and ends the stream whatever happens. The next item is asked for at once, unless too
+ * Runs a publisher into its stream, and ends the stream whatever happens. The next item is asked for at once, unless too
  * much is unstored. The source's code runs only on its own threads and on the node's source threads, where it may block
  * and has the context of the thread that started the pipe.
  */
@@ -45,84 +41,54 @@ final class Pipe<T> extends BaseSubscriber<T> {
     }
 
     private static final Log log = LogFactory.getLog(Pipe.class);
-    private static final long SUBSCRIBE_MILLIS = 50;
 
     private final Writes writes;
-    private final Outbox outbox;
+    private final Ownership ownership;
     private final String stream;
     private final Batches<T> batches;
     private final ContextSnapshot caller = CallerContext.capture();
     private final Context context = caller.updateContext(Context.empty());
     private final Executor sources;
-    private final Pacer.Pace pace;
-    private final CountDownLatch subscribed = new CountDownLatch(1);
-    private volatile @Nullable Thread subscribing;
-    private boolean emitting;
+    private final Subscribing subscribing = new Subscribing();
 
-    Pipe(Producers node, Outbox outbox, Batches<T> batches) {
+    Pipe(Producers node, Ownership ownership, Batches<T> batches) {
         this.writes = node.writes;
-        this.outbox = outbox;
-        this.stream = outbox.claim().stream();
+        this.ownership = ownership;
+        this.stream = ownership.stream;
         this.batches = batches;
         this.sources = task -> node.sources.execute(caller.wrap(task));
-        this.pace = node.pacer.new Pace(() -> outbox.flush(false), outbox::flushPaced);
     }
 
-    /**
-     * Subscribes on another thread, since a source may block, and without waiting for the claim. A hot source that the
-     * caller goes on to feed must lose nothing, so it waits until that thread has subscribed or is itself held up.
-     */
+    /** Subscribes on another thread, since a source may block, and without waiting for the claim. */
     CompletionStage<StreamInfo> start(Publisher<T> source) {
         CompletableFuture<StreamInfo> result = new CompletableFuture<>();
-        var unused = outbox.ended.whenCompleteAsync(
+        var unused = ownership.ended.whenCompleteAsync(
                 (info, error) -> {
                     dispose();
                     var unusedSettled = error == null ? result.complete(info) : result.completeExceptionally(error);
                 },
                 sources);
-        unused = outbox.broken.thenApply(error -> {
-            outbox.end(StreamState.FAILED, Outbox.describe(error));
+        unused = ownership.broken.thenApply(error -> {
+            ownership.end(StreamState.FAILED, Commands.reason(error));
             sources.execute(this::dispose);
             return null;
         });
         sources.execute(() -> subscribeTo(source));
-        awaitSubscription();
+        subscribing.await();
         return result.copy();
     }
 
     private void subscribeTo(Publisher<T> source) {
-        subscribing = Thread.currentThread();
+        subscribing.begin();
         try {
-            if (!outbox.ended.isDone() && !outbox.broken.isDone()) {
+            if (!ownership.ended.isDone() && !ownership.broken.isDone()) {
                 Flux.from(source).subscribe(this);
             }
         } catch (RuntimeException | Error e) {
             hookOnError(e);
         } finally {
-            subscribed.countDown();
+            subscribing.end();
         }
-    }
-
-    private void awaitSubscription() {
-        if (Schedulers.isInNonBlockingThread()) {
-            // An event loop must not sleep, and the other thread needs only microseconds.
-            Deadline limit = Deadline.after(Duration.ofMillis(SUBSCRIBE_MILLIS));
-            while (subscribed.getCount() > 0 && !limit.passed() && !isAsleep(subscribing)) {
-                Thread.onSpinWait();
-            }
-            return;
-        }
-        try {
-            var unused = subscribed.await(SUBSCRIBE_MILLIS, MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    /** One that only waits for a monitor, as while a class is loaded, will soon go on. */
-    private static boolean isAsleep(@Nullable Thread thread) {
-        return thread != null
-                && (thread.getState() == Thread.State.WAITING || thread.getState() == Thread.State.TIMED_WAITING);
     }
 
     @Override
@@ -132,22 +98,16 @@ final class Pipe<T> extends BaseSubscriber<T> {
 
     @Override
     protected void hookOnNext(T item) {
-        if (!emitting) {
-            emitting = true;
-            subscribed.countDown();
-        }
-        ContentKind kind = outbox.kind();
+        subscribing.end();
+        ContentKind kind = ownership.kind();
         Batch batch = batches.next(item);
-        Outbox.Next next = batch == null ? Outbox.Next.GO_ON : outbox.gather(writes.encode(stream, batch, kind), kind);
-        switch (next) {
-            case GO_ON -> pace.itemCame();
-            case FLUSH, WAIT -> outbox.flush(false);
-            case STOP -> dispose();
-        }
-        if (next == Outbox.Next.WAIT) {
-            var unused = outbox.allStored().thenRunAsync(() -> request(1), sources);
-        } else {
+        CompletableFuture<?> room = batch == null ? null : ownership.gather(writes.encode(stream, batch, kind), kind);
+        if (room != null && room.isCompletedExceptionally()) {
+            dispose();
+        } else if (room == null || room.isDone()) {
             request(1);
+        } else {
+            var unused = room.thenRunAsync(() -> request(1), sources);
         }
     }
 
@@ -155,8 +115,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
     protected void hookOnComplete() {
         try {
             batches.end();
-            outbox.completeAtFlush();
-            pace.sourceEnded();
+            ownership.end(StreamState.COMPLETED, null);
         } catch (InvalidStreamInputException e) {
             hookOnError(e);
         }
@@ -169,9 +128,9 @@ final class Pipe<T> extends BaseSubscriber<T> {
 
     @Override
     protected void hookOnError(Throwable error) {
-        if (!outbox.ended.isDone() && !outbox.broken.isDone()) {
+        if (!ownership.ended.isDone() && !ownership.broken.isDone()) {
             log.warn("The source of stream '" + stream + "' failed", error);
         }
-        outbox.end(StreamState.FAILED, Outbox.describe(error));
+        ownership.end(StreamState.FAILED, Commands.reason(error));
     }
 }

@@ -1,7 +1,6 @@
 package dev.workflowstream.internal.producing;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.StreamConflictException;
@@ -10,22 +9,21 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.support.Futures;
 import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Refusals;
-import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.internal.writing.Write;
 import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -41,7 +39,7 @@ import reactor.core.publisher.Mono;
 final class Producer implements StreamProducer {
 
     private final Producers node;
-    private final Outbox outbox;
+    private final Ownership ownership;
     private final String stream;
     private final Cleaner.Cleanable watch;
     private final AtomicBoolean lookedAfter;
@@ -49,39 +47,32 @@ final class Producer implements StreamProducer {
     private volatile boolean ending;
 
     /** The flag tells {@code watch} that the stream will end without it. */
-    Producer(Producers node, Outbox outbox, AtomicBoolean lookedAfter, Function<Object, Cleaner.Cleanable> watch) {
+    Producer(
+            Producers node, Ownership ownership, AtomicBoolean lookedAfter, Function<Object, Cleaner.Cleanable> watch) {
         this.node = node;
-        this.outbox = outbox;
-        this.stream = outbox.claim().stream();
+        this.ownership = ownership;
+        this.stream = ownership.stream;
         this.lookedAfter = lookedAfter;
         this.watch = watch.apply(this);
     }
 
     @Override
     public StreamInfo info() {
-        return outbox.claimed.isDone() && !outbox.claimed.isCompletedExceptionally()
-                ? outbox.claimed.join()
-                : await(outbox.claimed, () -> {}, outbox::stop);
+        if (!ownership.claimed.isDone()) {
+            node.writes.requireUnlocked(stream);
+        }
+        return await(ownership.claimed, ownership::stop);
     }
 
     @Override
     public boolean isActive() {
-        return !ending && !outbox.ended.isDone();
+        return !ending && !ownership.ended.isDone();
     }
 
     @Override
     public WriteResult write(Batch batch) {
-        CompletableFuture<Outcome> stored = add(batch);
-        try {
-            return await(stored, () -> outbox.flush(true), error -> {}).result();
-        } catch (StreamException e) {
-            if (!outbox.ended.isDone()) {
-                outbox.breakOff(e);
-            }
-            throw e;
-        } finally {
-            Reference.reachabilityFence(this);
-        }
+        Write write = add(batch);
+        return await(write.outcome(), why -> ownership.withdraw(write, why)).result();
     }
 
     @Override
@@ -99,29 +90,24 @@ final class Producer implements StreamProducer {
         return async(batch, Outcome::result);
     }
 
-    /** A caller that is too far ahead waits for its own write, as a pipe's source does. The outbox ends that wait. */
+    /** A caller that is too far ahead waits for its own write, as a pipe's source does. An outage ends that wait. */
     private <T> CompletableFuture<T> async(Batch batch, Function<Outcome, T> view) {
-        CompletableFuture<Outcome> stored = add(batch);
-        outbox.flush(false);
-        if (stored.isCompletedExceptionally() || !outbox.hasRoom()) {
-            Futures.await(stored, () -> {
-                StreamException error = Refusals.interrupted(stream, true);
-                outbox.refuseMore(error);
-                return error;
-            });
+        Write write = add(batch);
+        if (write.outcome().isCompletedExceptionally() || !ownership.hasRoom()) {
+            Futures.await(write.outcome(), Futures.FOR_EVER, () -> ownership.withdraw(write, Refusals.INTERRUPTED));
         }
-        return node.writes.forCaller(stored, view);
+        return node.writes.forCaller(write, view);
     }
 
     /** A batch that is refused leaves a hole, but takes nothing from the writes before it. */
-    private CompletableFuture<Outcome> add(Batch batch) {
+    private Write add(Batch batch) {
         requireUnbroken();
         try {
             node.writes.requireUnlocked(stream);
-            return outbox.add(Commands.append(stream, batch), node.writes.encode(stream, batch, info().kind()));
+            return ownership.add(Commands.append(stream, batch), node.writes.encode(stream, batch, info().kind()));
         } catch (StreamException e) {
-            if (!outbox.ended.isDone()) {
-                outbox.refuseMore(e);
+            if (!ownership.ended.isDone()) {
+                ownership.refuseMore(e);
             }
             throw e;
         } finally {
@@ -131,7 +117,7 @@ final class Producer implements StreamProducer {
 
     @Override
     public StreamInfo complete() {
-        if (outbox.broken.isDone()) {
+        if (ownership.broken.isDone()) {
             close();
             requireUnbroken();
         }
@@ -148,7 +134,7 @@ final class Producer implements StreamProducer {
     @Override
     public void close() {
         if (isActive() && !piped.get()) {
-            StreamException earlier = outbox.broken.getNow(null);
+            StreamException earlier = ownership.broken.getNow(null);
             try {
                 end(
                         StreamState.FAILED,
@@ -196,12 +182,12 @@ final class Producer implements StreamProducer {
 
     private CompletionStage<StreamInfo> pipe(InputStream source, TextCutter.Unit unit) {
         Input input = new Input(source);
-        Flux<Batch> batches =
-                input.batches(() -> Input.cutter(source, outbox.kind(), unit, node.context.settings()), node.sources);
+        Flux<Batch> batches = input.batches(
+                () -> Input.cutter(source, ownership.kind(), unit, node.context.settings()), node.sources);
         // How to cut depends on the stream's kind, which the claim tells.
         CompletionStage<StreamInfo> piped = pipe(
-                Mono.fromFuture(outbox.claimed, true).onErrorComplete().flatMapMany(info -> batches), same -> same);
-        var unused = outbox.ended.whenCompleteAsync((info, error) -> input.close(), node.sources);
+                Mono.fromFuture(ownership.claimed, true).onErrorComplete().flatMapMany(info -> batches), same -> same);
+        var unused = ownership.ended.whenCompleteAsync((info, error) -> input.close(), node.sources);
         return piped;
     }
 
@@ -210,7 +196,7 @@ final class Producer implements StreamProducer {
             throw new StreamException(stream, "this producer has a pipe already", null);
         }
         stopWatching();
-        return new Pipe<>(node, outbox, batches).start(source);
+        return new Pipe<>(node, ownership, batches).start(source);
     }
 
     /** An end that misses its deadline is still tried in the background. */
@@ -220,10 +206,11 @@ final class Producer implements StreamProducer {
         ending = true;
         stopWatching();
         try {
-            outbox.end(state, reason);
-            return await(outbox.ended, () -> {}, error -> {});
-        } catch (StreamUnavailableException e) {
-            throw outbox.ended.isDone() ? e : new UnknownOutcomeException(stream, "its end is still being tried", e);
+            ownership.end(state, reason);
+            node.writes.requireUnlocked(stream);
+            return await(ownership.ended, why -> {
+                throw new UnknownOutcomeException(stream, why + "; its end is still being tried", null);
+            });
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -231,30 +218,17 @@ final class Producer implements StreamProducer {
         }
     }
 
-    private <T> T await(CompletableFuture<T> result, Runnable send, Consumer<StreamException> onCutShort) {
-        Deadline deadline =
-                Deadline.after(node.context.settings().getDeadlines().getAppend());
-        StreamException error;
+    private <T> T await(CompletableFuture<T> result, Consumer<String> giveUp) {
         try {
-            node.writes.requireUnlocked(stream);
-            send.run();
-            return result.get(deadline.nanosLeft(), NANOSECONDS);
-        } catch (ExecutionException e) {
-            throw Futures.rethrown(requireNonNull(e.getCause()));
-        } catch (StreamException e) {
-            error = e;
-        } catch (TimeoutException e) {
-            error = node.writes.overdue(stream, outbox.withdraw(), "the database");
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            error = Refusals.interrupted(stream, outbox.withdraw());
+            Duration limit = node.context.settings().getDeadlines().getAppend();
+            return Futures.await(result, limit, () -> giveUp.accept(node.writes.whyCutShort()));
+        } finally {
+            Reference.reachabilityFence(this);
         }
-        onCutShort.accept(error);
-        throw error;
     }
 
     private void requireUnbroken() {
-        StreamException earlier = outbox.broken.getNow(null);
+        StreamException earlier = ownership.broken.getNow(null);
         if (earlier != null) {
             throw new StreamException(
                     stream,

@@ -3,41 +3,33 @@ package dev.workflowstream.internal.producing;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.internal.writing.Commands;
+import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Refusals;
-import dev.workflowstream.internal.writing.Write;
 import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.spi.Deadline;
 import java.lang.ref.Cleaner;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.util.unit.DataSize;
 import reactor.core.scheduler.Schedulers;
 
 /** Starts a node's producers, and sees them to their end when it stops. Any thread may call. */
 public final class Producers {
 
     private static final Log log = LogFactory.getLog(Producers.class);
-    private static final long MOST_MEMORY = 64 << 20;
 
     final Context context;
     final Writes writes;
     final Executor sources;
-    final Pacer pacer;
-    private final ProducerMemory memory;
     private final Leases leases;
-    private final Outbox.Link link = new NodeLink();
     private final SecureRandom random = new SecureRandom();
     private volatile boolean closed;
 
@@ -45,14 +37,7 @@ public final class Producers {
         this.context = context;
         this.writes = writes;
         sources = context.threads().sources();
-        pacer = new Pacer(
-                context.settings().getPipes().getMaxDelay(),
-                System::nanoTime,
-                task -> link.after(Pacer.TICK, () -> writes.together(task)));
-        DataSize limit = context.settings().getMemory().getProducers();
-        memory = new ProducerMemory(
-                limit == null ? Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 4) : limit.toBytes());
-        leases = new Leases(context, store, memory, pacer);
+        leases = new Leases(context, store, writes);
     }
 
     /** Waits for the claim, unless this is an event loop. */
@@ -73,21 +58,21 @@ public final class Producers {
         if (closed) {
             throw Refusals.unavailable(claim.stream(), "this node is shutting down", null);
         }
-        Outbox outbox = new Outbox(context.settings(), link, memory, claim);
-        leases.add(outbox);
-        outbox.flush(false);
+        Ownership ownership = writes.own(claim);
+        leases.add(ownership);
+        ownership.start();
         AtomicBoolean lookedAfter = new AtomicBoolean();
         Throwable origin = new Throwable("The producer was made here");
         Runnable dropped = () -> {
-            if (!lookedAfter.get() && !outbox.ended.isDone()) {
+            if (!lookedAfter.get() && !ownership.ended.isDone()) {
                 log.error(
                         "The producer of stream '" + claim.stream()
                                 + "' was dropped without being closed, so the stream fails",
                         origin);
-                outbox.end(StreamState.FAILED, "The producer was dropped without being closed");
+                ownership.end(StreamState.FAILED, "The producer was dropped without being closed");
             }
         };
-        return new Producer(this, outbox, lookedAfter, producer -> Dropped.CLEANER.register(producer, dropped));
+        return new Producer(this, ownership, lookedAfter, producer -> Dropped.CLEANER.register(producer, dropped));
     }
 
     /** Some producer has lost its stream, and it may be one of ours. */
@@ -106,20 +91,16 @@ public final class Producers {
 
     /** The streams that this node produces. */
     public Set<String> streams() {
-        return leases.open().stream().map(outbox -> outbox.claim().stream()).collect(Collectors.toSet());
+        return leases.open().stream().map(ownership -> ownership.stream).collect(Collectors.toSet());
     }
 
     public long bytesHeld() {
-        return memory.used();
-    }
-
-    public Duration pacing() {
-        return pacer.delay();
+        return writes.producerBytes();
     }
 
     /** Has each producer give its stream up, behind the chunks that it has. */
     public void abandonAll() {
-        leases.open().forEach(outbox -> outbox.abandon("The producer's node shut down"));
+        leases.open().forEach(ownership -> ownership.abandon("The producer's node shut down"));
     }
 
     /** Takes no more producers. */
@@ -130,28 +111,7 @@ public final class Producers {
     /** Gives up on the database. The streams are left to other nodes. */
     public void stopAll() {
         leases.open()
-                .forEach(outbox -> outbox.stop(new StreamUnavailableException(
-                        outbox.claim().stream(),
-                        "this node shut down before the database took the stream's end",
-                        null)));
-    }
-
-    private final class NodeLink implements Outbox.Link {
-
-        @Override
-        public void send(Write write, boolean waiting) {
-            writes.submit(write, waiting);
-        }
-
-        @Override
-        public boolean withdraw(Write write) {
-            return writes.withdraw(write);
-        }
-
-        @Override
-        public void after(Duration pause, Runnable task) {
-            var unused = context.threads().at(Deadline.after(pause), task);
-        }
+                .forEach(ownership -> ownership.stop("this node shut down before the database took the stream's end"));
     }
 
     /** Its thread starts with the first producer, and is shared by all nodes of the process. */

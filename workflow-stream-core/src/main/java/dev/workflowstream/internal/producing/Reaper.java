@@ -3,16 +3,11 @@ package dev.workflowstream.internal.producing;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
-import dev.workflowstream.internal.storage.Shards;
-import dev.workflowstream.internal.writing.Write;
 import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -29,7 +24,7 @@ public final class Reaper {
     private final LeaseStore store;
     private final Writes writes;
     private final HandOvers handOvers;
-    private final Map<Integer, LeaseWatch> watches = new HashMap<>();
+    private final LeaseWatch watch;
     private final Duration period;
     private final Job job;
 
@@ -39,6 +34,7 @@ public final class Reaper {
         this.writes = writes;
         this.handOvers = handOvers;
         this.period = context.settings().getLeaseTime().dividedBy(LOOKS_IN_A_LEASE);
+        this.watch = new LeaseWatch(Leases.term(context.settings()), period.multipliedBy(2));
         this.job = new Job(context.threads(), "reaper", period.dividedBy(10), this::run);
         context.threads().every(period, job::request);
     }
@@ -51,18 +47,11 @@ public final class Reaper {
     }
 
     private void run() throws SQLException {
-        Shards.inEach(context.shards().all(context.database(), Leases.patience(context.settings())), this::look);
-    }
-
-    private void look(int shard) throws SQLException {
-        List<LeaseStore.Lease> leases = context.database()
-                .call(Leases.patience(context.settings()), connection -> store.list(connection, shard));
-        LeaseWatch watch = watches.computeIfAbsent(
-                shard, first -> new LeaseWatch(Leases.term(context.settings()), period.multipliedBy(2)));
-        leases.stream()
+        LeaseStore.Listing listing = store.list(Leases.patience(context.settings()));
+        listing.leases().stream()
                 .filter(lease -> lease.token() == Command.AWAITING_PRODUCER)
                 .forEach(handOvers::offer);
-        List<LeaseStore.Lease> overdue = watch.look(leases, System.nanoTime());
+        List<LeaseStore.Lease> overdue = watch.look(listing, System.nanoTime());
         if (!overdue.isEmpty()) {
             log.warn(
                     overdue.size() + " streams have lost their producer, among them '" + overdue.get(0).stream() + "'");
@@ -76,6 +65,6 @@ public final class Reaper {
                 ? "The producer's node went away, and no other took the stream over"
                 : "The producer stopped renewing its lease";
         Command command = new Command.Abandon(lease.stream(), reason, lease.token(), lease.renewal());
-        writes.submit(new Write(command, List.of(), false, Deadline.after(Leases.patience(context.settings()))), false);
+        writes.submit(command, Leases.patience(context.settings()));
     }
 }

@@ -37,7 +37,7 @@ final class Queries {
         T run(Deadline deadline, BooleanSupplier wanted) throws SQLException, InterruptedException;
     }
 
-    private static final Duration WORKER_PAUSE = Duration.ofMillis(500);
+    private static final Duration PAUSE = Duration.ofMillis(500);
 
     private final Database database;
     private final CallerTransaction transaction;
@@ -77,12 +77,7 @@ final class Queries {
 
     private <T> void enqueue(Task<T> task, Deadline deadline, CompletableFuture<T> result) {
         unfinished.add(result);
-        try {
-            workers.execute(() -> serve(task, deadline, result));
-        } catch (OutOfMemoryError noThread) {
-            unfinished.remove(result);
-            throw noThread;
-        }
+        workers.execute(() -> serve(task, deadline, result));
     }
 
     /** A query stops counting before its reader wakes, since that reader may ask {@link #isIdle} at once. */
@@ -96,8 +91,8 @@ final class Queries {
             result.complete(value);
         } catch (SQLException | InterruptedException | RuntimeException | Error e) {
             unfinished.remove(result);
-            if (e instanceof SQLException sql && SqlStates.isWorkerDown(sql)) {
-                // It waits off the threads, which the readers of other Citus workers need.
+            if (e instanceof SQLException sql && SqlStates.isTransient(sql) && !deadline.passed()) {
+                // Only a part of the database is away, so it waits off the threads, which other readers need.
                 pause(() -> enqueue(task, deadline, result));
             } else {
                 result.completeExceptionally(e);
@@ -110,7 +105,7 @@ final class Queries {
         if (closed) {
             resumeOldest();
         } else {
-            var unused = threads.at(Deadline.after(WORKER_PAUSE), this::resumeOldest);
+            var unused = threads.at(Deadline.after(PAUSE), this::resumeOldest);
         }
     }
 

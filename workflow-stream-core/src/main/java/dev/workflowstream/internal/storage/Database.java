@@ -71,7 +71,7 @@ public final class Database {
      * @param distributed whether work gets the driver's own connection. A pool takes the error for a Citus worker that
      *     is down for the end of the connection, and would fail the statements for the other workers.
      */
-    public Database(Pools pools, Threads threads, boolean distributed) {
+    Database(Pools pools, Threads threads, boolean distributed) {
         this.pools = pools;
         this.distributed = distributed;
         this.aborts = threads.jobs();
@@ -242,7 +242,7 @@ public final class Database {
 
     private Loan connect(DataSource source, Deadline deadline) throws SQLException {
         return await(deadline, () -> {
-            Connection connection = source.getConnection();
+            Connection connection = SqlStates.logIn(source);
             try {
                 boolean direct = distributed && connection.isWrapperFor(BaseConnection.class);
                 return new Loan(

@@ -19,8 +19,8 @@ public final class EventStore implements EndedEvents {
     private final Sql sql;
     private final Context context;
 
-    public EventStore(Context context, Sql sql) {
-        this.sql = sql;
+    public EventStore(Context context) {
+        this.sql = context.sql();
         this.context = context;
     }
 
@@ -39,12 +39,12 @@ public final class EventStore implements EndedEvents {
     /** The events of a worker that is down come again later. */
     @Override
     public List<Taken> exchange(List<Report> reports, Map<String, Integer> wanted) throws SQLException {
-        List<Integer> shards = shards();
+        List<Shard> shards = shards();
         List<Taken> taken = new ArrayList<>();
         Map<String, Integer> room = new HashMap<>(wanted);
         Shards.inReachable(shards, shard -> {
             List<Report> own = reports.stream()
-                    .filter(report -> Shards.of(shards, report.streamId()) == shard)
+                    .filter(report -> Shards.of(shards, report.streamId()).equals(shard))
                     .toList();
             if (!own.isEmpty() || !room.isEmpty()) {
                 for (Taken each : exchange(shard, own, room)) {
@@ -56,12 +56,12 @@ public final class EventStore implements EndedEvents {
         return taken;
     }
 
-    private List<Integer> shards() throws SQLException {
-        return context.shards()
+    private List<Shard> shards() throws SQLException {
+        return sql.shards()
                 .all(context.database(), context.settings().getDeadlines().getPage());
     }
 
-    private List<Taken> exchange(int shard, List<Report> reports, Map<String, Integer> wanted) throws SQLException {
+    private List<Taken> exchange(Shard shard, List<Report> reports, Map<String, Integer> wanted) throws SQLException {
         return call(connection -> Sql.query(
                 connection,
                 sql.of("select * from {schema}.exchange_events(?, ?::text[], ?, ?::text[], ?::text[], ?, ?::interval)"),

@@ -1,22 +1,31 @@
 package dev.workflowstream.internal.storage;
 
-import java.sql.Connection;
+import static java.util.Objects.requireNonNull;
+
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.RowMapper;
 
-/** The statements behind leases. None of them waits for a lock. */
+/** The statements behind leases. None of them waits for a lock, and each leaves out a Citus worker that is away. */
 public final class LeaseStore {
-
     /**
      * What the database says of a node's producers.
      *
-     * @param era changes whenever the database may have lost commits
+     * @param renewed the tokens whose renewal it has answered
      * @param lost the tokens that it does not have on an open stream
+     * @param inNewEra whether it may have lost commits to a stream since the last call; null if that is so for none
      */
-    public record Standing(long era, List<Long> lost) {}
+    public record Standing(
+            List<Long> renewed, List<Long> lost, @Nullable Predicate<String> inNewEra) {}
 
     /**
      * An open stream that has a producer, or is waiting for one.
@@ -31,32 +40,87 @@ public final class LeaseStore {
             long renewal,
             @Nullable Duration term) {}
 
+    /** Every node's leases, except those of the stream ids that are {@code outOfReach}. */
+    public record Listing(List<Lease> leases, LongPredicate outOfReach) {}
+
+    private record Kept(long era, List<Long> lost) {}
+
+    private final Database database;
+    private final Shards shards;
     private final String keep;
     private final String list;
+    private final Map<Shard, Long> eras = new HashMap<>();
 
-    public LeaseStore(Sql sql) {
-        keep = sql.of("select * from {schema}.keep_leases(?, ?, ?, ?)");
-        list = sql.of("select * from {schema}.list_leases(?)");
+    public LeaseStore(Context context) {
+        database = context.database();
+        shards = context.sql().shards();
+        keep = context.sql().of("select * from {schema}.keep_leases(?, ?, ?, ?)");
+        list = context.sql().of("select * from {schema}.list_leases(?)");
     }
 
-    /** Checks them all, and renews the first {@code renewed} of them. */
-    public Standing keep(Connection connection, int shard, long[] ids, long[] tokens, int renewed) throws SQLException {
-        RowMapper<Standing> mapper = (row, n) ->
-                new Standing(row.getLong(1), List.of((Long[]) row.getArray(2).getArray()));
-        return Sql.query(connection, keep, mapper, shard, ids, tokens, renewed).get(0);
+    /** Renews some leases and checks others too. Each statement has this limit. One thread at a time may call. */
+    public Standing keep(List<Command.Claim> renewing, List<Command.Claim> others, Duration limit) throws SQLException {
+        List<Shard> all = shards.all(database, limit);
+        Map<Shard, List<Command.Claim>> toRenew = Shards.split(all, renewing, Command::stream);
+        Map<Shard, List<Command.Claim>> toCheck = Shards.split(all, others, Command::stream);
+        List<Long> renewed = new ArrayList<>();
+        List<Long> lost = new ArrayList<>();
+        Map<Shard, Long> newEras = new HashMap<>();
+        Shards.inReachable(all, shard -> {
+            List<Command.Claim> own = toRenew.getOrDefault(shard, List.of());
+            Kept kept = keep(shard, own, toCheck.getOrDefault(shard, List.of()), limit);
+            own.forEach(claim -> renewed.add(claim.token()));
+            lost.addAll(kept.lost);
+            if (!Long.valueOf(kept.era).equals(eras.get(shard))) {
+                newEras.put(shard, kept.era);
+            }
+        });
+        eras.putAll(newEras);
+        return new Standing(
+                renewed, lost, newEras.isEmpty() ? null : name -> newEras.containsKey(Shards.of(all, name)));
     }
 
-    /** Every node's leases in a shard. It fails on a database that could not take a renewal. */
-    public List<Lease> list(Connection connection, int shard) throws SQLException {
-        return Sql.query(
-                connection,
-                list,
-                (row, n) -> new Lease(
-                        row.getLong(1),
-                        row.getString(2),
-                        row.getLong(3),
-                        row.getLong(4),
-                        row.getObject(5) == null ? null : Duration.ofMillis(row.getLong(5))),
-                shard);
+    private Kept keep(Shard shard, List<Command.Claim> renewing, List<Command.Claim> others, Duration limit)
+            throws SQLException {
+        List<Command.Claim> claims =
+                Stream.concat(renewing.stream(), others.stream()).toList();
+        return database.call(
+                        limit,
+                        connection -> Sql.query(
+                                connection,
+                                keep,
+                                (row, n) -> new Kept(row.getLong(1), List.of((Long[])
+                                        row.getArray(2).getArray())),
+                                shard,
+                                claims.stream()
+                                        .mapToLong(claim ->
+                                                requireNonNull(claim.only()).streamId())
+                                        .toArray(),
+                                claims.stream().mapToLong(Command.Claim::token).toArray(),
+                                renewing.size()))
+                .get(0);
+    }
+
+    /** It fails on a database that could not take a renewal. */
+    public Listing list(Duration limit) throws SQLException {
+        List<Shard> all = shards.all(database, limit);
+        List<Lease> leases = new ArrayList<>();
+        Set<Shard> answered = new HashSet<>();
+        Shards.inReachable(all, shard -> {
+            leases.addAll(database.call(
+                    limit,
+                    connection -> Sql.query(
+                            connection,
+                            list,
+                            (row, n) -> new Lease(
+                                    row.getLong(1),
+                                    row.getString(2),
+                                    row.getLong(3),
+                                    row.getLong(4),
+                                    row.getObject(5) == null ? null : Duration.ofMillis(row.getLong(5))),
+                            shard)));
+            answered.add(shard);
+        });
+        return new Listing(leases, id -> !answered.contains(Shards.of(all, id)));
     }
 }

@@ -13,6 +13,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -97,10 +99,42 @@ public final class ReadStore {
                 rows -> rows.next() ? Optional.of(PageRows.toPage(range, rows)) : Optional.empty());
     }
 
-    /** One statement for any number of streams of one shard, which brings little more than {@code maxBytes}. */
-    public TailChanges tails(Connection connection, List<TailQuery> queries, long maxBytes) throws SQLException {
+    /**
+     * Asks about any number of streams, in statements that each bring little more than {@code maxBytes}. The streams
+     * that cannot be reached while the others can go to {@code unanswered}.
+     */
+    public <T> void tails(
+            Connection connection,
+            List<T> streams,
+            Function<T, TailQuery> query,
+            long maxBytes,
+            BiConsumer<List<T>, TailChanges> answered,
+            BiConsumer<List<T>, SQLException> unanswered)
+            throws SQLException {
+        for (var part : Shards.split(shards.all(connection), streams, each -> query.apply(each).stream())
+                .entrySet()) {
+            List<T> asked = part.getValue();
+            try {
+                answered.accept(
+                        asked,
+                        tails(
+                                connection,
+                                part.getKey(),
+                                asked.stream().map(query).toList(),
+                                maxBytes));
+            } catch (SQLException e) {
+                if (!SqlStates.isWorkerDown(e)) {
+                    throw e;
+                }
+                unanswered.accept(asked, e);
+            }
+        }
+    }
+
+    private TailChanges tails(Connection connection, Shard shard, List<TailQuery> queries, long maxBytes)
+            throws SQLException {
         Object[] parameters = {
-            shards.of(connection, queries.get(0).stream()),
+            shard,
             queries.stream().map(TailQuery::stream).toArray(String[]::new),
             queries.stream().mapToLong(TailQuery::id).toArray(),
             queries.stream().mapToLong(TailQuery::era).toArray(),
@@ -149,7 +183,7 @@ public final class ReadStore {
             throws SQLException {
         RowMapper<StreamInfo> mapper = (row, n) -> Head.parse(row.getString(1)).info();
         List<StreamInfo> found = new ArrayList<>();
-        for (int shard : run == null ? shards.all(connection) : List.of(shards.of(connection, run))) {
+        for (Shard shard : run == null ? shards.all(connection) : List.of(shards.of(connection, run))) {
             found.addAll(Sql.query(connection, list, mapper, shard, run, beforeId, limit));
         }
         return found.stream()

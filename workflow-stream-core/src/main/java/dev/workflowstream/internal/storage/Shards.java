@@ -1,6 +1,7 @@
 package dev.workflowstream.internal.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.internal.support.Names;
 import java.sql.Connection;
@@ -13,7 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -21,51 +24,53 @@ import org.jspecify.annotations.Nullable;
  * Which shard holds what. A run lies whole in one shard, and each statement is for one shard. Plain PostgreSQL has only
  * shard 0. The schema says which there are, and is asked once. Any thread may call.
  */
-public final class Shards {
+final class Shards {
 
     /** Work in one shard. */
     @FunctionalInterface
-    public interface Work {
-        void in(int shard) throws SQLException;
+    interface Work {
+        void in(Shard shard) throws SQLException;
     }
 
     private final String query;
-    private volatile @Nullable List<Integer> known;
+    private final AtomicReference<@Nullable List<Shard>> known = new AtomicReference<>();
 
     Shards(String query) {
         this.query = query;
     }
 
-    public List<Integer> all(Connection connection) throws SQLException {
-        List<Integer> shards = known;
+    List<Shard> all(Connection connection) throws SQLException {
+        List<Shard> shards = known.get();
         if (shards == null) {
             shards = Sql.query(
                             connection,
                             query,
-                            (row, n) -> List.of((Integer[]) row.getArray(1).getArray()))
+                            (row, n) -> Stream.of((Integer[]) row.getArray(1).getArray())
+                                    .map(Shard::new)
+                                    .toList())
                     .get(0);
-            known = shards;
+            known.compareAndSet(null, shards);
         }
-        return shards;
+        return requireNonNull(known.get());
     }
 
     /** Borrows a connection only if the schema has not been asked yet. */
-    public List<Integer> all(Database database, Duration limit) throws SQLException {
-        List<Integer> shards = known;
+    List<Shard> all(Database database, Duration limit) throws SQLException {
+        List<Shard> shards = known.get();
         return shards != null ? shards : database.call(limit, this::all);
     }
 
     boolean areDistributed(Connection connection) throws SQLException {
-        return all(connection).get(0) != 0;
+        return all(connection).get(0).isOnWorker();
     }
 
     /** The shard of a stream or a run. */
-    public int of(Connection connection, String name) throws SQLException {
+    Shard of(Connection connection, String name) throws SQLException {
         return of(all(connection), name);
     }
 
     /** Stored streams depend on this hash, so it can never change. */
-    public static int of(List<Integer> shards, String name) {
+    static Shard of(List<Shard> shards, String name) {
         if (shards.size() == 1) {
             return shards.get(0);
         }
@@ -75,20 +80,20 @@ public final class Shards {
     }
 
     /** The shard that gave out an id. */
-    public int of(Connection connection, long streamId) throws SQLException {
+    Shard of(Connection connection, long streamId) throws SQLException {
         return of(all(connection), streamId);
     }
 
-    public static int of(List<Integer> shards, long streamId) {
+    static Shard of(List<Shard> shards, long streamId) {
         return shards.get(Math.floorMod(streamId, shards.size()));
     }
 
     /** Groups items by the shard of their stream or run, and keeps their order. */
-    public static <T> Map<Integer, List<T>> split(List<Integer> shards, List<T> items, Function<T, String> name) {
+    static <T> Map<Shard, List<T>> split(List<Shard> shards, List<T> items, Function<T, String> name) {
         if (shards.size() == 1) {
             return Map.of(shards.get(0), items);
         }
-        Map<Integer, List<T>> parts = new LinkedHashMap<>();
+        Map<Shard, List<T>> parts = new LinkedHashMap<>();
         for (T item : items) {
             parts.computeIfAbsent(of(shards, name.apply(item)), shard -> new ArrayList<>())
                     .add(item);
@@ -100,9 +105,9 @@ public final class Shards {
      * Runs work in each shard. One that fails does not cost the others their turn: the first error is thrown at the
      * end.
      */
-    public static void inEach(Collection<Integer> shards, Work work) throws SQLException {
+    static void inEach(Collection<Shard> shards, Work work) throws SQLException {
         SQLException first = null;
-        for (int shard : fromAny(shards)) {
+        for (Shard shard : fromAny(shards)) {
             try {
                 work.in(shard);
             } catch (SQLException e) {
@@ -114,9 +119,9 @@ public final class Shards {
         }
     }
 
-    /** Runs work in each shard whose worker is up, for a caller that will come again. */
-    public static void inReachable(Collection<Integer> shards, Work work) throws SQLException {
-        for (int shard : fromAny(shards)) {
+    /** Runs work in each shard whose worker is there, for a caller that will come again. */
+    static void inReachable(Collection<Shard> shards, Work work) throws SQLException {
+        for (Shard shard : fromAny(shards)) {
             try {
                 work.in(shard);
             } catch (SQLException e) {
@@ -128,8 +133,8 @@ public final class Shards {
     }
 
     /** No shard is always first, so none can starve the others. */
-    private static List<Integer> fromAny(Collection<Integer> shards) {
-        List<Integer> order = new ArrayList<>(shards);
+    private static List<Shard> fromAny(Collection<Shard> shards) {
+        List<Shard> order = new ArrayList<>(shards);
         Collections.rotate(order, ThreadLocalRandom.current().nextInt());
         return order;
     }

@@ -29,7 +29,7 @@ public final class Sql {
         this.shards = new Shards(of("select {schema}.shards()"));
     }
 
-    public Shards shards() {
+    Shards shards() {
         return shards;
     }
 
@@ -52,26 +52,52 @@ public final class Sql {
     public static <T> List<T> query(
             Connection connection, String sql, RowMapper<T> mapper, @Nullable Object... parameters)
             throws SQLException {
-        return query(connection, sql, parameters, rows -> {
+        return query(connection, sql, parameters, each(mapper));
+    }
+
+    static <T> Rows<List<T>> each(RowMapper<T> mapper) {
+        return rows -> {
             List<T> result = new ArrayList<>();
             while (rows.next()) {
                 result.add(mapper.mapRow(rows, result.size()));
             }
             return result;
-        });
+        };
     }
 
     /** Runs a statement whose result does not matter. */
     public static boolean execute(Connection connection, String sql, @Nullable Object... parameters)
             throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            bind(statement, parameters);
-            return statement.execute();
-        }
+        return inShard(connection, false, parameters, same -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                bind(statement, parameters);
+                return statement.execute();
+            }
+        });
     }
 
-    static <T extends @Nullable Object> T query(
-            Connection connection, String sql, @Nullable Object[] parameters, Rows<T> reader) throws SQLException {
+    static <T> T query(Connection connection, String sql, @Nullable Object[] parameters, Rows<T> reader)
+            throws SQLException {
+        return inShard(connection, false, parameters, same -> send(connection, sql, parameters, reader));
+    }
+
+    /** The same for a statement that writes streams. */
+    static <T> T write(Connection connection, String sql, @Nullable Object[] parameters, Rows<T> reader)
+            throws SQLException {
+        return inShard(connection, true, parameters, same -> send(connection, sql, parameters, reader));
+    }
+
+    /** A statement whose first parameter is a {@link Shard} is for that shard. */
+    private static <T> T inShard(
+            Connection connection, boolean write, @Nullable Object[] parameters, Database.Work<T> statement)
+            throws SQLException {
+        return parameters.length > 0 && parameters[0] instanceof Shard shard
+                ? shard.run(connection, write, statement)
+                : statement.on(connection);
+    }
+
+    private static <T> T send(Connection connection, String sql, @Nullable Object[] parameters, Rows<T> reader)
+            throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
             // The driver moves bytea as hex text until it has named a statement, on the fifth run. Naming it now
@@ -103,13 +129,13 @@ public final class Sql {
                 // Not as text: Citus cannot pass a cast from text to interval on to a worker.
                 statement.setObject(i + 1, interval(duration), Types.OTHER);
             } else {
-                statement.setObject(i + 1, parameters[i]);
+                statement.setObject(i + 1, parameters[i] instanceof Shard shard ? shard.number : parameters[i]);
             }
         }
     }
 
     @FunctionalInterface
-    interface Rows<T extends @Nullable Object> {
+    interface Rows<T> {
         T read(ResultSet rows) throws SQLException;
     }
 }

@@ -2,18 +2,20 @@ package dev.workflowstream.internal.storage;
 
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
 /**
  * What a database error says about trying again. An error is judged with its causes, its next exceptions and those that
  * it suppressed: the driver reports a pooler's last words first, and the lost connection only behind them.
+ * The severity is never read, since the driver gives it only in the language of {@code lc_messages}.
  */
 public final class SqlStates {
 
@@ -26,7 +28,7 @@ public final class SqlStates {
         // 53200 is also the driver's own lack of memory. Poolers report their troubles as 58000 or XX000.
         return error.getSQLState() == null
                 || hasState(error, "08", "57P", "40003", "53200", "58000", "XX000")
-                || chain(error).anyMatch(each -> each instanceof IOException || endsSession(each));
+                || chain(error).anyMatch(IOException.class::isInstance);
     }
 
     /** The transaction lost a race and was rolled back. */
@@ -45,12 +47,23 @@ public final class SqlStates {
     /**
      * A Citus coordinator could not use one of its workers. The connection is still good, and so are the other shards.
      */
-    public static boolean isWorkerDown(SQLException error) {
-        ServerErrorMessage said = error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
-        return said != null
-                && "ERROR".equals(said.getSeverity())
-                && startsWithAny(error, "08000", "08006", "57P")
-                && chain(error).count() == 1;
+    static boolean isWorkerDown(SQLException error) {
+        return error instanceof Shard.Away
+                || (isFromServer(error)
+                        && startsWithAny(error, "08000", "08006", "57P")
+                        && chain(error).count() == 1);
+    }
+
+    /** Gets a connection. A login that the server refuses may succeed later, unless its role or database is wrong. */
+    static Connection logIn(DataSource source) throws SQLException {
+        try {
+            return source.getConnection();
+        } catch (SQLException e) {
+            if (chain(e).anyMatch(SqlStates::isFromServer) && !hasState(e, "28", "3D")) {
+                throw new SQLException(e.getMessage(), "08004", e);
+            }
+            throw e;
+        }
     }
 
     /** The server takes no writes on this connection, as when it was demoted. */
@@ -63,12 +76,8 @@ public final class SqlStates {
         return chain(error).anyMatch(SocketTimeoutException.class::isInstance);
     }
 
-    /** A login that is refused for its role or its database is fatal too, but comes before any statement. */
-    private static boolean endsSession(Throwable error) {
-        ServerErrorMessage said = error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
-        return said != null
-                && ("FATAL".equals(said.getSeverity()) || "PANIC".equals(said.getSeverity()))
-                && !startsWithAny(error, "28", "3D");
+    private static boolean isFromServer(Throwable error) {
+        return error instanceof PSQLException driver && driver.getServerErrorMessage() != null;
     }
 
     private static boolean hasState(SQLException error, String... prefixes) {

@@ -7,6 +7,9 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -23,50 +26,61 @@ public final class UpkeepStore {
     /** A segment that replaces those with the same chunks. */
     public record Merged(long firstIndex, Segment segment) {}
 
+    private static final int STAMPED_STREAMS = 2000;
+
     /** How far a retention has been applied, and to how many streams in that step. */
-    public record Stamped(long lastId, long streams) {}
+    private record Stamped(long lastId, long streams) {}
 
     private final Sql sql;
+    private final Database database;
 
-    public UpkeepStore(Sql sql) {
-        this.sql = sql;
+    public UpkeepStore(Context context) {
+        sql = context.sql();
+        database = context.database();
     }
 
-    /** Stamps a retention on the ended ones among the streams after an id. Empty if there are no more streams. */
-    public Optional<Stamped> applyRetention(
-            Connection connection, int shard, Duration retention, long afterId, int maxStreams) throws SQLException {
-        return Sql.query(
-                        connection,
-                        sql.of("select * from {schema}.apply_retention(?, ?::interval, ?, ?)"),
-                        (row, n) -> new Stamped(row.getLong(1), row.getLong(2)),
-                        shard,
-                        retention,
-                        afterId,
-                        maxStreams)
-                .stream()
-                .filter(stamped -> stamped.lastId() != 0)
-                .findFirst();
+    /** Stamps a retention on every ended stream, in statements that each have this limit and report their count. */
+    public void applyRetention(Duration retention, Duration limit, LongConsumer stamped) throws SQLException {
+        for (Shard shard : sql.shards().all(database, limit)) {
+            long afterId = 0;
+            do {
+                Stamped step = stamp(shard, retention, afterId, limit);
+                stamped.accept(step.streams);
+                afterId = step.lastId;
+            } while (afterId != 0);
+        }
     }
 
-    /** One bounded batch. Returns whether there was anything to do. */
-    public boolean purge(Connection connection, int shard, int maxStreams, long maxBytes) throws SQLException {
-        return Sql.query(
-                        connection,
-                        sql.of("select {schema}.purge(?, ?, ?)"),
-                        (row, n) -> row.getBoolean(1),
-                        shard,
-                        maxStreams,
-                        maxBytes)
+    private Stamped stamp(Shard shard, Duration retention, long afterId, Duration limit) throws SQLException {
+        return database.call(
+                        limit,
+                        connection -> Sql.query(
+                                connection,
+                                sql.of("select * from {schema}.apply_retention(?, ?::interval, ?, ?)"),
+                                (row, n) -> new Stamped(row.getLong(1), row.getLong(2)),
+                                shard,
+                                retention,
+                                afterId,
+                                STAMPED_STREAMS))
                 .get(0);
     }
 
-    /** Drops some events of the groups whose subscriptions have lapsed. Returns whether there were any. */
-    public boolean purgeEvents(Connection connection, int shard) throws SQLException {
-        return Sql.query(
-                        connection,
-                        sql.of("select {schema}.purge_events(?, 1000)"),
-                        (row, n) -> row.getBoolean(1),
-                        shard)
+    /** One bounded batch of streams, or else of lapsed groups' events. Returns whether there was anything to do. */
+    public boolean purge(int maxStreams, long maxBytes, Duration limit) throws SQLException {
+        AtomicBoolean worked = new AtomicBoolean();
+        Shards.inReachable(sql.shards().all(database, limit), shard -> {
+            if (database.call(
+                    limit,
+                    connection -> holds(connection, "purge(?, ?, ?)", shard, maxStreams, maxBytes)
+                            || holds(connection, "purge_events(?, 1000)", shard))) {
+                worked.set(true);
+            }
+        });
+        return worked.get();
+    }
+
+    private boolean holds(Connection connection, String call, Object... parameters) throws SQLException {
+        return Sql.query(connection, sql.of("select {schema}." + call), (row, n) -> row.getBoolean(1), parameters)
                 .get(0);
     }
 
@@ -90,13 +104,14 @@ public final class UpkeepStore {
     }
 
     public long compactionBacklog(Connection connection, Duration delay) throws SQLException {
-        return Sql.query(
-                        connection,
-                        sql.of(
-                                "select count(*) from {schema}.stream where compact_at <= statement_timestamp() - ?::interval"),
-                        (row, n) -> row.getLong(1),
-                        delay)
-                .get(0);
+        String count =
+                "select count(*) from {schema}.stream where shard = ? and compact_at <= statement_timestamp() - ?::interval";
+        AtomicLong due = new AtomicLong();
+        Shards.inReachable(
+                sql.shards().all(connection),
+                shard -> due.addAndGet(Sql.query(connection, sql.of(count), (row, n) -> row.getLong(1), shard, delay)
+                        .get(0)));
+        return due.get();
     }
 
     public List<Loose> loose(Connection connection, Claim claim, int small, int maxSegments, int maxBytes)

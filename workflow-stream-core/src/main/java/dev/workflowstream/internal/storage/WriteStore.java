@@ -41,7 +41,6 @@ public final class WriteStore {
     private final String append;
     private final String run;
     private final String twoPhase;
-    private final String probe;
     private final @Nullable Duration retention;
 
     /** Streams that it ends are stamped with the retention, if there is one. */
@@ -50,7 +49,6 @@ public final class WriteStore {
         this.reads = new ReadStore(sql);
         this.retention = retention;
         append = sql.of("select {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-        probe = sql.of("select {schema}.was_lost(?, 0)");
         twoPhase = sql.of("delete from {schema}.stream_two_phase");
         run = sql.of("select * from {schema}.run_commands(?, ?::text::jsonb, ?, ?, ?::interval)");
     }
@@ -91,7 +89,7 @@ public final class WriteStore {
             payload.add(segments),
             payload
         };
-        return Sql.<@Nullable Outcome[]>query(connection, append, parameters, rows -> {
+        return Sql.<@Nullable Outcome[]>write(connection, append, parameters, rows -> {
             @Nullable Outcome[] outcomes = new Outcome[n];
             Array stored = rows.next() ? rows.getArray(1) : null;
             for (Object entry : stored == null ? new Object[0] : (Object[]) stored.getArray()) {
@@ -120,16 +118,24 @@ public final class WriteStore {
             }
             commands.add(command);
         }
-        return Sql.query(
-                        connection,
-                        run,
-                        (row, n) -> toOutcome(row),
-                        shards.of(connection, entries.get(0).command().stream()),
-                        commands.toString(),
-                        payload,
-                        waitMillis,
-                        retention)
+        @Nullable
+        Object[] parameters = {
+            shards.of(connection, entries.get(0).command().stream()),
+            commands.toString(),
+            payload,
+            waitMillis,
+            retention
+        };
+        Outcome[] outcomes = Sql.write(connection, run, parameters, Sql.each((row, n) -> toOutcome(row)))
                 .toArray(Outcome[]::new);
+        try {
+            for (int i = 0; i < outcomes.length; i++) {
+                outcomes[i] = recognise(connection, entries.get(i), outcomes[i]);
+            }
+            return outcomes;
+        } catch (SQLException e) {
+            throw new SQLException("A repeated write could not be compared with what is stored: " + e, "08007", e);
+        }
     }
 
     /**
@@ -140,11 +146,6 @@ public final class WriteStore {
         if (shards.areDistributed(connection)) {
             Sql.execute(connection, twoPhase);
         }
-    }
-
-    /** Fails unless the shard's server answers. */
-    public boolean probe(Connection connection, int shard) throws SQLException {
-        return Sql.execute(connection, probe, shard);
     }
 
     private static Outcome toOutcome(ResultSet row) throws SQLException {
@@ -164,7 +165,7 @@ public final class WriteStore {
     }
 
     /** Turns a conflict over an index into a repeat, if the stream has these very chunks there. */
-    public Outcome recognise(Connection connection, Entry entry, Outcome outcome) throws SQLException {
+    private Outcome recognise(Connection connection, Entry entry, Outcome outcome) throws SQLException {
         if (outcome.conflict() != Conflict.INDEX
                 || !(entry.command() instanceof Command.Append command)
                 || entry.segments().isEmpty()) {

@@ -2,8 +2,13 @@ package dev.workflowstream.internal.support;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Blocking on a future, with its own exception and not a wrapper. */
@@ -11,6 +16,8 @@ public final class Futures {
 
     /** One error may be thrown to any number of threads, or again and again to one. */
     private static final int MOST_TRACES = 8;
+
+    public static final Duration FOR_EVER = Duration.ofDays(36_500);
 
     private Futures() {}
 
@@ -23,6 +30,23 @@ public final class Futures {
             Thread.currentThread().interrupt();
             throw error;
         } catch (ExecutionException e) {
+            throw rethrown(requireNonNull(e.getCause()));
+        }
+    }
+
+    /** Waits for a future. After the limit or an interrupt, {@code settle} must have it completed, or throw. */
+    public static <T> T await(CompletableFuture<T> future, Duration limit, Runnable settle) {
+        try {
+            try {
+                return future.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                settle.run();
+            } catch (TimeoutException e) {
+                settle.run();
+            }
+            return future.join();
+        } catch (ExecutionException | CompletionException e) {
             throw rethrown(requireNonNull(e.getCause()));
         }
     }

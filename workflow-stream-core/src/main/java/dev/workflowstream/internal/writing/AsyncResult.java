@@ -10,7 +10,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,28 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class AsyncResult<T> extends CompletableFuture<T> {
 
-    /**
-     * What a node does around its async writes.
-     *
-     * @param beforeWaiting runs on a thread that is about to block for a write
-     * @param thrown gets the stream's name and the thread that made the write
-     */
-    record Hooks(Executor callbacks, Consumer<Write> beforeWaiting, ObjLongConsumer<String> thrown) {}
-
     /** What the stages of one write share. A caller may keep them, so it lets go of the write and its chunks. */
     private static final class Origin {
-
-        final Hooks hooks;
-        final String stream;
-        final long caller;
+        final Executor callbacks;
+        final Consumer<Write> beforeWaiting;
         volatile @Nullable Write pending;
+        volatile Holes.@Nullable Hole hole;
         boolean hasStages;
 
-        Origin(Hooks hooks, String stream, long caller, @Nullable Write write) {
-            this.hooks = hooks;
-            this.stream = stream;
-            this.caller = caller;
+        Origin(Write write, Executor callbacks, Consumer<Write> beforeWaiting) {
             this.pending = write;
+            this.callbacks = callbacks;
+            this.beforeWaiting = beforeWaiting;
         }
     }
 
@@ -50,24 +39,17 @@ final class AsyncResult<T> extends CompletableFuture<T> {
         this.origin = origin;
     }
 
-    static <T> CompletableFuture<T> of(Write write, Function<Outcome, T> view, Hooks hooks) {
-        return of(write.outcome, view, new Origin(hooks, write.stream(), write.caller, write));
-    }
-
-    /** For a write whose owner deals with its failure. */
+    /** {@code beforeWaiting} runs on a thread that is about to block for the write. */
     static <T> CompletableFuture<T> of(
-            CompletableFuture<Outcome> source, Function<Outcome, T> view, Executor callbacks) {
-        return of(source, view, new Origin(new Hooks(callbacks, write -> {}, (stream, caller) -> {}), "", 0, null));
-    }
-
-    private static <T> CompletableFuture<T> of(
-            CompletableFuture<Outcome> source, Function<Outcome, T> view, Origin origin) {
-        AsyncResult<T> result = new AsyncResult<>(origin);
-        var unused = source.whenComplete((outcome, error) -> result.settle(
-                error == null
-                        ? () -> result.complete(view.apply(outcome))
-                        : () -> result.completeExceptionally(
-                                error instanceof CompletionException ? error.getCause() : error)));
+            Write write, Function<Outcome, T> view, Executor callbacks, Consumer<Write> beforeWaiting) {
+        AsyncResult<T> result = new AsyncResult<>(new Origin(write, callbacks, beforeWaiting));
+        var unused = write.outcome.whenComplete((outcome, error) -> {
+            result.origin.hole = write.hole;
+            result.settle(
+                    error == null
+                            ? () -> result.complete(view.apply(outcome))
+                            : () -> result.completeExceptionally(error));
+        });
         return result;
     }
 
@@ -79,7 +61,7 @@ final class AsyncResult<T> extends CompletableFuture<T> {
                 return;
             }
         }
-        origin.hooks.callbacks().execute(completion);
+        origin.callbacks.execute(completion);
     }
 
     @Override
@@ -123,13 +105,14 @@ final class AsyncResult<T> extends CompletableFuture<T> {
     private void beforeWaiting() {
         Write write = origin.pending;
         if (write != null) {
-            origin.hooks.beforeWaiting().accept(write);
+            origin.beforeWaiting.accept(write);
         }
     }
 
     private <E extends Exception> E thrown(E error) {
-        if (error.getCause() instanceof StreamException) {
-            origin.hooks.thrown().accept(origin.stream, origin.caller);
+        Holes.Hole hole = origin.hole;
+        if (hole != null && error.getCause() instanceof StreamException) {
+            hole.seen();
         }
         return error;
     }

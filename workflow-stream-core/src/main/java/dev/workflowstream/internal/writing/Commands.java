@@ -80,8 +80,14 @@ public final class Commands {
         return new Command.Trim(stream, beforeIndex);
     }
 
+    /** An error as a stream's reason for failing. */
+    public static String reason(Throwable error) {
+        String message = error.getMessage();
+        return requireNonNull(storable(error.getClass().getSimpleName() + (message == null ? "" : ": " + message)));
+    }
+
     /** A stream must be able to fail whatever the reason says, and PostgreSQL's text cannot hold everything. */
-    public static @Nullable String storable(@Nullable String reason) {
+    private static @Nullable String storable(@Nullable String reason) {
         return reason == null
                 ? null
                 : reason.substring(0, Math.min(reason.length(), MAX_REASON)).replaceAll("[\\x00\\p{Cs}]", "\uFFFD");

@@ -1,206 +1,246 @@
 package dev.workflowstream.internal.writing;
 
+import dev.workflowstream.StreamException;
+import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Context;
-import dev.workflowstream.internal.writing.WriteQueue.Turn;
+import dev.workflowstream.internal.storage.Database;
+import dev.workflowstream.internal.storage.Dispatcher;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.SqlStates;
+import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
-import dev.workflowstream.spi.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when, on which thread and on which connection the queue's writes are committed. A group is whatever gathered
- * during the last one, and a lone write never waits for company. One thread at a time commits, and a second while more
- * is waiting than a group can take. A group never waits for a lock; a lane that finds its stream locked rests and tries
- * again. Any thread may call.
+ * The one loop that commits: it takes the lanes that are due, sends their turns together, and answers each lane
+ * whatever goes wrong. A group is whatever came due during the last one, and it never waits for a stream's lock.
+ * While more is due than a group takes, the loop runs on a second thread too: a backend has one core, and is idle
+ * while its answer is handled.
  */
 final class Committer {
-
     private static final Duration CONNECT = Duration.ofSeconds(3);
-    private static final Duration RECONNECT = Duration.ofMillis(100);
-
-    /** How long a connection is kept for further writes before it goes back to its pool. */
-    private static final Duration HOLD = Duration.ofMillis(10);
-
+    private static final Duration SWEEP = Duration.ofMillis(100);
+    private static final long MAX_GROUP_BYTES = 4 << 20;
     private static final int MISSES_BEFORE_WAITING = 4;
     private static final int LOCK_WAIT_MILLIS = 50;
 
-    private final Context context;
-    private final WriteQueue queue;
-    private final GroupSender sender;
-    private final Gathering gathering;
-    private final Outage outage;
-    private final Job job;
-    private final Job helper;
-    private final Executor lockWaiter;
-    private final AtomicBoolean lockWaiterBusy = new AtomicBoolean();
-    private final ReentrantLock committing = new ReentrantLock();
-
-    /** Guarded by {@link #committing}. */
-    private @Nullable Connection held;
-
-    private volatile @Nullable Thread holder;
-    private volatile @Nullable Thread batching;
-
-    Committer(Context context, WriteQueue queue, GroupSender sender, Gathering gathering, Outage outage) {
-        this.context = context;
-        this.queue = queue;
-        this.sender = sender;
-        this.gathering = gathering;
-        this.outage = outage;
-        this.job = new Job(context.threads(), "commit", Duration.ZERO, this::run);
-        this.helper = new Job(context.threads(), "commit-helper", Duration.ZERO, this::help);
-        this.lockWaiter = context.threads().jobs();
-        context.threads().every(Threads.SWEEP, queue::expire);
+    @FunctionalInterface
+    private interface Statement {
+        @Nullable
+        Outcome[] run(List<WriteStore.Entry> entries) throws SQLException;
     }
 
-    /** Has the queue's ready writes committed. */
-    void wake() {
-        if (batching == Thread.currentThread()) {
-            return;
-        }
-        Thread thread = holder;
-        if (thread == null) {
+    final Lanes lanes;
+    private final Context context;
+    private final WriteStore store;
+    private final Kinds kinds;
+    private final Consumer<Commit> commits;
+    private final Dispatcher dispatcher;
+    private final Job job;
+    private final Job second;
+    private final Semaphore lockWaiter = new Semaphore(1);
+
+    Committer(Context context, WriteStore store, Kinds kinds, Consumer<Commit> commits) {
+        this.context = context;
+        this.store = store;
+        this.kinds = kinds;
+        this.commits = commits;
+        dispatcher = new Dispatcher(context);
+        job = new Job(context.threads(), "commit", Duration.ZERO, this::run);
+        second = new Job(context.threads(), "second commit", Duration.ZERO, this::run);
+        lanes = new Lanes(context.settings(), context.measurements(), System::nanoTime, this::wakeAt);
+        context.threads().every(SWEEP, lanes::expire);
+    }
+
+    private void wakeAt(long time) {
+        if (time - System.nanoTime() <= 0) {
             job.request();
         } else {
-            LockSupport.unpark(thread);
+            var unused = context.threads().at(new Deadline(time), job::request);
         }
     }
 
-    /** Runs a task that queues many writes, and only then has them committed, so that the first does not go alone. */
-    void together(Runnable task) {
-        batching = Thread.currentThread();
+    private void run() throws SQLException {
         try {
-            task.run();
-        } finally {
-            batching = null;
-            wake();
-        }
-    }
-
-    /**
-     * Queues a write whose caller will block. If it is alone and a connection is at hand, the caller commits it, which
-     * spares it two hand-offs. A caller never borrows one: no deadline can end a pool's test of a silent connection.
-     */
-    void commit(Write write) {
-        boolean alone = queue.add(write);
-        gathering.arrived();
-        if (alone && !Thread.currentThread().isInterrupted() && committing.tryLock()) {
-            try {
-                commitReady(1);
-            } finally {
-                committing.unlock();
+            List<Lane> due = lanes.takeDue();
+            if (due.size() == Lanes.MAX_GROUP) {
+                second.request();
             }
-        }
-        if (!alone || queue.hasReady()) {
-            wake();
-        }
-    }
-
-    /** Takes a group only once there is a connection, so that writes that time out before are known not stored. */
-    private void run() {
-        try {
-            if (queue.hasReady() && !context.database().borrow(Deadline.after(CONNECT), this::commitForAWhile)) {
-                job.requestAfter(RECONNECT);
-            }
-        } catch (SQLException | RuntimeException e) {
-            outage.failed(e);
-            job.requestAfter(RECONNECT);
-        }
-        if (queue.hasReady()) {
-            job.request();
-        }
-    }
-
-    /** Returns whether the connection is still good. */
-    private boolean commitForAWhile(Connection connection) {
-        Deadline until = Deadline.after(HOLD);
-        committing.lock();
-        try {
-            held = connection;
-            holder = Thread.currentThread();
-            do {
-                if (queue.hasReady()) {
-                    gathering.await();
-                    if (queue.readyLanes() > WriteQueue.MAX_STREAMS) {
-                        helper.request();
-                    }
-                    commitReady(WriteQueue.MAX_STREAMS);
-                } else {
-                    committing.unlock();
-                    LockSupport.parkNanos(until.nanosLeft());
-                    committing.lock();
-                }
-            } while (held != null && !until.passed());
-            return held != null;
+            due.removeIf(this::joinsQueueForLock);
+            dispatcher.send(due, lane -> lane.stream, group -> commit(group, 0), Lane::postpone);
         } finally {
-            held = null;
-            holder = null;
-            committing.unlock();
-        }
-    }
-
-    /** One backend has one core, and is idle while its answer is handled. */
-    private void help() {
-        try {
-            context.database()
-                    .borrow(
-                            Deadline.after(CONNECT),
-                            connection ->
-                                    sender.send(connection, queue.take(WriteQueue.MAX_STREAMS), 0, this::tryLater));
-        } catch (SQLException noSecondConnection) {
-            return;
-        }
-        if (queue.readyLanes() > WriteQueue.MAX_STREAMS / 2) {
-            helper.request();
-        }
-        wake();
-    }
-
-    private void commitReady(int maxStreams) {
-        if (held != null && !sender.send(held, queue.take(maxStreams), 0, this::tryLater)) {
-            held = null;
+            lanes.wakeForNext();
         }
     }
 
     /**
      * Transactions that queue for a stream's lock pass it from one to the next, so trying alone could starve. Now and
-     * then one lane joins that queue, on a connection of its own.
+     * then one lane joins that queue, on a thread and a connection of its own.
      */
-    private void tryLater(Turn turn) {
-        if ((turn.misses() + 1) % MISSES_BEFORE_WAITING == 0 && lockWaiterBusy.compareAndSet(false, true)) {
-            lockWaiter.execute(() -> waitForLock(turn));
-        } else {
-            rest(turn);
+    private boolean joinsQueueForLock(Lane lane) {
+        boolean joins = (lane.misses() + 1) % MISSES_BEFORE_WAITING == 0 && lockWaiter.tryAcquire();
+        if (joins) {
+            context.threads().jobs().execute(() -> {
+                try {
+                    commit(List.of(lane), LOCK_WAIT_MILLIS);
+                } finally {
+                    lockWaiter.release();
+                }
+            });
         }
+        return joins;
     }
 
-    private void waitForLock(Turn turn) {
+    /** A lane gives its turn only once there is a connection, so a write that times out before is known not stored. */
+    private void commit(List<Lane> group, int waitMillis) {
+        Queue<Lane> waiting = new ArrayDeque<>(group);
         try {
-            context.database()
-                    .borrow(
-                            Deadline.after(Duration.ofMillis(250)),
-                            connection -> sender.send(connection, List.of(turn), LOCK_WAIT_MILLIS, this::rest));
-        } catch (SQLException | RuntimeException e) {
-            rest(turn);
+            context.database().borrow(Deadline.after(CONNECT), connection -> {
+                while (!waiting.isEmpty()) {
+                    send(connection, waiting, waitMillis);
+                }
+                return true;
+            });
+        } catch (SQLException | RuntimeException | Error e) {
+            lanes.outage.failed(e);
         } finally {
-            lockWaiterBusy.set(false);
-            wake();
+            waiting.forEach(Lane::postpone);
         }
     }
 
-    private void rest(Turn turn) {
-        queue.rest(turn);
-        var unused = context.threads().at(Deadline.after(Duration.ofMillis(Math.min(turn.misses(), 32))), () -> {
-            queue.resume(turn.lane());
-            wake();
-        });
+    /** Simple appends go in one statement, and the rest in another, with those that the first could not decide. */
+    private void send(Connection connection, Queue<Lane> waiting, int waitMillis) throws SQLException {
+        List<Turn> turns = new ArrayList<>(waiting.size());
+        List<Turn> simple = new ArrayList<>(waiting.size());
+        List<Turn> others = new ArrayList<>();
+        try {
+            for (long bytes = 0; !waiting.isEmpty() && bytes < MAX_GROUP_BYTES; waiting.remove()) {
+                Turn turn = waiting.element().next();
+                if (turn != null) {
+                    turns.add(turn);
+                    bytes += turn.bytes;
+                }
+            }
+            turns.stream()
+                    .filter(Committer::pack)
+                    .forEach(turn -> (waitMillis == 0 && turn.entry().isSimple() ? simple : others).add(turn));
+            execute(connection, simple, entries -> store.append(connection, entries), others::add);
+            execute(connection, others, entries -> store.run(connection, entries, waitMillis), Committer::busy);
+        } finally {
+            turns.forEach(turn -> turn.lane.putBack(turn, write -> null));
+        }
+    }
+
+    private static boolean pack(Turn turn) {
+        try {
+            var unused = turn.entry();
+            return true;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            turn.lane.failed(turn, new StreamException(turn.lane.stream, "nothing was stored: " + e, e));
+            return false;
+        }
+    }
+
+    private static void busy(Turn turn) {
+        turn.lane.busy(turn);
+    }
+
+    /** One statement, so one commit. {@code undecided} gets the turns that it left untouched. */
+    private void execute(Connection connection, List<Turn> turns, Statement statement, Consumer<Turn> undecided)
+            throws SQLException {
+        if (turns.isEmpty()) {
+            return;
+        }
+        try {
+            List<WriteStore.Entry> entries = turns.stream().map(Turn::entry).toList();
+            @Nullable
+            Outcome[] outcomes = context.database()
+                    .<@Nullable Outcome[]>within(latestDeadline(turns), connection, same -> statement.run(entries));
+            answer(turns, outcomes, undecided);
+        } catch (SQLException e) {
+            if (SqlStates.isRaceLost(e)) {
+                turns.forEach(undecided);
+            } else if (SqlStates.isTransient(e)) {
+                fail(connection, turns, e);
+                throw e;
+            } else if (turns.size() == 1) {
+                fail(connection, turns, e);
+            } else {
+                for (Turn turn : turns) { // One write's error is not the others'.
+                    execute(connection, List.of(turn), statement, undecided);
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            fail(connection, turns, e);
+            throw e;
+        }
+    }
+
+    private void answer(List<Turn> turns, @Nullable Outcome[] outcomes, Consumer<Turn> undecided) {
+        lanes.outage.succeeded();
+        int stored = 0;
+        for (int i = 0; i < outcomes.length; i++) {
+            Turn turn = turns.get(i);
+            Outcome outcome = outcomes[i];
+            StreamException refusal = outcome == null ? null : Refusals.of(turn.command, outcome);
+            if (outcome == null || outcome.verdict() == Outcome.Verdict.BUSY) {
+                undecided.accept(turn);
+            } else if (outcome.verdict() == Outcome.Verdict.KIND) {
+                Map<Write, @Nullable StreamException> misfits = new HashMap<>();
+                turn.writes.forEach(write -> misfits.put(
+                        write, kinds.learn(write, outcome.requireInfo().kind())));
+                turn.lane.putBack(turn, misfits::get);
+            } else if (refusal != null) {
+                turn.lane.failed(turn, refusal);
+            } else {
+                announce(turn, outcome);
+                turn.lane.stored(turn, outcome);
+                stored += turn.writes.size();
+            }
+        }
+        if (stored > 0) {
+            context.measurements().group(stored);
+        }
+    }
+
+    /** Followers hear of a commit before its caller does. If this fails, they find it when they next poll. */
+    private void announce(Turn turn, Outcome outcome) {
+        try {
+            if (outcome.verdict() == Outcome.Verdict.DONE) {
+                commits.accept(new Commit(turn.command, outcome, turn.entry().segments()));
+            }
+            long now = System.nanoTime();
+            turn.writes.forEach(write -> context.measurements().append(now - write.calledAt));
+        } catch (RuntimeException | Error e) {
+            LogFactory.getLog(Committer.class).error("A commit could not be announced", e);
+        }
+    }
+
+    private static void fail(Connection connection, List<Turn> turns, Throwable error) {
+        if (Refusals.failed("", error) instanceof UnknownOutcomeException) {
+            Database.abort(connection);
+        }
+        turns.forEach(turn -> turn.lane.failed(turn, Refusals.failed(turn.lane.stream, error)));
+    }
+
+    private static Deadline latestDeadline(List<Turn> turns) {
+        long latest = turns.get(0).deadline;
+        for (Turn turn : turns) {
+            latest = turn.deadline - latest > 0 ? turn.deadline : latest;
+        }
+        return new Deadline(latest + Lane.GRACE);
     }
 }

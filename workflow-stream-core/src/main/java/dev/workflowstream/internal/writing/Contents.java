@@ -24,7 +24,7 @@ import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.databind.ObjectMapper;
 
 /** Turns a batch's values into chunks, and checks chunks against the kind of a stream. Any thread may call. */
-public final class Contents {
+final class Contents {
 
     private final ObjectMapper mapper;
     private final long maxChunk;
@@ -101,7 +101,7 @@ public final class Contents {
     }
 
     /** Throws unless a stream of one kind may take chunks that were given as another. */
-    public static void convert(String stream, List<byte[]> chunks, ContentKind given, ContentKind stored) {
+    static void convert(String stream, List<byte[]> chunks, ContentKind given, ContentKind stored) {
         if (given == stored || chunks.isEmpty()) {
             return;
         }

@@ -5,62 +5,70 @@ import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.storage.Command;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an async append has failed. The later appends and the completion of the same thread fail too, until the failure
- * has been thrown, so no hole is written over. Other threads neither inherit it nor clear it. Guarded by the lock of
- * {@link WriteQueue}.
+ * The streams on which an async append has failed unseen. Their later appends and their completion fail too, until the
+ * failure has been thrown to someone. None is ever forgotten, so each holds only a message. Any thread may call.
  */
 final class Holes {
+    private final Map<String, Hole> byStream = new ConcurrentHashMap<>();
 
-    private final Map<String, Map<Long, StreamException>> byStream = new Recent<>();
+    final class Hole {
+        private final String stream;
+        private final String failure;
 
-    /** Records a failed write, and returns whether it left a hole. An ended stream has none. */
-    boolean add(Write failed, StreamException error) {
-        if (failed.mode != Write.Mode.ASYNC || failed.count == 0 || error instanceof StreamEndedException) {
-            return false;
+        private Hole(String stream, String failure) {
+            this.stream = stream;
+            this.failure = failure;
         }
-        String problem = "nothing was stored, because an earlier async append failed: " + error.getMessage();
-        byStream.computeIfAbsent(failed.stream(), stream -> new Recent<>())
-                .put(failed.caller, new StreamException(failed.stream(), problem, error));
-        return true;
-    }
 
-    /** The error for a write that would pass a hole, or null. A blocking caller is thrown it, and then knows. */
-    @Nullable
-    StreamException refusal(Write write) {
-        StreamException error = byStream.isEmpty()
-                ? null
-                : byStream.getOrDefault(write.stream(), Map.of()).get(write.caller);
-        boolean refused = error != null && write.mode != Write.Mode.MANAGED && needsEarlierAppends(write);
-        if (refused && write.mode == Write.Mode.BLOCKING) {
-            forget(write.stream(), write.caller);
-        }
-        return refused ? error : null;
-    }
-
-    /** Forgets the holes that no longer matter once this write goes ahead. */
-    void passedBy(Write write) {
-        if (write.command instanceof Command.Append append) {
-            if (append.at() != Command.AT_TAIL && write.mode != Write.Mode.MANAGED) {
-                forget(write.stream(), write.caller);
+        /** The error for a write that would pass this hole, or null. */
+        @Nullable
+        StreamException refusal(Write write) {
+            boolean needsEarlierAppends = write.command instanceof Command.Append append
+                    ? append.at() == Command.AT_TAIL
+                            && (!write.chunks.isEmpty() || append.extras().completes())
+                    : write.command instanceof Command.End end && end.state() == StreamState.COMPLETED;
+            if (write.owner != null || !needsEarlierAppends) {
+                return null;
             }
-        } else if (write.command instanceof Command.Delete
-                || (write.command instanceof Command.End end && end.state() != StreamState.COMPLETED)) {
-            byStream.remove(write.stream());
+            write.hole = this;
+            return new StreamException(
+                    stream, "nothing was stored, because an earlier async append failed: " + failure, null);
+        }
+
+        /** Someone has been thrown the failure, and so knows what it is doing. */
+        void seen() {
+            byStream.remove(stream, this);
         }
     }
 
-    void forget(String stream, long caller) {
-        byStream.computeIfPresent(
-                stream, (name, holes) -> holes.remove(caller) != null && holes.isEmpty() ? null : holes);
+    /** Records a failure, and returns the hole that it has left, if any. An ended stream has none. */
+    @Nullable
+    Hole leftBy(Write failed, StreamException error) {
+        if (failed.hole == null
+                && failed.async
+                && !failed.chunks.isEmpty()
+                && !(error instanceof StreamEndedException)) {
+            failed.hole = byStream.computeIfAbsent(
+                    failed.stream(), stream -> new Hole(stream, String.valueOf(error.getMessage())));
+        }
+        return failed.hole;
     }
 
-    private static boolean needsEarlierAppends(Write write) {
-        return write.command instanceof Command.Append append
-                ? append.at() == Command.AT_TAIL
-                        && (write.count > 0 || append.extras().completes())
-                : write.command instanceof Command.End end && end.state() == StreamState.COMPLETED;
+    /** The error for a new write that would pass a hole, or null. One that makes the hole harmless closes it. */
+    @Nullable
+    StreamException admit(Write write) {
+        Hole hole = byStream.get(write.stream());
+        boolean closes = write.command instanceof Command.Append append
+                ? append.at() != Command.AT_TAIL
+                : write.command instanceof Command.Delete
+                        || (write.command instanceof Command.End end && end.state() != StreamState.COMPLETED);
+        if (hole != null && closes) {
+            hole.seen();
+        }
+        return hole == null ? null : hole.refusal(write);
     }
 }

@@ -11,7 +11,6 @@ import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.internal.support.Futures;
 import dev.workflowstream.spi.Deadline;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,17 +29,17 @@ final class JoinedWrites {
 
     private final Context context;
     private final WriteStore store;
-    private final WriteQueue queue;
+    private final Lanes lanes;
     private final Kinds kinds;
     private final Consumer<Commit> commits;
 
     @SuppressWarnings("ThreadLocalUsage") // Each node has its own locks, and the last transaction removes the value.
     private final ThreadLocal<@Nullable List<Participation>> transactions = new ThreadLocal<>();
 
-    JoinedWrites(Context context, WriteStore store, WriteQueue queue, Kinds kinds, Consumer<Commit> commits) {
+    JoinedWrites(Context context, WriteStore store, Lanes lanes, Kinds kinds, Consumer<Commit> commits) {
         this.context = context;
         this.store = store;
-        this.queue = queue;
+        this.lanes = lanes;
         this.kinds = kinds;
         this.commits = commits;
     }
@@ -65,10 +64,7 @@ final class JoinedWrites {
         }
         if (outcome.verdict() == Outcome.Verdict.BUSY) {
             current.streams.remove(stream);
-            context.measurements().missedDeadline("append");
-            Duration limit = context.settings().getDeadlines().getAppend();
-            throw Refusals.unavailable(
-                    stream, Refusals.overdue("another transaction that writes to this stream", limit), null);
+            throw write.cutShort(lanes.overdue("another transaction that writes to this stream"), null);
         }
         StreamException refusal = Refusals.of(write.command, outcome);
         if (refusal != null) {
@@ -92,7 +88,7 @@ final class JoinedWrites {
 
     private void awaitEarlierWrites(Write write, Participation current) {
         String stream = write.stream();
-        List<Write> earlier = queue.asyncWrites(stream);
+        List<Write> earlier = lanes.asyncWrites(stream);
         if (current.streams.contains(stream)) {
             if (earlier.stream().anyMatch(other -> other.caller == write.caller)) {
                 throw Refusals.ownLock(stream);
@@ -102,23 +98,22 @@ final class JoinedWrites {
         } else if (!earlier.isEmpty()) {
             Futures.await(
                     earlier.get(earlier.size() - 1).outcome.handle((written, error) -> true),
-                    () -> Refusals.interrupted(stream, false));
+                    () -> write.cutShort(Refusals.INTERRUPTED, null));
         }
-        StreamException refusal = queue.admit(write);
+        StreamException refusal = lanes.holes.admit(write);
         if (refusal != null) {
-            throw Futures.rethrown(refusal);
+            throw refusal;
         }
     }
 
     private Outcome send(Write write, boolean first) {
-        WriteStore.Entry entry = Write.toEntry(List.of(write));
+        WriteStore.Entry entry = new WriteStore.Entry(write.command, write.kinds, write.segments());
         try {
-            return context.transaction().call(write.deadline.plus(WriteQueue.GRACE), connection -> {
+            return context.transaction().call(new Deadline(write.deadline + Lane.GRACE), connection -> {
                 if (first) {
                     store.enlist(connection);
                 }
-                return store.recognise(
-                        connection, entry, store.run(connection, List.of(entry), write.deadline.millisLeft())[0]);
+                return store.run(connection, List.of(entry), new Deadline(write.deadline).millisLeft())[0];
             });
         } catch (SQLException e) {
             String problem = "nothing was stored, and the caller's transaction must roll back: " + e.getMessage();

@@ -2,8 +2,8 @@ package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamException;
-import java.util.Collections;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,17 +11,14 @@ import org.jspecify.annotations.Nullable;
  * is checked before it is sent. It is only a guess: the database still has the last word. Any thread may call.
  */
 final class Kinds {
+    private static final int LIMIT = 10_000;
 
-    private final Map<String, ContentKind> recent = Collections.synchronizedMap(new Recent<>());
+    private final Map<String, ContentKind> recent = new ConcurrentHashMap<>();
 
     void guess(Write write) {
         ContentKind kind = write.given == ContentKind.JSON ? null : recent.get(write.stream());
-        if (kind != null) {
-            try {
-                write.allow(kind);
-            } catch (StreamException e) {
-                recent.remove(write.stream()); // The name may be another stream's by now.
-            }
+        if (kind != null && learn(write, kind) != null) {
+            recent.remove(write.stream()); // The name may be another stream's by now.
         }
     }
 
@@ -30,10 +27,12 @@ final class Kinds {
     StreamException learn(Write write, ContentKind kind) {
         try {
             write.allow(kind);
-            recent.put(write.stream(), kind);
-            return null;
         } catch (StreamException e) {
             return e;
         }
+        if (recent.put(write.stream(), kind) == null && recent.size() > LIMIT) {
+            recent.clear();
+        }
+        return null;
     }
 }

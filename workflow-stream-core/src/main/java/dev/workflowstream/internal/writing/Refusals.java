@@ -11,13 +11,13 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.SqlStates;
-import dev.workflowstream.spi.Deadline;
 import java.sql.SQLException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The errors that a write can get. */
 public final class Refusals {
+
+    public static final String INTERRUPTED = "the writing thread was interrupted";
 
     private Refusals() {}
 
@@ -93,19 +93,6 @@ public final class Refusals {
 
     public static StreamException unavailable(String stream, String why, @Nullable Throwable cause) {
         return new StreamUnavailableException(stream, "nothing was stored: " + why, cause);
-    }
-
-    /** For a write whose caller cannot wait any longer, whether or not it had been sent. */
-    public static StreamException cutShort(String stream, boolean sent, String why, @Nullable Throwable cause) {
-        return sent ? new UnknownOutcomeException(stream, why, cause) : unavailable(stream, why, cause);
-    }
-
-    public static StreamException interrupted(String stream, boolean sent) {
-        return cutShort(stream, sent, "the writing thread was interrupted", null);
-    }
-
-    public static String overdue(String waitedFor, Duration limit) {
-        return "the write waited for " + waitedFor + " until " + Deadline.property("append", limit);
     }
 
     static StreamException ownLock(String stream) {

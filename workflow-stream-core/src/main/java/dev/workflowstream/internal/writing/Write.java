@@ -1,92 +1,115 @@
 package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.ContentKind;
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
-import dev.workflowstream.internal.storage.WriteStore;
-import dev.workflowstream.spi.Deadline;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One call, from its checks to its outcome. Once it is queued, only the holder of its lane's turn changes it. */
+/**
+ * One call, or the items that a pipe has gathered, from its checks to its outcome. It alone knows whether it may be
+ * stored, so every error that it gets is put through it. Its lane's lock guards it. Times are on the lanes' clock.
+ */
 public final class Write {
-
-    /** Who waits for a write, which decides what its failure means for those behind it. */
-    public enum Mode {
-        /** The calling thread, until it has the outcome. */
-        BLOCKING,
-        /** The calling thread, perhaps never. A failure leaves a hole in what that thread writes. */
-        ASYNC,
-        /** A producer or the node, which deals with any failure. */
-        MANAGED
-    }
-
     /** What a queued write takes besides its chunks. */
     private static final int OVERHEAD = 320;
 
+    private static final int CHUNK_OVERHEAD = 24;
     private static final int ANY_KIND = -1;
 
     final Command command;
-    final Mode mode;
-
-    /** Whether it holds chunks that a pipe has gathered for a while, so that other writes may go first. */
-    final boolean paced;
-
-    final Deadline deadline;
-    final long count;
-    final long weight;
-    final long caller = Thread.currentThread().getId();
-    final long calledAt = System.nanoTime();
-    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-    final ContentKind given;
     final List<byte[]> chunks;
+    final ContentKind given;
+    final long calledAt;
+    final long deadline;
+    final long caller = Thread.currentThread().getId();
+    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+    /** The producer that has it repeated until the database answers. A plain write has none, and is sent once. */
+    @Nullable
+    Ownership owner;
+
+    /** Whether it is a plain write whose caller may never look at the outcome. */
+    boolean async;
+
+    /** Whether its pipe may still add chunks to it. */
+    boolean gathering;
+
+    /** When it should leave. Only a pipe's writes wait. */
+    long due;
+
+    long weight = OVERHEAD;
 
     /** The kinds of stream that the chunks have been checked for. */
-    private int kinds;
+    int kinds;
+
+    /** Whether it is on its way to the database. */
+    boolean out;
+
+    /** Whether it has been sent before. */
+    boolean repeat;
+
+    /** Whether an earlier attempt got no answer. */
+    boolean inDoubt;
+
+    /** The hole that its failure has made, or that it failed for. */
+    volatile Holes.@Nullable Hole hole;
 
     private @Nullable List<Segment> segments;
 
-    Write(Command command, List<byte[]> chunks, ContentKind given, Mode mode, Deadline deadline) {
+    Write(Command command, List<byte[]> chunks, ContentKind given, long calledAt, long deadline) {
         this.command = command;
         this.chunks = chunks;
         this.given = given;
-        this.mode = mode;
-        this.paced = false;
+        this.calledAt = calledAt;
+        this.due = calledAt;
         this.deadline = deadline;
         this.kinds = chunks.isEmpty() ? ANY_KIND : Head.bit(given);
-        this.count = chunks.size();
-        long bytes = OVERHEAD;
+        this.weight += weight(chunks);
+    }
+
+    static long weight(List<byte[]> chunks) {
+        long bytes = 0;
         for (byte[] chunk : chunks) {
-            bytes += chunk.length + 24;
+            bytes += chunk.length + CHUNK_OVERHEAD;
         }
-        this.weight = bytes;
+        return bytes;
     }
 
-    /** A managed write, whose chunks have been checked and packed. */
-    public Write(Command command, List<Segment> segments, boolean paced, Deadline deadline) {
-        this.paced = paced;
-        this.command = command;
-        this.chunks = List.of();
-        this.given = ContentKind.BINARY;
-        this.mode = Mode.MANAGED;
-        this.deadline = deadline;
-        this.kinds = ANY_KIND;
-        this.count = Segment.count(segments);
-        this.weight = OVERHEAD + Segment.length(segments);
-        this.segments = segments;
+    /** Makes it a repair, whose chunks are packed already. */
+    Write repairing(Segment lost) {
+        segments = List.of(lost);
+        weight += lost.length();
+        repeat = true;
+        return this;
     }
 
-    /** A success completes it on a thread that must not block, and a failure perhaps under the queue's lock. */
+    /** It is completed on a thread that must not block. */
     public CompletableFuture<Outcome> outcome() {
         return outcome;
     }
 
-    public Command command() {
-        return command;
+    /** The error for a write that cannot be waited for any longer. */
+    StreamException cutShort(String why, @Nullable Throwable cause) {
+        return out || inDoubt
+                ? new UnknownOutcomeException(stream(), why, cause)
+                : new StreamUnavailableException(
+                        stream(),
+                        (owner == null ? "nothing was stored: " : "its last write was not stored: ") + why,
+                        cause);
+    }
+
+    /** An error that says "not stored" is true only if no attempt is unanswered. */
+    StreamException truthful(StreamException error) {
+        return (out || inDoubt) && !(error instanceof UnknownOutcomeException)
+                ? new UnknownOutcomeException(stream(), "it got no answer, and cannot be sent again", error)
+                : error;
     }
 
     String stream() {
@@ -101,26 +124,25 @@ public final class Write {
         }
     }
 
-    boolean mergesWith(Write other) {
+    /** Writes that are in doubt take no others with them, so that their repeat is exact. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean mergesWith(Write next) {
         return !chunks.isEmpty()
-                && given == other.given
-                && kinds == other.kinds
+                && !next.chunks.isEmpty()
+                && owner == next.owner
+                && inDoubt == next.inDoubt
+                && given == next.given
+                && kinds == next.kinds
                 && command instanceof Command.Append append
                 && append.isPlain()
-                && command.equals(other.command);
+                && command.equals(next.command);
     }
 
-    /** One write, or several that merge, as one entry of a statement. */
-    static WriteStore.Entry toEntry(List<Write> writes) {
-        Write first = writes.get(0);
-        if (writes.size() > 1) {
-            List<byte[]> all = new ArrayList<>(writes.size());
-            writes.forEach(write -> all.addAll(write.chunks));
-            return new WriteStore.Entry(first.command, first.kinds, Segment.pack(all));
+    /** Only for a write that takes no more chunks. */
+    List<Segment> segments() {
+        if (segments == null) {
+            segments = Segment.pack(chunks);
         }
-        if (first.segments == null) {
-            first.segments = Segment.pack(first.chunks);
-        }
-        return new WriteStore.Entry(first.command, first.kinds, first.segments);
+        return segments;
     }
 }

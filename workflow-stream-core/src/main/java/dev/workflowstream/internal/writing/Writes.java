@@ -15,75 +15,74 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The one way in for every write: into the caller's transaction, or into the queue. Any thread may call. */
+/** The one way in for every write: into the caller's transaction, or into its stream's lane. Any thread may call. */
 public final class Writes {
-
     private final Context context;
     private final Duration limit;
     private final Contents contents;
     private final Kinds kinds = new Kinds();
-    private final Outage outage = new Outage();
-    private final WriteQueue queue;
-    private final Committer committer;
+    private final Lanes lanes;
     private final JoinedWrites joined;
-    private final AsyncResult.Hooks hooks;
 
-    /** {@code commits} hears of each commit before its caller does, and must neither block nor throw. */
+    /** {@code commits} hears of each commit before its caller does, and must not block. */
     public Writes(Context context, WriteStore store, Consumer<Commit> commits) {
         this.context = context;
         limit = context.settings().getDeadlines().getAppend();
         contents = new Contents(context.settings(), context.mapper());
-        queue = new WriteQueue(context.settings().getMemory().getAppends().toBytes(), System::nanoTime, this::overdue);
-        Gathering gathering = new Gathering();
-        GroupSender sender = new GroupSender(context, store, queue, kinds, gathering, outage, commits);
-        committer = new Committer(context, queue, sender, gathering, outage);
-        joined = new JoinedWrites(context, store, queue, kinds, commits);
-        hooks = new AsyncResult.Hooks(context.threads().callbacks(), this::failIfLockedByCaller, queue::forgetFailure);
+        lanes = new Committer(context, store, kinds, commits).lanes;
+        joined = new JoinedWrites(context, store, lanes, kinds, commits);
     }
 
     /** Waits for a write, which joins the caller's transaction if there is one. */
     public Outcome joining(Command command, Batch batch) {
-        if (context.transaction().joins(command.stream())) {
-            return joined.write(prepare(command, batch, Write.Mode.BLOCKING));
+        boolean joins = context.transaction().joins(command.stream());
+        Write write = prepare(command, batch, false);
+        try {
+            if (joins) {
+                return joined.write(write);
+            }
+            requireUnlocked(command.stream());
+            lanes.add(write, null);
+            return Futures.await(
+                    write.outcome,
+                    Futures.FOR_EVER,
+                    () -> lanes.withdraw(write, same -> write.cutShort(Refusals.INTERRUPTED, null)));
+        } finally {
+            Holes.Hole hole = write.hole;
+            if (hole != null) {
+                hole.seen();
+            }
         }
-        requireUnlocked(command.stream());
-        Write write = prepare(command, batch, Write.Mode.BLOCKING);
-        committer.commit(write);
-        return Futures.await(write.outcome, () -> Refusals.interrupted(write.stream(), !withdraw(write)));
     }
 
     /** Queues a write for a caller of the API, waiting only for room. */
     public <T> CompletableFuture<T> async(Command command, Batch batch, Function<Outcome, T> view) {
-        Write write = prepare(command, batch, Write.Mode.ASYNC);
-        CompletableFuture<T> result = AsyncResult.of(write, view, hooks);
-        queue.addWhenRoom(write);
-        committer.wake();
+        Write write = prepare(command, batch, true);
+        CompletableFuture<T> result = forCaller(write, view);
+        StreamException noRoom = null;
+        if (!new Deadline(write.deadline).await(() -> lanes.hasRoom(write.stream()))) {
+            noRoom = Thread.currentThread().isInterrupted()
+                    ? write.cutShort(Refusals.INTERRUPTED, null)
+                    : write.cutShort(lanes.overdue("room in workflow.stream.memory.appends"), lanes.cause());
+        }
+        lanes.add(write, noRoom);
         return result;
     }
 
-    /** Queues a managed write, whose owner bounds its memory. If this thread will wait anyway, it may commit it. */
-    public void submit(Write write, boolean waiting) {
-        if (waiting) {
-            committer.commit(write);
-        } else {
-            queue.add(write);
-            committer.wake();
-        }
+    /** Queues a command of the node's own, whose outcome nobody needs. */
+    public void submit(Command command, Duration patience) {
+        long now = lanes.now();
+        lanes.add(new Write(command, List.of(), ContentKind.BINARY, now, now + patience.toNanos()), null);
     }
 
-    /** Runs a task whose managed writes should share a commit. It must not block. */
-    public void together(Runnable task) {
-        committer.together(task);
+    /** A producer's part in its stream's lane, which is yet to be started. */
+    public Ownership own(Command.Claim claim) {
+        return new Ownership(lanes, claim);
     }
 
-    /** What to hand a caller of the API for a managed write, so that its callbacks stay off the thread that commits. */
-    public <T> CompletableFuture<T> forCaller(CompletableFuture<Outcome> outcome, Function<Outcome, T> view) {
-        return AsyncResult.of(outcome, view, hooks.callbacks());
-    }
-
-    /** Fails a write unless it has been sent or settled. Returns whether it did. */
-    public boolean withdraw(Write write) {
-        return queue.withdraw(write, Refusals.unavailable(write.stream(), "its caller stopped waiting", null));
+    /** The future to hand to a caller of the API. */
+    public <T> CompletableFuture<T> forCaller(Write write, Function<Outcome, T> view) {
+        return AsyncResult.of(write, view, context.threads().callbacks(), this::failIfLockedByCaller);
     }
 
     /** A batch's chunks, as copies that are checked for a stream of this kind. */
@@ -100,26 +99,40 @@ public final class Writes {
         }
     }
 
-    /** The error for a write that has missed {@code deadlines.append}. */
-    public StreamException overdue(String stream, boolean sent, String waitedFor) {
-        context.measurements().missedDeadline("append");
-        Throwable cause = outage.cause();
-        return Refusals.cutShort(
-                stream, sent, Refusals.overdue(cause == null || sent ? waitedFor : "the database", limit), cause);
+    /** Why a caller has stopped waiting for a write after {@code deadlines.append}, or sooner for an interrupt. */
+    public String whyCutShort() {
+        return Thread.currentThread().isInterrupted() ? Refusals.INTERRUPTED : lanes.overdue("the database");
     }
 
     public long queuedBytes() {
-        return queue.bytes();
+        return lanes.budget.used();
     }
 
-    /** Refuses further writes and settles the accepted ones. */
-    public void close() throws InterruptedException {
-        queue.close();
+    public long producerBytes() {
+        return lanes.producerMemory.used();
     }
 
-    private Write prepare(Command command, Batch batch, Write.Mode mode) {
-        List<byte[]> chunks = contents.encode(command.stream(), batch, mode == Write.Mode.ASYNC);
-        Write write = new Write(command, chunks, batch.kind(), mode, Deadline.after(limit));
+    /** How long a pipe gathers items at present. */
+    public Duration pacing() {
+        return Duration.ofNanos(lanes.pacer.delay(lanes.now()));
+    }
+
+    /** Whether the chunks that are kept of ended streams should go, before those of open ones have to. */
+    public boolean isKeepingTooMuch() {
+        return lanes.producerMemory.isNearlyFull();
+    }
+
+    /** Refuses further plain writes, and waits until the accepted ones are settled, as their deadlines ensure. */
+    public void close() {
+        lanes.close();
+        Deadline.after(Futures.FOR_EVER).await(() -> queuedBytes() == 0);
+    }
+
+    private Write prepare(Command command, Batch batch, boolean async) {
+        List<byte[]> chunks = contents.encode(command.stream(), batch, async);
+        long now = lanes.now();
+        Write write = new Write(command, chunks, batch.kind(), now, now + limit.toNanos());
+        write.async = async;
         if (command instanceof Command.Append append && append.creation() != null) {
             write.allow(append.creation().kind());
         }
@@ -127,13 +140,13 @@ public final class Writes {
         return write;
     }
 
+    /** A write that cannot get its lock fails as soon as it is back from trying. */
     private void failIfLockedByCaller(Write write) {
-        try {
-            if (joined.isLockedByCaller(write.stream())) {
-                queue.withdrawSoon(write, Refusals.ownLock(write.stream()));
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (write.async && joined.isLockedByCaller(write.stream())) {
+            new Deadline(write.deadline).await(() -> {
+                lanes.withdraw(write, same -> write.out ? null : Refusals.ownLock(write.stream()));
+                return write.outcome.isDone();
+            });
         }
     }
 }

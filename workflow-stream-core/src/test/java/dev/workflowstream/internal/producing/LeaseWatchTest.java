@@ -36,8 +36,19 @@ class LeaseWatchTest {
                 .containsExactly(1006L);
     }
 
+    @Test
+    void timeInWhichALeaseIsOutOfReachNeitherCountsNorStartsItsTermAgain() {
+        LongStream.rangeClosed(0, 6).forEach(now -> isOverdue(1, null, now));
+        LongStream.rangeClosed(7, 50).forEach(now -> watch.look(new LeaseStore.Listing(List.of(), id -> true), now));
+
+        assertThat(LongStream.rangeClosed(51, 60).filter(now -> isOverdue(1, null, now)))
+                .containsExactly(54L);
+    }
+
     private boolean isOverdue(long renewal, Duration term, long now) {
-        return !watch.look(List.of(new LeaseStore.Lease(7, "s", 3, renewal, term)), now)
+        return !watch.look(
+                        new LeaseStore.Listing(List.of(new LeaseStore.Lease(7, "s", 3, renewal, term)), id -> false),
+                        now)
                 .isEmpty();
     }
 }

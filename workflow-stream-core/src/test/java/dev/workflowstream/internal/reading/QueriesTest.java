@@ -1,7 +1,6 @@
 package dev.workflowstream.internal.reading;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.storage.Context;
@@ -59,19 +58,6 @@ class QueriesTest {
         assertThat(queries.isIdle()).isFalse();
         end.complete("end");
         assertThat(other.join()).isEqualTo("end");
-    }
-
-    @Test
-    void aQueryThatGotNoThreadDoesNotCount() {
-        threads.reads(3).setThreadFactory(task -> {
-            throw new OutOfMemoryError("unable to create native thread");
-        });
-
-        for (int i = 0; i < 2; i++) {
-            assertThatThrownBy(() -> start(new CompletableFuture<>()).join()).isInstanceOf(OutOfMemoryError.class);
-        }
-
-        assertThat(queries.isIdle()).isTrue();
     }
 
     private CompletableFuture<String> start(CompletableFuture<String> outcome) {

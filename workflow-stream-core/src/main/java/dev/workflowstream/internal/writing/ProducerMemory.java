@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.producing;
+package dev.workflowstream.internal.writing;
 
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.spi.MemoryBudget;
@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
 
 /**
  * Keeps a node's producers within {@code memory.producers}, give or take one item each. Half is for chunks that are not
@@ -26,7 +27,9 @@ final class ProducerMemory {
     private final MemoryBudget kept;
     private final AtomicInteger keepers = new AtomicInteger();
 
-    ProducerMemory(long limit) {
+    /** Without a setting, it is a quarter of the heap, up to 64 MB. */
+    ProducerMemory(@Nullable DataSize setting) {
+        long limit = setting == null ? Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 4) : setting.toBytes();
         unstored = new MemoryBudget(limit / 2);
         kept = new MemoryBudget(limit / 2);
     }
@@ -46,7 +49,7 @@ final class ProducerMemory {
         return kept.used() > kept.limit() / 4 * 3;
     }
 
-    /** The last segments that one producer has stored. Guarded by that producer's lock. */
+    /** The last segments that one producer has stored. Guarded by the lock of its lane. */
     final class Kept {
 
         /** What the producer itself takes. */

@@ -1,0 +1,174 @@
+package dev.workflowstream.internal.writing;
+
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamSettings;
+import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.MemoryBudget;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lanes of a node, by name and by when they are due. A stream has a lane only while it has unsettled writes. It has
+ * no thread and reads no clock but the one that it is given. Any thread may call.
+ */
+@SuppressWarnings("ReferenceEquality")
+final class Lanes {
+    /** Each stream in a group takes a slot in PostgreSQL's lock table. */
+    static final int MAX_GROUP = 256;
+
+    /** A lane's place in the queue. One that the lane has replaced is dropped when it comes up. */
+    record Ticket(Lane lane, long due) {}
+
+    final StreamSettings settings;
+    final Holes holes = new Holes();
+    final Outage outage = new Outage();
+    final Pacer pacer;
+    final ProducerMemory producerMemory;
+
+    /** The bytes of plain writes. */
+    final MemoryBudget budget;
+
+    private final Measurements measurements;
+    private final LongSupplier clock;
+    private final LongConsumer wakeAt;
+    private final Map<String, Lane> byName = new ConcurrentHashMap<>();
+
+    /** Guarded by this object's lock, which may be taken under a lane's. */
+    private final Queue<Ticket> byDueTime = new PriorityQueue<>((one, other) -> Long.signum(one.due - other.due));
+
+    private volatile boolean closed;
+
+    /** {@code wakeAt} is told when {@link #takeDue} will next have something, and must not block. */
+    Lanes(StreamSettings settings, Measurements measurements, LongSupplier clock, LongConsumer wakeAt) {
+        this.settings = settings;
+        this.measurements = measurements;
+        this.clock = clock;
+        this.wakeAt = wakeAt;
+        pacer = new Pacer(settings.getPipes().getMaxDelay());
+        producerMemory = new ProducerMemory(settings.getMemory().getProducers());
+        budget = new MemoryBudget(settings.getMemory().getAppends().toBytes());
+    }
+
+    long now() {
+        return clock.getAsLong();
+    }
+
+    /** Runs an action under the lock of a stream's lane. */
+    <T> T with(String stream, Function<Lane, T> action) {
+        while (true) {
+            Lane found = byName.get(stream);
+            Lane lane = found != null ? found : byName.computeIfAbsent(stream, name -> new Lane(name, this));
+            T result = lane.locked(() -> action.apply(lane));
+            if (result != null) {
+                return result;
+            }
+        }
+    }
+
+    void change(String stream, Consumer<Lane> action) {
+        var unused = with(stream, lane -> {
+            action.accept(lane);
+            return true;
+        });
+    }
+
+    /** Accepts a plain write, unless it has an error already or gets one here. */
+    void add(Write write, @Nullable StreamException error) {
+        change(write.stream(), lane -> {
+            lane.add(write); // First, so that closing either refuses it or waits for it.
+            StreamException refusal = error != null
+                    ? error
+                    : closed ? write.cutShort("this node is shutting down", null) : holes.admit(write);
+            if (refusal != null) {
+                lane.fail(each -> each == write ? refusal : null);
+            }
+        });
+    }
+
+    /** Fails a plain write with the error that it has under the lock, if it has one and is not settled. */
+    void withdraw(Write write, Function<Write, @Nullable StreamException> error) {
+        change(write.stream(), lane -> lane.fail(each -> each == write ? error.apply(write) : null));
+    }
+
+    /** One stream gets half of the room, so one that is locked blocks no other. */
+    boolean hasRoom(String stream) {
+        Lane lane = byName.get(stream);
+        return closed || (!budget.isFull() && (lane == null || lane.plainBytes() < budget.limit() / 2));
+    }
+
+    /** The unsettled async writes of a stream, in order. */
+    List<Write> asyncWrites(String stream) {
+        return with(
+                stream,
+                lane -> lane.writes().stream().filter(write -> write.async).toList());
+    }
+
+    /** The lanes for one commit, those that have been due longest first. */
+    List<Lane> takeDue() {
+        List<Lane> due = new ArrayList<>();
+        long now = now();
+        for (Ticket ticket; due.size() < MAX_GROUP && (ticket = pollDue(now)) != null; ) {
+            if (ticket.lane.take(ticket)) {
+                due.add(ticket.lane);
+            }
+        }
+        return due;
+    }
+
+    /** Asks to be woken for the lane that is due next, if there is one. */
+    synchronized void wakeForNext() {
+        if (!byDueTime.isEmpty()) {
+            wakeAt.accept(byDueTime.element().due);
+        }
+    }
+
+    void expire() {
+        long now = now();
+        byName.values().forEach(lane -> lane.expire(now));
+    }
+
+    /** Counts a missed {@code deadlines.append}, and says so. */
+    String overdue(String waitedFor) {
+        measurements.missedDeadline("append");
+        Duration limit = settings.getDeadlines().getAppend();
+        return "the write waited for " + waitedFor + " until " + Deadline.property("append", limit);
+    }
+
+    @Nullable
+    Throwable cause() {
+        return outage.cause();
+    }
+
+    /** Refuses further plain writes. */
+    void close() {
+        closed = true;
+    }
+
+    synchronized Ticket schedule(Lane lane, long due) {
+        Ticket ticket = new Ticket(lane, due);
+        byDueTime.add(ticket);
+        if (byDueTime.peek() == ticket) {
+            wakeAt.accept(due);
+        }
+        return ticket;
+    }
+
+    void retire(Lane lane) {
+        byName.remove(lane.stream, lane);
+    }
+
+    private synchronized @Nullable Ticket pollDue(long now) {
+        return byDueTime.isEmpty() || byDueTime.element().due - now > 0 ? null : byDueTime.remove();
+    }
+}

@@ -1,0 +1,545 @@
+package dev.workflowstream.internal.writing;
+
+import static dev.workflowstream.StreamState.CANCELLED;
+import static dev.workflowstream.StreamState.COMPLETED;
+import static dev.workflowstream.StreamState.OPEN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
+import dev.workflowstream.StreamConflictException;
+import dev.workflowstream.StreamConflictException.Conflict;
+import dev.workflowstream.StreamEndedException;
+import dev.workflowstream.StreamException;
+import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamState;
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.internal.storage.Answers;
+import dev.workflowstream.internal.storage.Command;
+import dev.workflowstream.internal.storage.Outcome;
+import dev.workflowstream.internal.storage.Segment;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** A producer's writes. Each answer returns the command that it answered, in words. */
+class OwnershipTest extends LaneBench {
+    private final StreamException cut = new UnknownOutcomeException("s", "cut", null);
+    private final StreamException down = new StreamUnavailableException("s", "down", null);
+
+    final Ownership producer = producer("s");
+
+    @Test
+    void theEndGoesBehindTheChunks() {
+        claim();
+        gather("a");
+        Turn out = next();
+        gather("b");
+        gather("c");
+        producer.end(COMPLETED, null);
+        out.lane.stored(out, Outcome.appended(ID, 1, 1));
+
+        assertThat(List.of(store(3), answer(COMPLETED, 3))).containsExactly("bc at 1", "COMPLETED at 3");
+        assertThat(producer.ended).isCompleted();
+    }
+
+    @Test
+    void aWriteWithoutAnAnswerIsRepeatedAsItWas() {
+        claim();
+        add("a");
+        add("b");
+        assertThat(refuse(cut)).isEqualTo("ab at 0");
+        add("c");
+        gather("d");
+
+        assertThat(refuse(down)).isEqualTo("ab at 0");
+        assertThat(List.of(store(2), store(3), store(4))).containsExactly("ab at 0", "c at 2", "d at 3");
+    }
+
+    @Test
+    void itsOwnRepeatIsNoRepeatToTheCaller() {
+        claim();
+        Write write = add("a");
+        Turn turn = next();
+
+        turn.lane.stored(turn, Outcome.appended(ID, 1, 1).endingAt(1, Outcome.Verdict.REPEATED));
+
+        assertThat(write.outcome.join().result().repeated()).isFalse();
+    }
+
+    @Test
+    void whatTheDatabaseLostGoesAgainInOrderBeforeWhatIsNew() {
+        write("a", "b", "c");
+        gather("d");
+        producer.end(COMPLETED, null);
+
+        refuse(tailAt(1));
+
+        assertThat(List.of(store(2), store(3), store(4), answer(COMPLETED, 4)))
+                .containsExactly("b at 1", "c at 2", "d at 3", "COMPLETED at 4");
+    }
+
+    @Test
+    void anAnswerThatWasRepackedAtItsEndIsRepairedFromAnyIndex() {
+        write("abcdefghij".split("", 10));
+        producer.end(COMPLETED, null);
+        answer(COMPLETED, 10);
+
+        producer.check();
+        answer(OPEN, 7);
+        assertThat(store(10)).isEqualTo("hij at 7");
+        refuse(tailAt(2));
+
+        assertThat(List.of(store(10), answer(COMPLETED, 10))).containsExactly("cdefghij at 2", "COMPLETED at 10");
+    }
+
+    @Test
+    void anEndThatIsRepeatedStillBringsThePackedAnswer() {
+        write("abcdefghij".split("", 10));
+        producer.end(COMPLETED, null);
+        refuse(down);
+
+        assertThat(next().entry().segments()).singleElement().returns(10, Segment::count);
+    }
+
+    @Test
+    void aCheckThatIsAskedForWhileTheEndIsOutIsStillMade() {
+        write("a");
+        producer.end(COMPLETED, null);
+        Turn end = next();
+        producer.check();
+        end.lane.stored(end, outcome(COMPLETED, 1));
+
+        assertThat(List.of(answer(OPEN, 1), answer(COMPLETED, 1))).containsExactly("claim", "COMPLETED at 1");
+    }
+
+    @Test
+    void aRepairThatIsRefusedFailsAStreamThatHadCompleted() {
+        write("a", "b", "c");
+        producer.end(COMPLETED, null);
+        answer(COMPLETED, 3);
+        producer.check();
+        answer(OPEN, 1);
+
+        refuse(refused);
+
+        assertThat(describe(next())).isEqualTo("FAILED at 1");
+    }
+
+    @Test
+    void aLossThatCannotBeRepairedFailsTheStreamWhereItNowEnds() {
+        producer.start();
+        answer(OPEN, 5);
+        Write append = add("a");
+
+        refuse(tailAt(2));
+
+        assertThat(error(append)).hasMessageContaining("lost its chunks from index 2");
+        assertThat(describe(next())).isEqualTo("FAILED at 2");
+    }
+
+    @Test
+    void aCancelGoesAheadOfAProducerThatIsResting() {
+        claim();
+        gather("a");
+        refuse(down);
+
+        Write cancel = plain(Commands.end("s", CANCELLED, null), List.of(), false);
+
+        assertThat(next().writes).containsExactly(cancel);
+    }
+
+    @Test
+    void aDeleteGoesAheadOfAProducerThatIsRepairing() {
+        write("a", "b", "c");
+        gather("d");
+        refuse(tailAt(0));
+        store(1);
+
+        Write delete = plain(new Command.Delete("s"), List.of(), false);
+
+        assertThat(next().writes).containsExactly(delete);
+    }
+
+    @Test
+    void aStreamThatSeemsGoneIsClaimedOnceMoreBeforeItIsGivenUp() {
+        write("a");
+        gather("b");
+
+        refuse(new StreamNotFoundException("s"));
+        assertThat(refuse(new StreamNotFoundException("s"))).isEqualTo("claim");
+
+        assertThat(producer.claim().only()).isEqualTo(new Command.Claim.Succession(ID, 0, 0));
+        assertThat(error(producer.ended)).isInstanceOf(StreamNotFoundException.class);
+        assertThat(gather("c")).isCompletedExceptionally();
+        assertThat(take()).isEmpty();
+    }
+
+    @Test
+    void bytesThatDoNotFitTheStreamThatItFindsFailIt() {
+        producer.start();
+        gather("{");
+        producer.end(COMPLETED, null);
+        answer(OPEN, 0);
+        Turn turn = next();
+
+        turn.lane.putBack(turn, write -> new Kinds().learn(write, ContentKind.JSON));
+
+        assertThat(producer.broken.getNow(null)).hasMessageContaining("not valid JSON");
+        assertThat(describe(next())).isEqualTo("FAILED at 0");
+    }
+
+    @Test
+    void aPipeThatIsTooFarAheadWaitsUntilItsChunksAreStored() {
+        claim();
+        String large = "x".repeat(300_000);
+        assertThat(gather(large)).isCompleted();
+        CompletableFuture<?> room = gather(large);
+        assertThat(room).isNotDone();
+
+        store(2);
+
+        assertThat(room).isCompleted();
+        assertThat(producer.hasRoom()).isTrue();
+    }
+
+    @Test
+    void oneProducersUnstoredChunksLeaveNoRoomForAnothers() {
+        claim();
+        producer.gather(List.of(new byte[32 << 20]), ContentKind.BINARY);
+        Ownership other = producer("t");
+        assertThat(other.gather(chunks(Batch.text("a")), ContentKind.BINARY)).isNotDone();
+
+        producer.stop("enough");
+
+        assertThat(other.gather(chunks(Batch.text("b")), ContentKind.BINARY)).isCompleted();
+    }
+
+    @Test
+    void onABusyNodeOnlyAPipesFirstItemIsDueAtOnce() {
+        claim();
+        keepBusy(500);
+        gather("first");
+        assertThat(commit()).hasSize(1);
+        gather("a");
+        now += 30 * MILLI;
+        gather("b");
+
+        now += 20 * MILLI;
+        assertThat(take()).isEmpty();
+        now += 10 * MILLI;
+        assertThat(take()).map(OwnershipTest::describe).containsExactly("ab at 1");
+    }
+
+    @Test
+    void anEndTakesWhatIsGatheringAlongAtTheNextTick() {
+        write("first");
+        keepBusy(1000);
+        gather("a");
+
+        producer.end(COMPLETED, null);
+
+        assertThat(take()).isEmpty();
+        now += 10 * MILLI;
+        assertThat(take()).map(OwnershipTest::describe).containsExactly("a at 1");
+    }
+
+    @Test
+    void aQuarterOfAMegabyteDoesNotWaitForMore() {
+        write("first");
+        keepBusy(1000);
+        gather("a");
+
+        gather("x".repeat(256 * 1024));
+
+        assertThat(take()).hasSize(1);
+    }
+
+    @Test
+    void appendsLearnTheirOwnIndexesAfterThoseOfAnAdoptedStream() {
+        producer.start();
+        answer(OPEN, 5);
+        List<Write> writes = List.of(add(Batch.text("a", "b")), add("c"));
+
+        assertThat(store(8)).isEqualTo("abc at 5");
+        assertThat(writes).map(write -> write.outcome.join().nextIndex()).containsExactly(7L, 8L);
+    }
+
+    @Test
+    void anAppendWithAConditionGoesAloneInItsPlace() {
+        claim();
+        gather("a");
+        add(Batch.text("b").at(1));
+        gather("c");
+
+        assertThat(List.of(store(1), store(2), store(3))).containsExactly("a at 0", "b at 1", "c at 2");
+    }
+
+    @Test
+    void aRepeatOfChunksThatWereConfirmedAddsNone() {
+        write("a");
+        add(Batch.text("a").at(0));
+        store(1);
+        add("b");
+
+        assertThat(store(2)).isEqualTo("b at 1");
+    }
+
+    @Test
+    void aWrongIndexThatIsNoLossDropsTheAppendsBehindIt() {
+        write("a");
+        Write append = add(Batch.text("b").at(9));
+        Write behind = add("c");
+        StreamException gap = tailAt(1);
+
+        refuse(gap);
+
+        assertThat(List.of(error(append), error(behind))).containsOnly(gap);
+        assertThat(take()).isEmpty();
+    }
+
+    @Test
+    void nothingIsTakenAfterAnEndWasAskedFor() {
+        claim();
+        producer.end(COMPLETED, null);
+
+        assertThat(error(add("a"))).hasMessageContaining("has ended it");
+    }
+
+    @Test
+    void aProducerThatRefusesMoreStoresWhatItHasBeforeItFailsForTheFirstReason() {
+        claim();
+        gather("a");
+        producer.refuseMore(refused);
+        producer.refuseMore(new StreamException("s", "later", null));
+        assertThat(error(add("b"))).isSameAs(refused);
+
+        producer.end(COMPLETED, null);
+        store(1);
+
+        assertThat((Command.End) next().command)
+                .returns(StreamState.FAILED, Command.End::state)
+                .extracting(Command.End::reason)
+                .asString()
+                .contains("refused");
+    }
+
+    @Test
+    void anEndFromElsewhereFailsEveryAppendThatWasNotStored() {
+        claim();
+        Write first = add("a");
+        refuse(cut);
+        Write behind = add("b");
+        StreamInfo cancelled = outcome(CANCELLED, 0).requireInfo();
+
+        refuse(new StreamEndedException(cancelled));
+
+        assertThat(producer.ended).isCompletedWithValue(cancelled);
+        assertThat(List.of(error(first), error(behind))).hasOnlyElementsOfType(StreamEndedException.class);
+        assertThat(take()).isEmpty();
+    }
+
+    @Test
+    void aStreamIsGivenUpBehindItsChunks() {
+        claim();
+        gather("a");
+        producer.abandon("shutting down");
+        store(1);
+
+        assertThat(answer(OPEN, 1)).isEqualTo("Abandon");
+        assertThat(error(producer.ended)).hasMessageContaining("handed over");
+        assertThat(lanes.producerMemory.used()).isZero();
+    }
+
+    @Test
+    void aClaimIsRepeatedUntilTheOutageHasLastedTooLong() {
+        producer.start();
+        assertThat(List.of(refuse(down), refuse(down))).containsOnly("claim");
+
+        outlastTheOutage();
+
+        assertThat(error(producer.claimed))
+                .isInstanceOf(StreamUnavailableException.class)
+                .hasMessageContaining("deadlines.outage");
+        assertThat(take()).isEmpty();
+    }
+
+    @Test
+    void aLostReplyStaysUnknownHoweverLongTheDatabaseIsAway() {
+        claim();
+        Write unanswered = add("a");
+        refuse(cut);
+        refuse(down);
+        Write unsent = add("b");
+
+        outlastTheOutage();
+
+        assertThat(List.of(error(unanswered), error(producer.ended)))
+                .hasOnlyElementsOfType(UnknownOutcomeException.class);
+        assertThat(error(unsent)).isInstanceOf(StreamUnavailableException.class);
+    }
+
+    @Test
+    void aLostReplyStaysUnknownIfTheStreamIsTakenOver() {
+        claim();
+        Write unanswered = add("a");
+        refuse(cut);
+        StreamException takenOver = new StreamConflictException("s", Conflict.PRODUCER, 0, "taken");
+
+        refuse(takenOver);
+        refuse(takenOver);
+
+        assertThat(error(unanswered)).isInstanceOf(UnknownOutcomeException.class);
+    }
+
+    @Test
+    void aWriteThatTimesOutWhileItsRetryIsDueIsNeverSent() {
+        claim();
+        Write write = add("a");
+        refuse(down);
+        now += SECOND;
+        Lane taken = lanes.takeDue().get(0);
+
+        producer.withdraw(write, "too late");
+
+        assertThat(error(write)).isInstanceOf(StreamUnavailableException.class);
+        assertThat(taken.next()).isNull();
+    }
+
+    @Test
+    void aWriteThatTimesOutWhileItIsOutLeavesTheEarlierOnesAlone() {
+        claim();
+        Write earlier = add("a");
+        Write late = add("b");
+        Turn turn = next();
+
+        producer.withdraw(late, "too late");
+        turn.lane.failed(turn, cut);
+
+        assertThat(error(late)).isInstanceOf(UnknownOutcomeException.class);
+        assertThat(store(1)).isEqualTo("a at 0");
+        assertThat(earlier.outcome).isCompleted();
+    }
+
+    @Test
+    void theFirstAttemptGetsAThirdOfTheTime() {
+        producer.start();
+        Turn first = next();
+        assertThat(first.deadline - now).isEqualTo(10 * SECOND);
+
+        first.lane.failed(first, cut);
+
+        assertThat(next().deadline - now).isEqualTo(30 * SECOND);
+    }
+
+    @Test
+    void itKeepsItsChunksUntilItHasEndedUnchecked() {
+        write("a");
+        assertThat(producer.retire()).isFalse();
+        producer.end(COMPLETED, null);
+        answer(COMPLETED, 1);
+        producer.check();
+        assertThat(producer.retire()).isFalse();
+
+        refuse(new StreamEndedException(outcome(COMPLETED, 1).requireInfo()));
+
+        assertThat(producer.retire()).isTrue();
+        assertThat(lanes.producerMemory.used()).isZero();
+    }
+
+    private Ownership producer(String stream) {
+        return new Ownership(lanes, Commands.claim(stream, StreamOptions.binary(), 3, Duration.ofSeconds(1)));
+    }
+
+    private void claim() {
+        producer.start();
+        answer(OPEN, 0);
+    }
+
+    private void write(String... chunks) {
+        claim();
+        for (int i = 0; i < chunks.length; i++) {
+            gather(chunks[i]);
+            store(i + 1);
+        }
+    }
+
+    private CompletableFuture<?> gather(String chunk) {
+        return producer.gather(chunks(Batch.text(chunk)), producer.kind());
+    }
+
+    private Write add(String chunk) {
+        return add(Batch.text(chunk));
+    }
+
+    private Write add(Batch texts) {
+        return producer.add(Commands.append("s", texts), chunks(texts));
+    }
+
+    private void keepBusy(int pipes) {
+        for (int i = 0; i < pipes; i++) {
+            var unused = lanes.pacer.new Pace().due(now);
+        }
+    }
+
+    private void outlastTheOutage() {
+        now += settings.getDeadlines().getOutage().toNanos();
+        lanes.expire();
+    }
+
+    /** The next turn, after any rest. */
+    private Turn next() {
+        now += SECOND;
+        List<Turn> due = take();
+        assertThat(due).hasSize(1);
+        return due.get(0);
+    }
+
+    private String store(long nextIndex) {
+        return answer(Outcome.appended(ID, 1, nextIndex));
+    }
+
+    private String answer(StreamState state, long nextIndex) {
+        return answer(outcome(state, nextIndex));
+    }
+
+    private String answer(Outcome outcome) {
+        Turn turn = next();
+        turn.lane.stored(turn, outcome);
+        return describe(turn);
+    }
+
+    private String refuse(StreamException error) {
+        Turn turn = next();
+        turn.lane.failed(turn, error);
+        return describe(turn);
+    }
+
+    private static StreamException tailAt(long index) {
+        return new StreamConflictException("s", Conflict.INDEX, index, "a gap");
+    }
+
+    private static String describe(Turn turn) {
+        if (turn.command instanceof Command.Append append) {
+            return turn.entry().segments().stream()
+                            .flatMap(segment -> segment.decode("s", 0).copies().stream())
+                            .map(chunk -> new String(chunk, UTF_8))
+                            .collect(Collectors.joining())
+                    + " at " + append.at();
+        }
+        return turn.command instanceof Command.End end
+                ? end.state() + " at " + end.at()
+                : turn.command instanceof Command.Claim ? "claim" : "Abandon";
+    }
+
+    private static Outcome outcome(StreamState state, long nextIndex) {
+        StreamInfo info = Answers.head(ID, 1, nextIndex, state).info();
+        return new Outcome(Outcome.Verdict.DONE, null, ID, 1, nextIndex, info, -1, 0);
+    }
+}
