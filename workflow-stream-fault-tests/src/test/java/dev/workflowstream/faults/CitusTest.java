@@ -1,6 +1,7 @@
 package dev.workflowstream.faults;
 
 import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +21,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -164,6 +166,53 @@ class CitusTest {
 
         runs.forEach(BusyRun::awaitProgress);
         runs.forEach(BusyRun::assertWhole);
+    }
+
+    /** The node's deadlines are a day, so whatever waited for the worker that hangs would wait until it is thawed. */
+    @Test
+    void aWorkerThatHangsDelaysNeitherTheWritesNorTheReadersOfTheOthers() throws Exception {
+        String[] patient = {
+            "workflow.stream.deadlines.append=1d", "workflow.stream.deadlines.page=1d", "workflow.stream.lease-time=1d"
+        };
+        Nodes.App writing = nodes.app(TestPostgres.url(), patient);
+        Nodes.App reading = nodes.app(TestPostgres.url(), patient);
+        RUNS.forEach(run -> writing.writer().append(run, "a"));
+        Map<Boolean, List<String>> onTheFirst =
+                RUNS.stream().collect(partitioningBy(run -> cluster.workerOf(nodes.schema, run) == 1));
+        Map<String, ChunkCursor> followers =
+                RUNS.stream().collect(toMap(run -> run, run -> Waits.atTail(reading.reader(), run)));
+        List<CompletableFuture<?>> waiting = new ArrayList<>();
+
+        cluster.freeze(1);
+        try {
+            for (String run : onTheFirst.get(true)) {
+                waiting.add(writing.writer().writeAsync(run, Batch.text("b")));
+                waiting.add(reading.reader().followFlux(run, 0).take(2).then().toFuture());
+            }
+            long slowestWrite = 0;
+            long slowestRead = 0;
+            for (int round = 1; round <= 50; round++) {
+                for (String run : onTheFirst.get(false)) {
+                    long began = System.nanoTime();
+                    assertThat(writing.writer().writeAsync(run, Batch.text("x")))
+                            .succeedsWithin(Waits.PATIENCE);
+                    slowestWrite = Math.max(slowestWrite, Waits.since(began).toMillis());
+                    assertThat(Waits.take(followers.get(run), 1)).containsExactly("x");
+                    assertThat(reading.reader().followFlux(run, -1).next().toFuture())
+                            .succeedsWithin(Waits.PATIENCE);
+                    slowestRead = Math.max(slowestRead, Waits.since(began).toMillis());
+                }
+            }
+            System.out.printf("Beside a worker that hangs: writes %d ms, reads %d ms%n", slowestWrite, slowestRead);
+            assertThat(waiting).noneMatch(CompletableFuture::isDone);
+        } finally {
+            cluster.thaw(1);
+        }
+
+        waiting.forEach(each -> assertThat(each).succeedsWithin(Waits.PATIENCE));
+        onTheFirst
+                .get(true)
+                .forEach(run -> assertThat(Waits.take(followers.get(run), 1)).containsExactly("b"));
     }
 
     @Test
