@@ -108,6 +108,11 @@ create or replace function ${schema}.millis(t timestamptz) returns bigint langua
     select (date_part('epoch', t) * 1000)::bigint
 $$;
 
+-- Changes with each renewal of a lease. keep_leases() says which are stamped and which are counted.
+create or replace function ${schema}.renewal(renewed_at timestamptz, counted bigint) returns bigint language sql stable as $$
+    select coalesce(${schema}.millis(renewed_at), 0) + coalesce(counted, 0)
+$$;
+
 -- A head travels as one value, so that the segment rows beside it carry one null and not fifteen.
 create or replace function ${schema}.describe(h ${schema}.stream_head) returns text language sql stable as $$
     select json_build_array(
@@ -710,11 +715,14 @@ end $$;
 -- its producer is -1 and its lease the grace period. Only deaths count against the limit, since an answer may cause them.
 create or replace function ${schema}.abandon_command(
     h ${schema}.stream_head, c jsonb, retention interval, out o ${schema}.stream_outcome) language plpgsql as $$
+declare
+    counted bigint := (select x.number from ${schema}.stream_sender x
+                       where x.shard = h.shard and x.stream_id = h.id and x.sender = '');
 begin
     if h.id is null then
         o.verdict := 'MISSING';
     elsif h.state <> 'OPEN' or h.producer is distinct from (c ->> 'token')::bigint
-        or coalesce(${schema}.millis(h.renewed_at), 0) <> (c ->> 'renewal')::bigint then
+        or ${schema}.renewal(h.renewed_at, counted) <> (c ->> 'renewal')::bigint then
         o.verdict := 'REPEATED';
     elsif h.grace is null or h.producer = -1 or (c ? 'renewal' and h.hand_overs >= 3) then
         perform ${schema}.finish(h, 'FAILED', c ->> 'reason', retention);
@@ -988,15 +996,18 @@ begin
     end loop;
 end $$;
 
--- Upkeep. None of it waits for a lock.
+-- Upkeep. None of it waits for a caller's transaction, except apply_retention().
 
 -- Finds the producers that seem to have lost their stream, and renews the leases of so many of the first.
+-- A renewal stamps the stream's row. While a transaction holds that row, renewals are counted in stream_sender instead,
+-- under the empty name, which no sender can have.
 create or replace function ${schema}.keep_leases(
     at_shard int, ids bigint[], tokens bigint[], renewed int, out era bigint, out lost bigint[])
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
     moment timestamptz := statement_timestamp();
     held bigint[];
+    skipped bigint;
 begin
     if renewed > 0 then
         -- The limit keeps the state from the planner, which might else walk every open stream for each entry.
@@ -1013,6 +1024,15 @@ begin
         left join lateral (select s.state, s.producer, s.expires_at from ${schema}.stream s
                            where s.shard = at_shard and s.id = e.id limit 1) x on true
         where not coalesce(x.state = 'OPEN' and x.producer = e.token and ${schema}.unexpired(x.expires_at, null), false));
+    if cardinality(held) < renewed then
+        for skipped in
+            select e.id from unnest(ids[:renewed], tokens[:renewed]) e (id, token) where e.token <> all (lost)
+            except select unnest(held) order by 1
+        loop
+            insert into ${schema}.stream_sender as x values (skipped, '', 0, 1, false, at_shard)
+            on conflict on constraint stream_sender_pkey do update set number = x.number + 1;
+        end loop;
+    end if;
 end $$;
 
 -- Every lease. The empty update fails wherever a renewal would, so that such a time is held against nobody.
@@ -1022,24 +1042,37 @@ set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set j
 begin
     update ${schema}.stream s set renewed_at = null where s.shard = at_shard and s.id = 0;
     return query
-    select s.id, s.name, s.producer, coalesce(${schema}.millis(s.renewed_at), 0),
-           (date_part('epoch', s.lease) * 1000)::bigint
-    from ${schema}.stream s where s.shard = at_shard and s.state = 'OPEN' and s.producer is not null order by s.id;
+    select s.id, s.name, s.producer, ${schema}.renewal(s.renewed_at, c.number), (date_part('epoch', s.lease) * 1000)::bigint
+    from ${schema}.stream s left join lateral (
+        select x.number from ${schema}.stream_sender x
+        where x.shard = at_shard and x.stream_id = s.id and x.sender = '' limit 1) c on true
+    where s.shard = at_shard and s.state = 'OPEN' and s.producer is not null order by s.id;
 end $$;
 
 -- Stamps a retention on the ended streams among the next ones, unless they have their own.
 -- The last id is null when there are none left.
+--
+-- Commits wait for the rows that it holds, so it waits only for its first row. It stops before any other that is locked,
+-- which is then the first of the next call.
 create or replace function ${schema}.apply_retention(
     at_shard int, span interval, after_id bigint, max_streams int, out last_id bigint, out stamped bigint)
 language plpgsql set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
-    moment timestamptz := statement_timestamp();
+    due bigint[];
+    held bigint[];
+    moment timestamptz;
 begin
-    select max(x.id) into last_id
-    from (select s.id from ${schema}.stream s where s.shard = at_shard and s.id > after_id order by s.id limit max_streams) x;
+    select max(x.id), array_agg(x.id order by x.id) filter (where x.is_due) into last_id, due
+    from (select s.id, s.state not in ('OPEN', 'DELETED') and s.retention is null as is_due
+          from ${schema}.stream s where s.shard = at_shard and s.id > after_id order by s.id limit max_streams) x;
+    perform from ${schema}.stream s where s.shard = at_shard and s.id = due[1] for no key update;
+    held := array(select s.id from ${schema}.stream s where s.shard = at_shard and s.id = any (due)
+                  for no key update skip locked);
+    last_id := coalesce((select min(x.id) - 1 from (select unnest(due[2:]) except select unnest(held)) x (id)), last_id);
+    moment := clock_timestamp(); -- A stream that expired during the wait must not come back.
     update ${schema}.stream s
     set retained_until = ${schema}.later(s.ended_at, span), purge_at = least(s.purge_at, ${schema}.later(s.ended_at, span))
-    where s.shard = at_shard and s.id > after_id and s.id <= last_id and s.state not in ('OPEN', 'DELETED')
+    where s.shard = at_shard and s.id = any (held) and s.id <= last_id and s.state <> 'DELETED'
       and s.retention is null and coalesce(least(s.expires_at, s.retained_until) > moment, true);
     get diagnostics stamped = row_count;
 end $$;
