@@ -26,6 +26,23 @@ jobs:
           cache: maven
       - run: ./mvnw verify -B -ntp -Dpostgres.image=postgres:${{ matrix.postgres }}
 
+  rolling-upgrade:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The last release is built from the history.
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
+          cache: maven
+      - run: bash scripts/build-released
+      - run: >-
+          ./mvnw test -B -ntp -Pextended -pl workflow-stream-coexistence-tests -am -Dtest=RollingUpgradeTest
+          -Dsurefire.failIfNoSpecifiedTests=false -Dpostgres.image=postgres:18
+
   checks:
     runs-on: ubuntu-latest
     timeout-minutes: 20

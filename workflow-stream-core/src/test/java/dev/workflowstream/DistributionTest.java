@@ -11,12 +11,10 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.StreamSettings.Distribution;
 import dev.workflowstream.StreamSettings.SchemaMode;
 import dev.workflowstream.internal.node.Node;
-import dev.workflowstream.internal.storage.Migrations;
 import dev.workflowstream.testing.CitusCluster;
 import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.OnlyOnCitus;
 import dev.workflowstream.testing.TestPostgres;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -26,7 +24,6 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.core.io.ClassPathResource;
 import reactor.core.publisher.Flux;
 
 /** Installing a schema with {@code schema.distribution=citus}. */
@@ -76,6 +73,7 @@ class DistributionTest {
         try (Node before = cluster.node(settings -> settings.getSchema().setShards(3))) {
             runs.forEach(run -> before.writer().append(run, "a"));
         }
+        SchemaVersionTest.creditToAnotherBuild(cluster); // So the next start upgrades the plain tables first.
         String dump = folder.resolve("dump.sql").toString();
         String database = TestPostgres.url().substring("jdbc:".length());
         run("pg_dump", "--schema", cluster.schema, "--file", dump, database);
@@ -110,19 +108,18 @@ class DistributionTest {
 
     @Test
     @OnlyOnCitus
-    void theFunctionsCanBeReplacedUnderARunningNode() throws IOException {
+    void theFunctionsCanBeReplacedUnderARunningNode() {
         Node node = cluster.node();
         assertWorksOnEveryWorker(node);
         node.writer().append("kept", "a");
-        String script = new ClassPathResource(Migrations.LOCATION + "/R__functions.sql").getContentAsString(UTF_8);
 
-        cluster.transaction.executeWithoutResult(
-                status -> cluster.jdbc.execute(script.replace("${schema}", cluster.schema)));
+        SchemaVersionTest.creditToAnotherBuild(cluster);
+        Node upgraded = cluster.node();
 
         assertThat(node.writer().append("kept", "b")).isEqualTo(1);
         node.writer().delete("kept");
         assertWorksOnEveryWorker(node);
-        assertWorksOnEveryWorker(cluster.node());
+        assertWorksOnEveryWorker(upgraded);
     }
 
     @Test

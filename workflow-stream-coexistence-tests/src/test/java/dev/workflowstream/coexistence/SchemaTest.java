@@ -116,21 +116,9 @@ class SchemaTest {
     }
 
     @Test
-    void aSchemaThatIsNewerThanTheJarIsRefusedAndLeftAlone() {
-        site.start().writer().append("s", "a");
-        site.dba.execute(
-                "create or replace function workflow_stream.stream_schema_version() returns int language sql as 'select 99'");
-
-        assertThat(site.refusal().problem()).contains("version 99");
-        assertThat(site.refusal(VALIDATE).action()).contains("Upgrade");
-        assertThat(site.dba.queryForObject("select workflow_stream.stream_schema_version()", int.class))
-                .isEqualTo(99);
-    }
-
-    @Test
     void theDocumentedSqlAndGrantsAreAllThatARoleNeeds() throws Exception {
         Map<String, String> role = site.newRole(site.database);
-        assertThat(site.refusal(role, VALIDATE).action()).contains("from V1 on", "${schema}");
+        assertThat(site.refusal(role, VALIDATE).action()).contains("V1__streams.sql", "${schema}");
         site.dba.execute("alter default privileges revoke execute on functions from public");
         site.dba.execute("revoke temporary on database " + site.database + " from public");
         site.dba.execute("create schema workflow_stream");

@@ -9,6 +9,7 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamPosition;
+import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.testing.SseClient;
@@ -106,6 +107,15 @@ final class UpgradeRecorder {
         }
         long id = writer.complete("run/compacted").id();
         await().atMost(30, SECONDS).until(() -> segments(app.bean(JdbcTemplate.class), id) < 5);
+        try (StreamProducer packed = writer.produce("run/packed", StreamOptions.text())) {
+            for (int i = 0; i < 20; i++) {
+                packed.append("token number " + i + " ");
+                if (i == 8) {
+                    mark("run/packed");
+                }
+            }
+            packed.complete();
+        }
         for (String stream : List.of("run/restarted", "run/quiet")) {
             writer.write(stream, Batch.text("before", "the restart"));
             mark(stream);

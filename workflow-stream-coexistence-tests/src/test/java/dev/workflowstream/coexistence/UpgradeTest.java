@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
@@ -41,6 +42,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -58,7 +61,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Today's code on a database that a released version wrote, with the clients that it left behind. */
 @ParameterizedClass
-@ValueSource(strings = "0.1.0")
+@ValueSource(strings = {"0.1.0", "9b0d686"})
 class UpgradeTest {
 
     private static final HttpClient HTTP =
@@ -106,6 +109,7 @@ class UpgradeTest {
     @Test
     void theWorkThatWasPendingGetsDone() throws Exception {
         upgrade(Duration.ofHours(2), "workflow.stream.lease-time=1s", "workflow.stream.compaction.delay=0s");
+        site.dba.update("update workflow_stream.stream set lease = '1 s' where lease is not null");
         List<Object> events = new CopyOnWriteArrayList<>();
         app.bean(PostgresSubscribableChannel.class).subscribe(message -> events.add(message.getPayload()));
         List<StreamEndedEvent> pending = recording.events().stream()
@@ -131,12 +135,57 @@ class UpgradeTest {
         assertWholeAndResumable();
     }
 
+    @Test
+    void aRoleThatCannotUpgradeNamesTheScriptsThatLetItStart() throws Exception {
+        load(Duration.ZERO);
+        Map<String, String> role = site.newRole(site.database);
+        site.dba.execute("""
+                alter default privileges revoke execute on functions from public;
+                revoke execute on all functions in schema workflow_stream from public;
+                grant usage on schema workflow_stream to {role};
+                grant select, insert, update, delete on all tables in schema workflow_stream to {role};
+                grant execute on all functions in schema workflow_stream to {role}""".replace("{role}", site.database));
+        String validate = "workflow.stream.schema.mode=validate";
+        List<String> scripts = scriptsIn(site.refusal(role, validate).action());
+        assertThat(scriptsIn(site.refusal(role).action())).isEqualTo(scripts);
+
+        StringBuilder all = new StringBuilder();
+        for (String script : scripts) {
+            all.append(new ClassPathResource("dev/workflowstream/schema/" + script).getContentAsString(UTF_8));
+        }
+        site.dba.execute(all.toString().replace("${schema}", "workflow_stream"));
+
+        assertThat(site.dba.queryForList(
+                        "select proname from pg_proc where pronamespace = 'workflow_stream'::regnamespace"
+                                + " and not has_function_privilege(?::name, oid, 'execute')",
+                        site.database))
+                .as("the functions that its running nodes could not call")
+                .isEmpty();
+        if (scripts.size() > 1) { // A V script may add tables.
+            site.dba.execute("grant all on all tables in schema workflow_stream to " + site.database);
+        }
+        long next = recorded("run/quiet").nextIndex();
+        assertThat(site.start(role, validate).writer().append("run/quiet", "a")).isEqualTo(next);
+        assertThat(site.start().writer().append("run/quiet", "b"))
+                .as("the owner starts too, although Flyway's history lacks those scripts")
+                .isEqualTo(next + 1);
+    }
+
+    private static List<String> scriptsIn(String action) {
+        return Pattern.compile("\\w+\\.sql")
+                .matcher(action)
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+
     /**
      * The statements of 0.1.0 that read, write, reap or purge streams, with a retention of one second. Its compaction,
      * TTL renewals and events still run, on functions and tables that mean what they did.
      */
     @Test
     void aNodeOfVersionOneCannotStartAndOneThatIsRunningFailsAndChangesNothing() throws Exception {
+        assumeTrue(release.equals("0.1.0"));
         load(Duration.ZERO);
         List<String> statements = Stream.of(
                         "select workflow_stream.schema_version()",

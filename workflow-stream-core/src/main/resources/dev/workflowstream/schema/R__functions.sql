@@ -1,4 +1,5 @@
--- Every function, and the view. To change one, edit it here and raise stream_schema_version() and Migrations.VERSION.
+-- The functions and the view. This script runs under live traffic, and the nodes of the last release go on calling what
+-- it defines. CONTRIBUTING.md has the rules for changing it.
 --
 -- Every write to a stream happens under that name's advisory lock, so commit order is index order.
 --
@@ -11,19 +12,46 @@
 --   * Every table in a statement is filtered by the shard, and every function that touches a table is plpgsql.
 --   * No WITH changes data, and an UPDATE takes whatever is not immutable, such as the time, from variables.
 
-create or replace function ${schema}.stream_schema_version() returns int language sql immutable as 'select 2';
+-- States the schema's version, which is Migrations.VERSION, and the oldest version whose nodes may run on it.
+do $$
+declare
+    version constant int := 3;
+    oldest constant int := 2;
+    installed int;
+begin
+    -- Takes turns with other runs of this script, and with distribute(). No read or write waits for these locks.
+    lock table ${schema}.stream in row exclusive mode;
+    perform pg_advisory_xact_lock(${schema}.lock_key('/schema'));
+    if to_regprocedure('${schema}.stream_schema_versions()') is not null then
+        execute 'select version from ${schema}.stream_schema_versions()' into installed;
+    end if;
+    if installed > version then
+        raise 'the schema has version %, so the functions of version % must not replace its own', installed, version;
+    end if;
+    execute format('create or replace function ${schema}.stream_schema_versions(out version int, out oldest int) '
+                   'language sql stable as %L', format('select %s, %s', version, oldest));
+    -- Nodes of version 2 ask only this one, and start only if it is 2.
+    execute format('create or replace function ${schema}.stream_schema_version() returns int language sql immutable as %L',
+                   format('select %s', oldest));
+end $$;
 
+-- Replacing the view would stop every call that uses its row type, so a V script that changes the view must drop it.
 -- Citus would look for this view's segments in every shard, so the functions spell out the join.
-create or replace view ${schema}.stream_head as
-select s.*,
-       coalesce(t.first_index + t.chunk_count, s.packed_chunks) as next_index,
-       coalesce(t.end_offset, s.packed_size) as size,
-       t.first_index as tail_index,
-       t.appended_at
-from ${schema}.stream s
-left join lateral (
-    select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
-    where g.shard = s.shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true;
+do $$
+begin
+    if to_regclass('${schema}.stream_head') is null then
+        create view ${schema}.stream_head as
+        select s.*,
+               coalesce(t.first_index + t.chunk_count, s.packed_chunks) as next_index,
+               coalesce(t.end_offset, s.packed_size) as size,
+               t.first_index as tail_index,
+               t.appended_at
+        from ${schema}.stream s
+        left join lateral (
+            select g.first_index, g.chunk_count, g.end_offset, g.appended_at from ${schema}.stream_segment g
+            where g.shard = s.shard and g.stream_id = s.id order by g.first_index desc limit 1) t on true;
+    end if;
+end $$;
 
 -- The same as comparing two shards, but plain PostgreSQL plans it away. Citus then needs its slower planner, which it
 -- does anyway for a join or a subquery.
@@ -33,8 +61,11 @@ $$;
 
 -- Locks are the server's own, so a writer makes sure that the shard is on this server, and keeps it from moving.
 -- False if a move has it locked for longer than wait_millis.
-create or replace function ${schema}.hold_distributed(at_shard int, wait_millis int) returns boolean language plpgsql
-set lock_timeout = 0 as $$
+--
+-- The script of version 2 checks no version. It lacks this default, and PostgreSQL refuses to remove one, so that script
+-- fails here and cannot put its functions back.
+create or replace function ${schema}.hold_distributed(at_shard int, wait_millis int default 0) returns boolean
+language plpgsql set lock_timeout = 0 as $$
 begin
     if at_shard <> all (${schema}.shards()) then
         raise 'this schema has been distributed since this node started; restart the node';
@@ -66,9 +97,8 @@ create or replace function ${schema}.era_tag(first_era bigint, era bigint) retur
     select case when first_era is null then 1 else era end
 $$;
 
-create or replace function ${schema}.lock_key(name text) returns bigint language sql immutable as $$
-    select hashtextextended('${schema}/' || name, 0)
-$$;
+-- lock_key() stays as V1 or an earlier run defined it. It hashes the schema's name as it was spelled then, with or without
+-- quotes, and a writer with another spelling would not see the locks of those that are running.
 
 create or replace function ${schema}.place_lock(run_name text) returns bigint language sql immutable as $$
     select ${schema}.lock_key(run_name || '//')
@@ -1278,8 +1308,11 @@ begin
     loop
         if ${schema}.shards() = '{0}' then
             execute format('alter function %s set plan_cache_mode = force_generic_plan', call);
-        else
-            execute format('alter function %s reset plan_cache_mode', call);
+            continue;
+        end if;
+        execute format('alter function %s reset plan_cache_mode', call);
+        -- The tables of a restored dump are plain until distribute(), which calls this again.
+        if exists (select from pg_dist_partition where logicalrelid = '${schema}.stream'::regclass and partmethod = 'h') then
             perform create_distributed_function(call, '$1', colocate_with := '${schema}.stream', force_delegation := true);
         end if;
     end loop;
@@ -1353,3 +1386,19 @@ begin
 end $$;
 
 select ${schema}.prepare_calls();
+
+-- Running nodes call new functions through the old ones as soon as this commits. So the roles that may call era(),
+-- which every version has, may call all that this transaction has defined.
+do $$
+declare
+    granted record;
+begin
+    for granted in
+        select p.oid::regprocedure as call, case when a.grantee = 0 then 'public' else a.grantee::regrole::text end as role
+        from pg_proc old, aclexplode(old.proacl) a, pg_proc p
+        where old.oid = '${schema}.era()'::regprocedure and p.pronamespace = old.pronamespace
+          and p.xmin = pg_current_xact_id()::xid and not has_function_privilege(a.grantee, p.oid, 'execute')
+    loop
+        execute format('grant execute on function %s to %s', granted.call, granted.role);
+    end loop;
+end $$;
