@@ -8,7 +8,7 @@ import java.util.List;
 public enum Side {
     OURS("workflow-stream", 500, 1, 1_000, 5_000, 6_000, 7_500, 10_000, 15_000),
     SSE("workflow-stream, SSE from a second node", 500, 1_000, 2_500, 5_000),
-    RELEASED("released version", 500, 1, 1_000, 2_000, 3_000, 5_000),
+    RELEASED("released version", 500, 1, 1_000, 5_000, 6_000, 7_500),
     DBOS("DBOS Transact", 10, 35, 50, 75, 100),
     WORLD(WorldPostgres.NAME, 10, 35, 50, 75, 100, 200),
     REDIS(Redis.NAME, 500, 5_000, 6_000, 7_500, 10_000, 15_000);

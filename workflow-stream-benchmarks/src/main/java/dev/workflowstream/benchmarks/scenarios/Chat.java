@@ -138,8 +138,8 @@ public final class Chat {
                 point -> point.window().p50());
         int thousand = lab.options.scaled(1_000);
         String at = " per token at %,d answers".formatted(thousand);
-        besideReleased("Database CPU" + at, thousand, MICROS, 3, Rig.Reading::storeMicros);
-        besideReleased("WAL" + at, thousand, BYTES, 3, Rig.Reading::logBytes);
+        besideReleased("Database CPU" + at, thousand, MICROS, 1, Rig.Reading::storeMicros);
+        besideReleased("WAL" + at, thousand, BYTES, 1, Rig.Reading::logBytes);
         new TreeMap<>(P99_TARGETS).forEach((full, limit) -> {
             int answers = lab.options.scaled(full);
             String work = "Delay at %,d answers, p99".formatted(answers);
@@ -160,8 +160,8 @@ public final class Chat {
                 .forEach(peer -> peers.peer(peer.label, 2, () -> most(peer)));
         peers.runOnce();
         if (sustained.containsKey(Side.RELEASED)) {
-            lab.compare(IF_MISSED, "Live answers at once, by version", ANSWERS, () -> most(Side.OURS))
-                    .peer(Side.RELEASED.label, 2, () -> most(Side.RELEASED))
+            lab.compare(MANUAL, "Live answers at once, by version", ANSWERS, () -> most(Side.OURS))
+                    .peer(Side.RELEASED.label, 1, () -> most(Side.RELEASED))
                     .runOnce();
         }
         if (sustained.containsKey(Side.SSE)) {

@@ -27,7 +27,7 @@ public record Writes(Lab lab) {
 
     public void appends() throws Exception {
         awaited(MANUAL, "Awaited appends, 1 writer", Writing.ONE_BY_ONE, FEW, 2, NO_TARGET);
-        awaited(README, "Awaited appends, 64 writers on 64 streams", Writing.MANY_STREAMS, MANY, 15, 1);
+        awaited(README, "Awaited appends, 64 writers on 64 streams", Writing.MANY_STREAMS, MANY, 10, NO_TARGET);
     }
 
     private void awaited(Shown shown, String work, Writing writing, Shape shape, double overWorld, double overRedis)

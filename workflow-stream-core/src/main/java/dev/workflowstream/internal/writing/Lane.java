@@ -320,7 +320,7 @@ final class Lane {
 
     private void pause(State why, long millis) {
         state = why;
-        ticket = lanes.schedule(this, lanes.now() + millis * 1_000_000);
+        ticket = lanes.schedule(this, lanes.now() + millis * 1_000_000, false);
     }
 
     private void schedule() {
@@ -338,7 +338,10 @@ final class Lane {
                     break;
                 }
             }
-            ticket = ticket == null || due - ticket.due() < 0 ? lanes.schedule(this, due) : ticket;
+            if (ticket == null || due - ticket.due() < 0) {
+                ticket = lanes.schedule(
+                        this, due, writes.size() == 1 && writes.element().isPaced());
+            }
         }
     }
 }

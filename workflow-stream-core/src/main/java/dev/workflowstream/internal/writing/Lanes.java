@@ -7,6 +7,7 @@ import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.MemoryBudget;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -30,6 +31,8 @@ final class Lanes {
     /** A lane's place in the queue. One that the lane has replaced is dropped when it comes up. */
     record Ticket(Lane lane, long due) {}
 
+    private static final Comparator<Ticket> BY_DUE_TIME = (one, other) -> Long.signum(one.due - other.due);
+
     final StreamSettings settings;
     final Holes holes = new Holes();
     final Outage outage = new Outage();
@@ -44,8 +47,10 @@ final class Lanes {
     private final LongConsumer wakeAt;
     private final Map<String, Lane> byName = new ConcurrentHashMap<>();
 
-    /** Guarded by this object's lock, which may be taken under a lane's. */
-    private final Queue<Ticket> byDueTime = new PriorityQueue<>((one, other) -> Long.signum(one.due - other.due));
+    /** Lanes with only the items that a pipe has gathered. This object's lock guards both queues, under a lane's. */
+    private final Queue<Ticket> paced = new PriorityQueue<>(BY_DUE_TIME);
+
+    private final Queue<Ticket> prompt = new PriorityQueue<>(BY_DUE_TIME);
 
     private volatile boolean closed;
 
@@ -114,11 +119,11 @@ final class Lanes {
                 lane -> lane.writes().stream().filter(write -> write.async).toList());
     }
 
-    /** The lanes for one commit, those that have been due longest first. */
+    /** The lanes for one commit, longest due first. While others are due too, paced ones get every second place. */
     List<Lane> takeDue() {
         List<Lane> due = new ArrayList<>();
         long now = now();
-        for (Ticket ticket; due.size() < MAX_GROUP && (ticket = pollDue(now)) != null; ) {
+        for (Ticket ticket; due.size() < MAX_GROUP && (ticket = pollDue(now, due.size() % 2 == 1)) != null; ) {
             if (ticket.lane.take(ticket)) {
                 due.add(ticket.lane);
             }
@@ -128,8 +133,9 @@ final class Lanes {
 
     /** Asks to be woken for the lane that is due next, if there is one. */
     synchronized void wakeForNext() {
-        if (!byDueTime.isEmpty()) {
-            wakeAt.accept(byDueTime.element().due);
+        Ticket next = earlier(prompt.peek(), paced.peek());
+        if (next != null) {
+            wakeAt.accept(next.due);
         }
     }
 
@@ -155,10 +161,10 @@ final class Lanes {
         closed = true;
     }
 
-    synchronized Ticket schedule(Lane lane, long due) {
+    synchronized Ticket schedule(Lane lane, long due, boolean isPaced) {
         Ticket ticket = new Ticket(lane, due);
-        byDueTime.add(ticket);
-        if (byDueTime.peek() == ticket) {
+        (isPaced ? paced : prompt).add(ticket);
+        if (earlier(prompt.peek(), paced.peek()) == ticket) {
             wakeAt.accept(due);
         }
         return ticket;
@@ -168,7 +174,17 @@ final class Lanes {
         byName.remove(lane.stream, lane);
     }
 
-    private synchronized @Nullable Ticket pollDue(long now) {
-        return byDueTime.isEmpty() || byDueTime.element().due - now > 0 ? null : byDueTime.remove();
+    private synchronized @Nullable Ticket pollDue(long now, boolean pacedFirst) {
+        Queue<Ticket> first = pacedFirst ? paced : prompt;
+        Queue<Ticket> second = pacedFirst ? prompt : paced;
+        return isDue(first, now) ? first.remove() : isDue(second, now) ? second.remove() : null;
+    }
+
+    private static boolean isDue(Queue<Ticket> queue, long now) {
+        return !queue.isEmpty() && queue.element().due - now <= 0;
+    }
+
+    private static @Nullable Ticket earlier(@Nullable Ticket one, @Nullable Ticket other) {
+        return one == null || (other != null && other.due - one.due < 0) ? other : one;
     }
 }

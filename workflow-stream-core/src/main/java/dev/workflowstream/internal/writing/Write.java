@@ -112,6 +112,10 @@ public final class Write {
                 : error;
     }
 
+    boolean isPaced() {
+        return gathering && due != calledAt;
+    }
+
     String stream() {
         return command.stream();
     }

@@ -238,6 +238,20 @@ class OwnershipTest extends LaneBench {
     }
 
     @Test
+    void otherWritesGoAheadOfGatheredItemsWithoutStarvingThem() {
+        write("first");
+        keepBusy(1000);
+        gather("a");
+        now += SECOND;
+        for (String stream : List.of("t", "u")) {
+            now++;
+            async(stream);
+        }
+
+        assertThat(take()).map(turn -> turn.lane.stream).containsExactly("t", "s", "u");
+    }
+
+    @Test
     void anEndTakesWhatIsGatheringAlongAtTheNextTick() {
         write("first");
         keepBusy(1000);
