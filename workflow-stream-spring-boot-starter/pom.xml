@@ -162,8 +162,7 @@
           <parameter>
             <!-- Accepted breaks. Each has its upgrade step in CHANGELOG.md. -->
             <excludes combine.children="append">
-              <exclude>dev.workflowstream.autoconfigure.DurableStreamsAutoConfiguration</exclude>
-              <exclude>dev.workflowstream.autoconfigure.DurableStreamsProperties</exclude>
+              <exclude>dev.workflowstream.web.SseStream#SseStream(java.lang.String,long,boolean)</exclude>
             </excludes>
           </parameter>
         </configuration>

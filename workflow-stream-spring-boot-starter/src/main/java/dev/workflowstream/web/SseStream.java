@@ -25,14 +25,9 @@ public record SseStream(String stream, long startIndex, boolean showsReason, boo
         }
     }
 
-    /** One stream. */
-    public SseStream(String stream, long startIndex, boolean showsReason) {
-        this(stream, startIndex, showsReason, false);
-    }
-
     /** Serves a stream from where the request says, or else from the first chunk that is kept. */
     public static SseStream of(String stream) {
-        return new SseStream(stream, StreamPosition.FIRST_KEPT, false);
+        return new SseStream(stream, StreamPosition.FIRST_KEPT, false, false);
     }
 
     /** Serves every stream of a run, including those that are created later, until the client closes the connection. */
