@@ -5,13 +5,16 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
+import dev.workflowstream.internal.connections.DirectConnections;
 import dev.workflowstream.internal.node.Node;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,7 +40,7 @@ class BareClassPathTest {
     @EnableAutoConfiguration
     static final class Bare {
 
-        public static void main(String[] args) {
+        public static void main(String[] args) throws Exception {
             try (ConfigurableApplicationContext app = SpringApplication.run(Bare.class, args)) {
                 app.getBean(StreamWriter.class).append("s", "a");
                 await().atMost(Duration.ofSeconds(60)).until(app.getBean(Node.class)::isPushed);
@@ -47,7 +50,24 @@ class BareClassPathTest {
                                 .blockFirst()
                                 .text() + " through "
                         + app.getBean(DataSource.class).getClass().getSimpleName());
+                fillTheReserve(app.getBean(DirectConnections.class).reserve());
             }
+        }
+
+        private static void fillTheReserve(DataSource reserve) throws Exception {
+            List<Connection> held = List.of(reserve.getConnection(), reserve.getConnection(), reserve.getConnection());
+            held.get(0).close();
+            held.get(0).close();
+            Connection third = reserve.getConnection();
+            FutureTask<Connection> fourth = new FutureTask<>(reserve::getConnection);
+            Thread asker = new Thread(fourth);
+            asker.start();
+            await().until(() -> fourth.isDone()
+                    || Stream.of(asker.getStackTrace())
+                            .anyMatch(frame -> frame.getMethodName().equals("parkNanos")));
+            System.out.println("A fourth connection " + (fourth.isDone() ? "was opened" : "waited"));
+            third.close();
+            fourth.get().close();
         }
     }
 
@@ -70,7 +90,7 @@ class BareClassPathTest {
         Process process = builder.start();
         try {
             int status = process.waitFor();
-            assertThat(Files.readString(log)).contains("Read a through BasicDataSource");
+            assertThat(Files.readString(log)).contains("Read a through BasicDataSource", "A fourth connection waited");
             assertThat(status).isZero();
         } finally {
             process.destroyForcibly();

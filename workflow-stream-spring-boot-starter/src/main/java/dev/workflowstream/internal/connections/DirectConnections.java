@@ -26,13 +26,17 @@ import org.springframework.jdbc.support.JdbcUtils;
  */
 public final class DirectConnections implements Pools, AutoCloseable {
 
+    private static final int RESERVE = 3;
+
     private final DataSource pool;
     private final @Nullable DataSource reserve;
 
     private DirectConnections(DataSource pool) {
         this.pool = pool;
         DataSource unpooled = new Unpooled();
-        reserve = Logins.of(pool) == null ? null : Logins.HIKARI ? ReservePool.over(unpooled) : unpooled;
+        reserve = Logins.of(pool) == null
+                ? null
+                : Logins.HIKARI ? ReservePool.over(unpooled, RESERVE) : new Capped(unpooled, RESERVE);
     }
 
     public static DirectConnections behind(DataSource dataSource) {

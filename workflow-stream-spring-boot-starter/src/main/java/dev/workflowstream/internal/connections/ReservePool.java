@@ -13,15 +13,14 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 /** Keeps the reserve's connections open between statements, and closes them soon after the last. */
 final class ReservePool {
 
-    private static final int SIZE = 3;
     private static final Duration PAUSE = Duration.ofMillis(200);
 
     private ReservePool() {}
 
-    static DataSource over(DataSource unpooled) {
+    static DataSource over(DataSource unpooled, int size) {
         HikariDataSource pool = new HikariDataSource();
         pool.setPoolName("workflow-stream-reserve");
-        pool.setMaximumPoolSize(SIZE);
+        pool.setMaximumPoolSize(size);
         pool.setMinimumIdle(0);
         pool.setIdleTimeout(10_000);
         pool.setValidationTimeout(1000);
