@@ -10,6 +10,9 @@ import dev.workflowstream.internal.events.EventGroups;
 import dev.workflowstream.internal.events.ListenerMethods;
 import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.Apps;
+import dev.workflowstream.testing.FaultProxy;
+import dev.workflowstream.testing.TestPostgres;
+import java.net.URI;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -19,6 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.context.annotation.Bean;
@@ -156,6 +160,41 @@ class EventGroupsTest {
         await().until(() -> groupsIn(app, "stream_event").equals(List.of("failing")));
         assertThat(released).hasValue(120);
         assertThat(handled).hasValue(2000);
+    }
+
+    @Test
+    @Tag("extended")
+    void modeNoneStartsWithoutADatabaseAndItsListenersSubscribeOnceThereIsOne() {
+        App installer = apps.start(NONE);
+        int port = URI.create(TestPostgres.url().substring("jdbc:".length())).getPort();
+        try (FaultProxy proxy = new FaultProxy(port)) {
+            proxy.swallow();
+            App app = apps.start(
+                    NONE,
+                    History.class,
+                    Billing.class,
+                    "spring.datasource.url=" + TestPostgres.url().replace(":" + port, ":" + proxy.port()),
+                    "workflow.stream.schema.mode=none",
+                    "workflow.stream.deadlines.page=1h");
+
+            proxy.routeTo(port);
+            proxy.cutAll();
+            await().until(() -> groupsIn(installer, "stream_subscription").size() == 2);
+            app.bean(StreamWriter.class).write("s", Batch.text("a").thenComplete());
+
+            await().until(() -> app.bean(History.class).finished.contains("s COMPLETED"));
+            app.close();
+        }
+    }
+
+    @Test
+    @Tag("extended")
+    void modeNoneWithADatabaseSubscribesBeforeAnyBeanWrites() {
+        apps.start(NONE).close();
+
+        App app = apps.start(NONE, Listeners.class, "workflow.stream.schema.mode=none");
+
+        await().until(() -> finished(app, "first").contains("early COMPLETED"));
     }
 
     static class Later {

@@ -47,6 +47,25 @@ class ChatNodesTest {
     };
 
     @Test
+    void inModeNoneAChatStartsWithoutADatabase() throws Exception {
+        apps.start(NONE).close();
+        try (FaultProxy proxy = new FaultProxy(databasePort())) {
+            proxy.swallow();
+            ChatNode node = start(
+                    chat(finishes),
+                    through(proxy),
+                    "workflow.stream.schema.mode=none",
+                    "workflow.stream.deadlines.page=1h");
+
+            proxy.routeTo(databasePort());
+            proxy.cutAll();
+
+            assertThat(node.page("chat", "owner").ask("q", "Hi").text()).isEqualTo("Good");
+            node.app().close();
+        }
+    }
+
+    @Test
     void anotherNodeFinishesTheAnswerOfOneThatVanishes() throws Exception {
         try (FaultProxy proxy = new FaultProxy(databasePort())) {
             ChatNode doomed = start(

@@ -19,7 +19,9 @@ import org.springframework.aot.hint.annotation.Reflective;
  *
  * <p>A group's events are stored from its first subscription on any node. The method subscribes before any bean gets
  * the {@code StreamWriter}, provided that the bean's declared type has it. It is called from the end of start-up to the
- * beginning of shutdown, and events from other times wait for another node or the next start.
+ * beginning of shutdown, and events from other times wait for another node or the next start. With
+ * {@code schema.mode=none} and a database that does not answer, the start goes on, and the method subscribes once the
+ * database is there.
  */
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.workflowstream.StreamEndedEvent;
+import dev.workflowstream.StreamSettings;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.EndedEvents;
@@ -19,7 +20,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.SmartLifecycle;
@@ -41,11 +45,17 @@ public final class EventGroups implements SmartLifecycle {
 
     private static final Duration AFTER_FAILURE = Duration.ofMillis(250);
 
+    /** Enough for a database that is there to take a subscription, on a connection that has yet to be opened. */
+    private static final Duration START_PATIENCE = Duration.ofSeconds(2);
+
     final PostgresChannelMessageTableSubscriber subscriber;
     final HandlerLimits limits;
     private final EndedEvents store;
+    private final Executor jobs;
     private final Job job;
+    private final boolean startNeedsDatabase;
     private final Map<String, StreamEndedChannel> channels = new ConcurrentHashMap<>();
+    private volatile Future<?> awaited = CompletableFuture.completedFuture(null);
     private volatile boolean running;
     private volatile boolean renewalIsDue;
 
@@ -54,6 +64,8 @@ public final class EventGroups implements SmartLifecycle {
         subscriber = listener.subscriber();
         limits = new HandlerLimits(all.eventHandlers());
         store = node.events();
+        jobs = all.jobs();
+        startNeedsDatabase = node.settings().getSchema().getMode() != StreamSettings.SchemaMode.NONE;
         job = new Job(all, "events", Duration.ZERO, this::exchangeOrRetry);
         all.every(node.settings().getPollInterval(), this::poll);
         all.every(node.settings().getLeaseTime().dividedBy(3), () -> {
@@ -67,8 +79,23 @@ public final class EventGroups implements SmartLifecycle {
                 group, name -> new StreamEndedChannel(name, new Inbox(name, System::nanoTime), this));
     }
 
-    /** Has the group's events stored from now on. */
+    /**
+     * Has the group's events stored from now on. A start that must do without a database gives up waiting for the first
+     * subscription that takes long, and waits for no other until that one is over. They go on in the background.
+     */
     void record(String group) {
+        if (running || startNeedsDatabase) {
+            subscribe(group);
+            return;
+        }
+        CompletableFuture<Void> subscription = CompletableFuture.runAsync(() -> subscribe(group), jobs);
+        if (awaited.isDone()) {
+            awaited = subscription;
+            Deadline.after(START_PATIENCE).await(subscription::isDone);
+        }
+    }
+
+    private void subscribe(String group) {
         try {
             store.subscribe(List.of(group));
         } catch (SQLException e) {
@@ -76,6 +103,7 @@ public final class EventGroups implements SmartLifecycle {
                     "The subscription to stream-ended events is not recorded yet, and will be once the database answers: "
                             + e);
             renewalIsDue = true;
+            job.request();
         }
     }
 
