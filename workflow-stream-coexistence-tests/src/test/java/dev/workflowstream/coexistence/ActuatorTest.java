@@ -1,6 +1,7 @@
 package dev.workflowstream.coexistence;
 
 import static dev.workflowstream.coexistence.Stack.*;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,8 +9,11 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.testing.SseClient;
+import dev.workflowstream.web.DurableStreamsAuthorizer;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.List;
@@ -80,6 +84,29 @@ class ActuatorTest {
         assertThat(app.get("/actuator/workflowstreams").statusCode())
                 .as("unexposed by default")
                 .isEqualTo(404);
+    }
+
+    @Test
+    void aProtocolBodyThatIsStillArrivingIsMetered() throws Exception {
+        App app = site.start(
+                MVC,
+                JSON,
+                ACTUATOR,
+                "workflow.stream.durable-streams.enabled=true",
+                App.bean(DurableStreamsAuthorizer.class, (request, stream, operation) -> true));
+        Gauge uploads = app.bean(MeterRegistry.class)
+                .get("workflow.stream.memory")
+                .tag("use", "uploads")
+                .gauge();
+        URI server = URI.create(app.url(""));
+        String head = "PUT /v1/stream/s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4000000\r\n\r\n";
+
+        try (Socket client = new Socket(server.getHost(), server.getPort())) {
+            client.getOutputStream().write((head + "x".repeat(50_000)).getBytes(UTF_8));
+            await().until(() -> uploads.value() > 0);
+        }
+
+        await().until(() -> uploads.value() == 0);
     }
 
     @Test

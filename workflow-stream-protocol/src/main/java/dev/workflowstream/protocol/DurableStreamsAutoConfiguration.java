@@ -7,6 +7,7 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.autoconfigure.WorkflowStreamWebAutoConfiguration;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
+import dev.workflowstream.web.spi.MemoryUse;
 import dev.workflowstream.web.spi.ServletResponses;
 import java.time.Duration;
 import java.util.Map;
@@ -44,12 +45,25 @@ public final class DurableStreamsAutoConfiguration {
         private static final int ORDER = -2;
 
         @Bean
+        Uploads durableStreamsUploads(DurableStreamsProperties properties, StreamSettings settings) {
+            long maxBody = properties.getMaxBodySize().toBytes();
+            require(maxBody > 0 && maxBody <= 1 << 30, "max-body-size", "a size from 1B to 1GB");
+            return new Uploads(settings, (int) maxBody);
+        }
+
+        @Bean
+        MemoryUse durableStreamsMemoryUse(Uploads uploads) {
+            return new MemoryUse("uploads", uploads.budget());
+        }
+
+        @Bean
         SimpleUrlHandlerMapping durableStreamsHandlerMapping(
                 DurableStreamsProperties properties,
                 StreamSettings settings,
                 StreamNode node,
                 StreamReader reader,
                 StreamWriter writer,
+                Uploads uploads,
                 ServletResponses responses,
                 ObjectProvider<DurableStreamsAuthorizer> authorizers) {
             DurableStreamsAuthorizer authorizer = authorizers.getIfAvailable(() -> {
@@ -59,9 +73,6 @@ public final class DurableStreamsAutoConfiguration {
                         null);
             });
             String path = pathOf(properties);
-            long maxBody = properties.getMaxBodySize().toBytes();
-
-            require(maxBody > 0 && maxBody <= 1 << 30, "max-body-size", "a size from 1B to 1GB");
             require(isPositive(properties.getLongPollTimeout()), "long-poll-timeout", "a positive duration");
             require(isPositive(properties.getSseDuration()), "sse-duration", "a positive duration");
             ProtocolHandler handler = new ProtocolHandler(
@@ -74,7 +85,7 @@ public final class DurableStreamsAutoConfiguration {
                             settings,
                             properties.getLongPollTimeout(),
                             properties.getSseDuration()),
-                    new WriteRequests(reader, writer, new Uploads(settings, (int) maxBody)),
+                    new WriteRequests(reader, writer, uploads),
                     responses);
             return new SimpleUrlHandlerMapping(Map.of(path + "/**", handler), ORDER);
         }

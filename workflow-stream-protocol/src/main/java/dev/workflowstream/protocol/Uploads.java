@@ -35,6 +35,10 @@ final class Uploads {
         return maxBody;
     }
 
+    MemoryBudget budget() {
+        return budget;
+    }
+
     Share newShare() {
         return new Share();
     }

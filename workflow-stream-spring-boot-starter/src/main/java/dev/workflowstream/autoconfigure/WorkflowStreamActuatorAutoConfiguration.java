@@ -8,6 +8,7 @@ import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.web.spi.MemoryUse;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -40,8 +41,12 @@ public final class WorkflowStreamActuatorAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         StreamGauges workflowStreamGauges(
-                StreamNode node, HintListener listener, ObjectProvider<Deliveries> deliveries) {
-            return new StreamGauges(node, listener, deliveries.getIfUnique());
+                StreamNode node,
+                HintListener listener,
+                ObjectProvider<Deliveries> deliveries,
+                ObjectProvider<MemoryUse> budgets) {
+            return new StreamGauges(
+                    node, listener, deliveries.getIfUnique(), budgets.stream().toList());
         }
     }
 

@@ -6,12 +6,14 @@ import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.spi.NodeStatus;
 import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.web.spi.MemoryUse;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +26,12 @@ public final class StreamGauges implements MeterBinder {
     private final StreamNode node;
     private final HintListener listener;
     private final @Nullable Deliveries deliveries;
+    private final List<MemoryUse> budgets;
 
     /** {@code deliveries} is null in an app without a web stack. */
-    public StreamGauges(StreamNode node, HintListener listener, @Nullable Deliveries deliveries) {
+    public StreamGauges(
+            StreamNode node, HintListener listener, @Nullable Deliveries deliveries, List<MemoryUse> budgets) {
+        this.budgets = budgets;
         this.node = node;
         this.listener = listener;
         this.deliveries = deliveries;
@@ -44,10 +49,11 @@ public final class StreamGauges implements MeterBinder {
                     .register(registry);
         }
         for (NodeStatus.Memory use : NodeStatus.Memory.values()) {
-            gauge("memory", "Bytes held against one of the memory budgets", () -> status.bytesHeld(use))
-                    .baseUnit(BaseUnits.BYTES)
-                    .tag("use", use.name().toLowerCase(Locale.ROOT))
+            memory(use.name().toLowerCase(Locale.ROOT), () -> status.bytesHeld(use))
                     .register(registry);
+        }
+        for (MemoryUse use : budgets) {
+            memory(use.name(), use.budget()::used).register(registry);
         }
         TimeGauge.builder(
                         "workflow.stream.pipes.delay", () -> status.pipeDelay().toMillis(), MILLISECONDS)
@@ -61,6 +67,12 @@ public final class StreamGauges implements MeterBinder {
         if (deliveries != null) {
             gauge("responses", "Open HTTP responses", deliveries::count).register(registry);
         }
+    }
+
+    private static Gauge.Builder<?> memory(String use, Supplier<Number> bytes) {
+        return gauge("memory", "Bytes held against one of the memory budgets", bytes)
+                .baseUnit(BaseUnits.BYTES)
+                .tag("use", use);
     }
 
     private static Gauge.Builder<?> gauge(String name, String description, Supplier<Number> value) {
