@@ -4,7 +4,7 @@ import { eventually } from './support.js';
 
 /** What useChat wraps, with a plain object where React's state would be. */
 export class Chat extends AbstractChat {
-  constructor(api, id, messages = [], options = {}) {
+  constructor(api, id, messages = [], options = {}, transport = {}) {
     const statuses = [];
     const state = {
       status: 'ready',
@@ -20,6 +20,7 @@ export class Chat extends AbstractChat {
       id,
       state,
       transport: new DefaultChatTransport({
+        ...transport,
         api,
         fetch: async (...request) => {
           const response = await fetch(...request);

@@ -77,7 +77,7 @@ async function visit(t, browser, url) {
   return { tab, faults, reads };
 }
 
-// At the same time, since each waits 15 seconds for a heartbeat.
+// At the same time, since each waits for a heartbeat.
 describe("the manual's examples, behind a proxy that compresses", { concurrency: true }, () => {
   for (const { name, page, browser = 'chromium', outlasts502, closeEvent } of clients) {
     test(`${name} shows each token once, live, across a heartbeat and a cut`, async t => {

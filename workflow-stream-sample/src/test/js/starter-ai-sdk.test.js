@@ -15,6 +15,16 @@ async function halfAnswered(path) {
   return { chat, sent, prompt, ...answer };
 }
 
+/** A page that has loaded this history, and resumes as the manual shows. */
+function pageWith(history, url, id) {
+  const messages = history.map(({ text }) => ({ id: randomUUID(), role: 'assistant', parts: [{ type: 'text', text }] }));
+  return new Chat(url, id, messages, {}, {
+    prepareReconnectToStreamRequest: ({ api, id }) => ({
+      api: `${api}/${id}/stream?afterStream=${history.at(-1)?.streamId ?? 0}`,
+    }),
+  });
+}
+
 const KINDS = [
   ['text tokens', '/starter/api/chat', ['text']],
   ['UI message parts', '/starter/api/agent', ['tool-measure', 'text']],
@@ -73,6 +83,18 @@ for (const [kind, path, partTypes] of KINDS) {
       assert.deepEqual(chat.statuses, [204, 200, 204]);
     });
 
+    test('an answer that ends between loading the history and resuming is shown once', async () => {
+      const { chat, sent, prompt, whole } = await halfAnswered(path);
+      const reloaded = pageWith([], OTHER_NODE_URL + path, chat.id);
+      await control('continue', prompt);
+      await sent;
+
+      await reloaded.resumeStream();
+      reloaded.assertReady(whole);
+      await reloaded.resumeStream();
+      reloaded.assertReady(whole);
+    });
+
     test('a failure is an error that keeps the text and hides the reason', async () => {
       const { chat, sent, prompt, half } = await halfAnswered(path);
       await control('throw', prompt);
@@ -104,6 +126,23 @@ for (const [kind, path, partTypes] of KINDS) {
     });
   });
 }
+
+test('an answer is shown once, whether or not the history has it', async () => {
+  const url = `${APP_URL}/starter/api/chat`;
+  const chat = new Chat(url, randomUUID());
+  const histories = [];
+  for (const prompt of ['First', 'Second']) {
+    await control('continue', prompt);
+    await chat.sendMessage({ text: prompt });
+    histories.push(await (await fetch(`${url}/${chat.id}/history`)).json());
+  }
+
+  for (const history of histories) {
+    const reloaded = pageWith(history, url, chat.id);
+    await reloaded.resumeStream();
+    reloaded.assertReady(...chat.answers);
+  }
+});
 
 test('a shutdown is an error on the node that goes and on the one that stays', async t => {
   t.after(() => control('startUp'));

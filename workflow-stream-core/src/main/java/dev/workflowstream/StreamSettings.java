@@ -30,6 +30,9 @@ public class StreamSettings {
     /** Longest time that a stream stays open after its producer died. */
     private Duration leaseTime = Duration.ofSeconds(30);
 
+    /** How long an SSE response is quiet before it gets a comment line. Keep it below clients' read timeouts. */
+    private Duration heartbeat = Duration.ofSeconds(3);
+
     /** How long ended streams are kept. Unset, they are kept for ever. */
     private @Nullable Duration retention;
 
@@ -97,6 +100,14 @@ public class StreamSettings {
 
     public void setLeaseTime(Duration leaseTime) {
         this.leaseTime = leaseTime;
+    }
+
+    public Duration getHeartbeat() {
+        return heartbeat;
+    }
+
+    public void setHeartbeat(Duration heartbeat) {
+        this.heartbeat = heartbeat;
     }
 
     public @Nullable Duration getRetention() {
@@ -371,7 +382,7 @@ public class StreamSettings {
         MIGRATE,
         /** Fails unless it is installed and current. */
         VALIDATE,
-        /** Does not connect. */
+        /** Checks nothing, and starts without a database. */
         NONE
     }
 }

@@ -9,7 +9,6 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.internal.http.Deliveries;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Measurements;
-import dev.workflowstream.spi.Threads;
 import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
@@ -35,11 +34,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.context.annotation.Bean;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.http.codec.ServerSentEvent;
 import org.springframework.web.reactive.function.client.WebClient;
@@ -49,6 +48,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** What a client sees, whichever server delivers it in whichever version of HTTP. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class HttpAcceptance {
+
+    private static final String EVENTS = "text/event-stream;charset=UTF-8";
 
     /** Counts the pages that are read. */
     static class Pages implements Measurements {
@@ -61,23 +62,14 @@ abstract class HttpAcceptance {
         }
     }
 
-    static class QuickHeartbeat {
-        @Bean
-        Deliveries deliveries(StreamReader reader, Threads threads, StreamSettings settings) {
-            return new Deliveries(
-                    reader,
-                    threads,
-                    Duration.ofMillis(100),
-                    settings.getDeadlines().getSlowClient(),
-                    Duration.ZERO,
-                    Measurements.NONE);
-        }
-    }
-
     private final WebServer server;
     private final HttpClient http;
     private final Apps apps = new Apps();
     private App app;
+
+    /** Has a quick heartbeat, and waits for a stream's creation for as long as a test takes. */
+    private App beating;
+
     private StreamWriter writer;
     private String name;
 
@@ -89,6 +81,7 @@ abstract class HttpAcceptance {
     @BeforeAll
     void startApp() {
         app = start(Pages.class, "workflow.stream.deadlines.creation=300ms", "workflow.stream.metrics.enabled=false");
+        beating = start("workflow.stream.heartbeat=1ms", "workflow.stream.deadlines.creation=1h");
         writer = app.bean(StreamWriter.class);
     }
 
@@ -106,11 +99,8 @@ abstract class HttpAcceptance {
     void tokensArriveExactlyAndThenTheEnd() throws Exception {
         long id = writer.write(name, Batch.text("La", " frase")).streamId();
         SseClient client = get("/sse", "", null);
-        assertThat(List.of(
-                        client.header("Content-Type"),
-                        client.header("Cache-Control"),
-                        client.header("X-Accel-Buffering")))
-                .containsExactly("text/event-stream", "no-cache, no-store, no-transform", "no");
+        assertThat(List.of(client.header("Cache-Control"), client.header("X-Accel-Buffering")))
+                .containsExactly("no-cache, no-store, no-transform", "no");
         assertThat(client.version()).isEqualTo(http.version());
         assertThat(client.next()).isEqualTo(new Event("start", id + ":-1", "{\"startIndex\":0}", null));
         assertThat(List.of(client.next().data(), client.next().data())).containsExactly("\"La\"", "\" frase\"");
@@ -122,6 +112,34 @@ abstract class HttpAcceptance {
                         new Event(null, id + ":2", "\"\"", null),
                         new Event(null, id + ":3", "\"a\\n\\nb\\r\"", null),
                         new Event("end", id + ":end", "{\"state\":\"COMPLETED\"}", null));
+    }
+
+    /** Python's requests, for one, takes text without a charset for ISO 8859-1. */
+    @ParameterizedTest
+    @ValueSource(strings = {"/sse", "/run", "/chat", "/declared"})
+    void theCharsetIsNamed(String route) throws Exception {
+        writer.append(name, "✅ café");
+
+        try (SseClient client = getAlone(url(app, route, ""))) {
+            assertThat(client.header("Content-Type")).isEqualToIgnoringCase(EVENTS);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/sse", "/run", "/chat"})
+    void aJsonChunkIsOneDataLineWhateverLineBreaksItHas(String route) throws Exception {
+        writer.write(
+                name + "/lines",
+                Batch.text("[1]\n", "\r\n[2]\r\n", "[\r\n3\r\n]").as("application/json"));
+
+        try (SseClient client = getAlone(url(app, route, route.equals("/run") ? "" : "/lines"))) {
+            if (!route.equals("/chat")) {
+                client.next();
+            }
+            for (String value : List.of("[1]", "[2]", "[3]")) {
+                assertThat(client.next().data()).contains(value).doesNotContain("\n");
+            }
+        }
     }
 
     @Test
@@ -137,7 +155,7 @@ abstract class HttpAcceptance {
         assertThat(JsonMapper.shared()
                         .readValue(get("/sse", "/text", null).rest().get(1).data(), String.class))
                 .isEqualTo(text);
-        assertThat(get("/sse", "/json", null).rest().get(1).data()).isEqualTo(json);
+        assertThat(get("/sse", "/json", null).rest().get(1).data()).isEqualTo(json.replace("\n", ""));
         assertThat(Base64.getDecoder()
                         .decode(get("/later", "/binary", null).rest().get(1).data()))
                 .isEqualTo(binary);
@@ -162,7 +180,7 @@ abstract class HttpAcceptance {
                 .containsExactly(
                         "start {\"run\":\"r\"}",
                         "null {\"stream\":\"r/open\",\"index\":0,\"data\":\"a\\n\\\"b\\\"\"}",
-                        "null {\"stream\":\"r/js\\\"on\",\"index\":0,\"data\":{\n\"n\": 1}}",
+                        "null {\"stream\":\"r/js\\\"on\",\"index\":0,\"data\":{\"n\": 1}}",
                         "stream-end {\"stream\":\"r/js\\\"on\",\"state\":\"COMPLETED\"}",
                         "null {\"stream\":\"r/bytes\",\"index\":0,\"data\":\"/w==\"}",
                         "stream-end {\"stream\":\"r/bytes\",\"state\":\"FAILED\"}");
@@ -345,7 +363,7 @@ abstract class HttpAcceptance {
     void theStreamIsLiveHoweverItIsReturnedOrWrapped(String route) throws Exception {
         long id = writer.write(name, Batch.text("a", "b")).streamId();
         SseClient client = get(route, "", id + ":0");
-        assertThat(client.header("Content-Type")).isEqualTo("text/event-stream");
+        assertThat(client.header("Content-Type")).isEqualToIgnoringCase(EVENTS);
         assertThat(client.header("X-Logged")).isEqualTo(route.equals("/logged") ? "yes" : "");
         assertThat(List.of(client.next().name(), client.next().data())).containsExactly("start", "\"b\"");
 
@@ -438,6 +456,19 @@ abstract class HttpAcceptance {
                         "{\"type\":\"finish\"}",
                         "[DONE]");
         assertThat(get("/resume", "", null).status()).isEqualTo(204);
+    }
+
+    @Test
+    void anAnswerThatHasEndedIsResumedOnlyByAPageThatLacksIt() throws Exception {
+        assertThat(get("/resume", "&afterStream=0", null).status()).isEqualTo(204);
+        long saved = writer.write(name + "/1", Batch.text("old").thenComplete()).streamId();
+        long missed =
+                writer.write(name + "/2", Batch.text("new").thenComplete()).streamId();
+
+        assertThat(get("/resume", "&afterStream=" + saved, null).text())
+                .containsSubsequence("stream-" + missed, "new", "finish");
+        assertThat(get("/resume", "&afterStream=" + missed, null).status()).isEqualTo(204);
+        assertProblem(400, "afterStream", get("/resume", "&afterStream=undefined", null));
     }
 
     @Test
@@ -545,7 +576,6 @@ abstract class HttpAcceptance {
     /** WebClient, like others, hands over whatever a blank line ends. */
     @Test
     void aClientThatParsesEveryMessageGetsOnlyChunksAndNamedEventsAcrossHeartbeats() throws Exception {
-        App beating = start(QuickHeartbeat.class);
         writer.appendJson(name, Map.of("n", 0));
         Iterator<ServerSentEvent<JsonNode>> events = WebClient.create()
                 .get()
@@ -570,7 +600,44 @@ abstract class HttpAcceptance {
                         "null {\"n\":0}",
                         "null {\"n\":1}",
                         "end {\"state\":\"COMPLETED\"}");
-        beating.close();
+    }
+
+    @Test
+    void everyRouteHasHeartbeatsUntilItsStreamIsCreated() throws Exception {
+        List<SseClient> clients = List.of(
+                getAlone(url(beating, "/run", "")),
+                SseClient.get(http, url(beating, "/sse", "/late"), null),
+                SseClient.get(http, url(beating, "/created", "/late"), null));
+        assertThat(clients).extracting(SseClient::status).containsExactly(200, 200, 201);
+        assertThat(clients.get(2).header("x-vercel-ai-ui-message-stream")).isEqualTo("v1");
+        assertThat(clients.get(0).next().name()).isEqualTo("start");
+        for (SseClient client : clients) {
+            assertThat(client.line()).isEqualTo(":");
+        }
+
+        long id = beating.bean(StreamWriter.class)
+                .write(name + "/late", Batch.text("a").thenComplete())
+                .streamId();
+
+        assertThat(clients.get(0).next().data()).endsWith("\"data\":\"a\"}");
+        clients.get(0).close();
+        assertThat(ids(clients.get(1))).containsExactly(id + ":-1", id + ":0", id + ":end");
+        assertThat(clients.get(2).text()).containsSubsequence("text-start", "\"delta\":\"a\"", "finish", "[DONE]");
+    }
+
+    @Test
+    @Tag("extended")
+    void aClientThatWaitedInVainIsRefusedWhenItComesBack() throws Exception {
+        App brief = start("workflow.stream.heartbeat=1ms", "workflow.stream.deadlines.creation=2s");
+        SseClient chat = SseClient.get(http, url(brief, "/chat", "/answer"), null);
+        SseClient waiting = SseClient.get(http, url(brief, "/sse", ""), null);
+
+        assertThat(waiting.rest())
+                .extracting(event -> event.name() + " " + event.id() + " " + event.data())
+                .containsExactly("interrupted null {\"reason\":\"not-found\"}");
+        assertProblem(404, "deadlines.creation", SseClient.get(http, url(brief, "/sse", ""), null));
+        assertThatThrownBy(chat::rest).isInstanceOf(IOException.class);
+        brief.close();
     }
 
     private App start(Object... sources) {
@@ -591,6 +658,11 @@ abstract class HttpAcceptance {
 
     private SseClient get(String route, String suffix, String lastEventId) throws Exception {
         return SseClient.get(http, url(app, route, suffix), lastEventId);
+    }
+
+    /** For a client that hangs up. Tomcat closes an HTTP/2 connection on which that happens often. */
+    private SseClient getAlone(String url) throws Exception {
+        return SseClient.get(HttpClient.newBuilder().version(http.version()).build(), url, null);
     }
 
     private HttpResponse<String> accepting(String url, String mediaType) throws Exception {

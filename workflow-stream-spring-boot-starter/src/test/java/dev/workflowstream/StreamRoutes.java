@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -41,6 +42,11 @@ class StreamRoutes {
         return ResponseEntity.status(201)
                 .header("Cache-Control", "private, max-age=5")
                 .body(AiSdkStream.of(stream));
+    }
+
+    @GetMapping("/declared")
+    ResponseEntity<SseStream> declared(@RequestParam String stream) {
+        return ResponseEntity.ok().contentType(MediaType.TEXT_EVENT_STREAM).body(SseStream.of(stream));
     }
 
     @GetMapping("/optional")

@@ -85,7 +85,12 @@ abstract class ChatAcceptance {
                 .maxRequestSize(DataSize.ofKilobytes(400))
                 .build();
         node = ChatNode.start(
-                apps, type(), chat, "workflow.stream.max-chunk-size=256KB", "workflow.stream.page-bytes=256KB");
+                apps,
+                type(),
+                chat,
+                "workflow.stream.heartbeat=1ms",
+                "workflow.stream.max-chunk-size=256KB",
+                "workflow.stream.page-bytes=256KB");
     }
 
     @AfterAll
@@ -99,6 +104,25 @@ abstract class ChatAcceptance {
         script.clear();
         turns.clear();
         page = node.page(UUID.randomUUID().toString(), "owner");
+    }
+
+    @Test
+    void eventsNameTheirCharset() {
+        Response asked = page.ask("q", "✅ café");
+        assertThat(asked.text()).isEqualTo("re: ✅ café");
+
+        assertThat(List.of(asked, page.resume(), page.run("r")))
+                .allSatisfy(events ->
+                        assertThat(events.contentType).isEqualToIgnoringCase("text/event-stream;charset=UTF-8"));
+    }
+
+    @Test
+    void aQuietAnswerHasHeartbeats() {
+        script.add(Flux.never());
+
+        assertThat(page.ask("q", "Hi").untilHeartbeat()).isTrue();
+
+        page.stop();
     }
 
     @Test

@@ -30,11 +30,13 @@ record ChatPage(String server, String chatId, String user) {
     static final class Response {
 
         final int status;
+        final String contentType;
         private final BufferedReader body;
         private final List<JsonNode> events = new ArrayList<>();
 
         private Response(HttpResponse<InputStream> response) {
             status = response.statusCode();
+            contentType = response.headers().firstValue("Content-Type").orElse("");
             body = new BufferedReader(new InputStreamReader(response.body(), UTF_8));
         }
 
@@ -52,6 +54,11 @@ record ChatPage(String server, String chatId, String user) {
                             events.add(event) && event.path("type").asString().equals(type));
             assertThat(came || type.isEmpty()).as("%s in %s", type, events).isTrue();
             return this;
+        }
+
+        /** Reads on to the next heartbeat, and returns whether one came. */
+        boolean untilHeartbeat() {
+            return body.lines().anyMatch(":"::equals);
         }
 
         /** Reads to the end. */

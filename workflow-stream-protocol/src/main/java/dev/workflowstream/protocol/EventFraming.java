@@ -8,6 +8,7 @@ import dev.workflowstream.web.spi.Frames;
 import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
+import org.springframework.http.MediaType;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,6 +22,7 @@ final class EventFraming implements Framing {
     private static final int EVENT_BYTES = 32 * 1024;
 
     private final String cursor;
+    private final boolean byFetch;
     private final Duration timeLimit;
     private final DataLines lines = new DataLines();
     private final Encoding counted = this::encode;
@@ -33,8 +35,9 @@ final class EventFraming implements Framing {
     private boolean timeIsUp;
     private boolean toldUpToDate;
 
-    EventFraming(String cursor, Duration timeLimit) {
-        this.cursor = cursor;
+    EventFraming(ReadQuery query, Duration timeLimit) {
+        this.cursor = query.cursor();
+        this.byFetch = query.byFetch();
         this.timeLimit = timeLimit;
     }
 
@@ -45,6 +48,10 @@ final class EventFraming implements Framing {
         era = info.era();
         nextIndex = position.index();
         Reply reply = Reply.events();
+        if (byFetch) {
+            // Such a client assumes UTF-8, and the protocol's conformance suite, which is one, allows no parameter.
+            reply.headers().setContentType(MediaType.TEXT_EVENT_STREAM);
+        }
         if (mode == Mode.BYTES) {
             reply.headers().set("Stream-SSE-Data-Encoding", "base64");
         }
@@ -80,7 +87,7 @@ final class EventFraming implements Framing {
 
     private int encode(byte[] slice, boolean more, Frames out) {
         eventBytes += slice.length;
-        return lines.encode(slice, more, out);
+        return (mode == Mode.JSON ? Encoding.JSON_LINE : lines).encode(slice, more, out);
     }
 
     @Override

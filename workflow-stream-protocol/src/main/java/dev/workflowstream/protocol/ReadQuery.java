@@ -19,9 +19,16 @@ import org.springframework.http.HttpHeaders;
  * @param fromTail whether the offset was {@code now}
  * @param cursor the protocol's cache-busting number for the answer, which is always above the one that was sent
  * @param needsLength whether only a length can show that the answer was cut, since the server may end it by closing
+ * @param byFetch whether the client follows the Fetch standard, as browsers and Node do
  */
 record ReadQuery(
-        @Nullable Offset offset, boolean fromTail, Live live, String cursor, List<ETag> cached, boolean needsLength) {
+        @Nullable Offset offset,
+        boolean fromTail,
+        Live live,
+        String cursor,
+        List<ETag> cached,
+        boolean needsLength,
+        boolean byFetch) {
 
     enum Live {
         NO,
@@ -46,7 +53,8 @@ record ReadQuery(
                 live,
                 Long.toString(cursorAfter(single(request, "cursor"))),
                 cached == null ? List.of() : ETag.parse(cached),
-                closesAfterwards(request));
+                closesAfterwards(request),
+                request.getHeader("Sec-Fetch-Mode") != null);
     }
 
     /** Proxies often ask in one of these ways. Nothing is chunked in HTTP/1.0, nor by Jetty before a close. */

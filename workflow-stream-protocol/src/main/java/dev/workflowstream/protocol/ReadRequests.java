@@ -89,7 +89,7 @@ final class ReadRequests {
             }
         }
         if (sse) {
-            return new Plan.Follow(start, new EventFraming(query.cursor(), sseDuration));
+            return new Plan.Follow(start, new EventFraming(query, sseDuration));
         }
         if (query.live() == ReadQuery.Live.LONG_POLL && page.chunks().isEmpty() && info.state() == StreamState.OPEN) {
             return new Plan.Follow(start, new LongPollFraming(query, info, longPollTimeout, settings));

@@ -22,6 +22,7 @@ import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
+import dev.workflowstream.web.spi.MemoryUse;
 import dev.workflowstream.web.spi.Plan;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletResponse;
@@ -58,6 +59,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.util.function.ThrowingSupplier;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.util.ContentCachingResponseWrapper;
 import tools.jackson.databind.JsonNode;
@@ -124,6 +126,7 @@ abstract class ProtocolAcceptance {
                         ON,
                         "server.tomcat.threads.max=2",
                         "server.tomcat.threads.min-spare=2",
+                        "workflow.stream.heartbeat=1ms",
                         "workflow.stream.page-bytes=8MB"),
                 "/v1/stream/");
         tuned = new Endpoint(
@@ -358,6 +361,35 @@ abstract class ProtocolAcceptance {
         assertThat(String.join("", plain.dataEvents(name)))
                 .isEqualTo(" a\n  b\n c\n\nevent: control\n\n" + large.replace("\r", "") + " d");
         assertThat(plain.get(name).text()).isEqualTo(" a\n  b\r\n c\r\revent: control\n\n" + large + " d");
+    }
+
+    @Test
+    void jsonEventsAreOneLineWhateverLineBreaksTheMessagesHave() throws Exception {
+        tuned.writer().write(name, Batch.text("\r\n{\n\"a\": 1}\n").as(JSON).thenComplete());
+
+        assertThat(plain.dataEvents(name)).containsExactly("[{\"a\": 1}]");
+    }
+
+    @Test
+    void eventsNameTheirCharsetUnlessTheClientIsFetch() {
+        tuned.writer().write(name, Batch.text("✅ café").thenComplete());
+        String events = name + "?live=sse&offset=-1";
+
+        assertThat(plain.get(events, "Accept", "text/event-stream").header(TYPE))
+                .isEqualToIgnoringCase("text/event-stream;charset=UTF-8");
+        assertThat(plain.get(events, "Sec-Fetch-Mode", "cors").header(TYPE)).isEqualTo("text/event-stream");
+    }
+
+    @Test
+    void quietEventsHaveHeartbeats() throws Exception {
+        plain.writer().append(name, "a");
+
+        try (SseClient events = plain.events(name, "now")) {
+            assertThat(events.next().name()).isEqualTo("control");
+            assertThat(CompletableFuture.supplyAsync(ThrowingSupplier.of(events::line)))
+                    .succeedsWithin(Duration.ofSeconds(10))
+                    .isEqualTo(":");
+        }
     }
 
     @Test
@@ -634,6 +666,18 @@ abstract class ProtocolAcceptance {
         assertThat(plain.get(name).text().length()).isEqualTo(4_020_000);
     }
 
+    @Test
+    void aBodyIsCountedWhileItArrives() throws Exception {
+        MemoryBudget uploads = plain.app().bean(MemoryUse.class).budget();
+        String head = "PUT " + plain.path() + name + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\n";
+
+        try (Socket unused = plain.open(head + "Content-Length: 4000000\r\n\r\n" + "x".repeat(50_000))) {
+            quickly().until(() -> uploads.used() == 50_000 - Uploads.FREE);
+        }
+
+        quickly().until(() -> uploads.used() == 0);
+    }
+
     /** The pages of these clients are far over {@code memory.pages} together, and each is more than a socket takes. */
     @Test
     void stalledClientsHoldNoThreadLoseTheirPagesAndStillGetEveryByte() throws IOException {
@@ -678,7 +722,8 @@ abstract class ProtocolAcceptance {
         Duration unused = Duration.ofSeconds(1);
         ReadRequests reads = new ReadRequests(node.reader(), new PageSlots(budget), node.settings(), unused, unused);
 
-        var plan = (Plan.Follow) reads.read(name, new ReadQuery(null, false, ReadQuery.Live.NO, "", List.of(), false));
+        var plan = (Plan.Follow)
+                reads.read(name, new ReadQuery(null, false, ReadQuery.Live.NO, "", List.of(), false, false));
         assertThat(budget.used()).isZero();
 
         try (ChunkFeed feed = plan.source().apply(node.reader(), plan.position())) {

@@ -1,14 +1,20 @@
 package dev.workflowstream.examples;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.workflowstream.Chunk;
+import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamConflictException;
+import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.web.AiSdkStream;
+import java.util.List;
 import java.util.UUID;
 import org.reactivestreams.Publisher;
 import org.springframework.http.HttpStatus;
@@ -55,6 +61,9 @@ public class AiSdkController {
         }
     }
 
+    /** An answer in the chat's history. */
+    record Answer(long streamId, String text) {}
+
     private final StreamReader reader;
     private final StreamWriter writer;
     private final Agent agent;
@@ -79,6 +88,16 @@ public class AiSdkController {
         String answer = runOf(chat.id()) + "/" + UUID.randomUUID();
         writer.produce(answer, StreamOptions.json().onlyIfRunIsIdle()).pipeJson(parts);
         return AiSdkStream.of(answer);
+    }
+
+    /** The latest answers that have ended, oldest first. An app would have saved them, along with the questions. */
+    @GetMapping("/api/chat/{id}/history")
+    List<Answer> history(@PathVariable String id) {
+        return reader.list(runOf(id), 50).stream()
+                .filter(answer -> answer.state() != StreamState.OPEN)
+                .sorted(comparingLong(StreamInfo::id))
+                .map(answer -> new Answer(answer.id(), textOf(answer.name())))
+                .toList();
     }
 
     @GetMapping("/api/chat/{id}/stream")
@@ -106,6 +125,12 @@ public class AiSdkController {
     @ExceptionHandler
     ProblemDetail busy(StreamConflictException error) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, "The chat is still answering.");
+    }
+
+    private String textOf(String answer) {
+        try (ChunkCursor tokens = reader.read(answer, 0)) {
+            return tokens.stream().map(Chunk::text).collect(joining());
+        }
     }
 
     /** A slash would put the answer in another chat's run. */

@@ -16,7 +16,6 @@ import dev.workflowstream.web.StreamResponse;
 import dev.workflowstream.web.spi.ReactiveResponses;
 import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.http.HttpServletRequest;
-import java.time.Duration;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -46,8 +45,6 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 @EnableConfigurationProperties(StreamSettings.class)
 public final class WorkflowStreamWebAutoConfiguration {
 
-    private static final Duration HEARTBEAT = Duration.ofSeconds(15);
-
     /** For a slice test, which has no node. */
     @Bean
     @ConditionalOnMissingBean
@@ -63,13 +60,7 @@ public final class WorkflowStreamWebAutoConfiguration {
             Threads threads,
             StreamSettings settings,
             ObjectProvider<Measurements> measurements) {
-        return new Deliveries(
-                reader,
-                threads,
-                HEARTBEAT,
-                settings.getDeadlines().getSlowClient(),
-                settings.getShutdown().getDrain(),
-                measurements.getIfUnique(() -> Measurements.NONE));
+        return new Deliveries(reader, threads, settings, measurements.getIfUnique(() -> Measurements.NONE));
     }
 
     @Configuration(proxyBeanMethods = false)

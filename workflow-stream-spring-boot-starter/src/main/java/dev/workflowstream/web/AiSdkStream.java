@@ -15,7 +15,11 @@ public record AiSdkStream(String name, boolean resuming, boolean showsReason) im
         return new AiSdkStream(stream, false, false);
     }
 
-    /** Serves a run's latest stream if that is still open, and otherwise answers 204: nothing to resume. */
+    /**
+     * Serves a run's latest stream if that is still open, or if its id is above the request's {@code ?afterStream=}.
+     * Otherwise it answers 204: nothing to resume. A page that sends the stream id of the last answer in its history,
+     * or 0 for none, so gets an answer that has ended since.
+     */
     public static AiSdkStream resume(String run) {
         return new AiSdkStream(run, true, false);
     }

@@ -24,6 +24,7 @@ final class SettingsCheck {
         within("max-concurrent-reads", settings.getMaxConcurrentReads(), 1, 1000);
         atLeast("poll-interval", settings.getPollInterval(), Duration.ofMillis(1));
         atLeast("lease-time", settings.getLeaseTime(), Duration.ofMillis(500));
+        atLeast("heartbeat", settings.getHeartbeat(), Duration.ofMillis(1));
         if (settings.getRetention() != null) {
             atLeast("retention", settings.getRetention(), Duration.ofMillis(1));
         }

@@ -35,14 +35,23 @@ final class AiSdkFraming implements Framing {
     }
 
     /** Blocks if it has to look for the stream to resume. */
-    static Plan plan(AiSdkStream chat, ChosenHead head, StreamReader reader) {
+    static Plan plan(AiSdkStream chat, AskedPosition asked, ChosenHead head, StreamReader reader) {
         Framing framing = new AiSdkFraming(chat.showsReason(), head);
         if (!chat.resuming()) {
             return new Plan.Follow(StreamPosition.start(chat.name(), 0), framing);
         }
+        long shown;
+        try {
+            // A page that does not say may have an ended answer under an id of its own, and would show it twice.
+            shown = asked.afterStream() == null ? Long.MAX_VALUE : Long.parseLong(asked.afterStream());
+        } catch (NumberFormatException e) {
+            return Reply.problem(
+                    HttpStatus.BAD_REQUEST,
+                    "afterStream must be the id of the stream of the page's last answer, or 0 if it has none.");
+        }
         try {
             return reader.latest(chat.name())
-                    .filter(info -> info.state() == StreamState.OPEN)
+                    .filter(info -> info.state() == StreamState.OPEN || info.id() > shown)
                     .<Plan>map(info -> new Plan.Follow(StreamPosition.after(info.name(), info.id(), -1), framing))
                     .orElseGet(() -> Reply.empty(HttpStatus.NO_CONTENT));
         } catch (RuntimeException e) {
@@ -57,14 +66,20 @@ final class AiSdkFraming implements Framing {
                     info.name(), "the AI SDK takes a text or JSON stream, not " + info.mediaType(), null);
         }
         text = info.kind() == ContentKind.TEXT;
-        Reply reply = head.events();
-        UiMessages.announce(reply.headers());
+        Reply reply = earlyHead();
         if (text) {
             // The same id on every replay, so that a resumed answer replaces the part that was shown.
             reply.body()
                     .addData(part("start").put("messageId", "stream-" + info.id()))
                     .addData(part("text-start").put("id", "text"));
         }
+        return reply;
+    }
+
+    @Override
+    public Reply earlyHead() {
+        Reply reply = head.events();
+        UiMessages.announce(reply.headers());
         return reply;
     }
 
@@ -81,7 +96,7 @@ final class AiSdkFraming implements Framing {
     @Override
     public Encoding beginChunk(long index, Frames out) {
         out.add(text ? DELTA : PART);
-        return text ? Encoding.JSON_STRING : Encoding.LINES;
+        return text ? Encoding.JSON_STRING : Encoding.JSON_LINE;
     }
 
     @Override

@@ -26,6 +26,7 @@ abstract class Body {
     private static final int LARGE_CHUNK = 256 * 1024;
 
     State state = State.OPEN;
+    private boolean opened;
     private @Nullable Encoding encoding;
     private int offset;
 
@@ -37,8 +38,14 @@ abstract class Body {
         return requireNonNull(feed, "A mock cannot serve a stream. Use @AutoConfigureStreams for a real reader.");
     }
 
-    /** The head of the response, or null while that is not known. */
-    abstract @Nullable Reply open(@Nullable RuntimeException stop);
+    /** The head and the first frames, or null while those are not known. Throws if there is nothing to follow. */
+    abstract @Nullable Reply tryToOpen();
+
+    /** The whole response, if it could not be opened. */
+    abstract Reply refuse(RuntimeException error);
+
+    /** A head without frames that need not wait for {@link #tryToOpen}, or null if there is none. */
+    abstract @Nullable Reply earlyHead();
 
     /** Adds what is at hand, until there are about {@code size} bytes. */
     abstract void fill(Frames out, int size);
@@ -58,6 +65,31 @@ abstract class Body {
     /** Whether a time limit has passed. Any thread may call this one. */
     boolean isDue() {
         return false;
+    }
+
+    /** The head of the response, or null while that is not known. If it is {@code overdue}, an early one will do. */
+    final @Nullable Reply open(@Nullable RuntimeException stop, boolean overdue) {
+        try {
+            if (stop != null) {
+                throw stop;
+            }
+            Reply reply = tryToOpen();
+            opened = reply != null;
+            return opened || !overdue ? reply : earlyHead();
+        } catch (RuntimeException e) {
+            state = State.ENDED;
+            return refuse(e);
+        }
+    }
+
+    /** Returns whether chunks may follow. After an early head it first adds the first frames, once they are known. */
+    final boolean finishOpening(Frames out) {
+        Reply late = opened ? null : tryToOpen();
+        if (late != null) {
+            opened = true;
+            out.add(late.body().array(), 0, late.body().size());
+        }
+        return opened;
     }
 
     final void interrupt(RuntimeException error, Frames out) {

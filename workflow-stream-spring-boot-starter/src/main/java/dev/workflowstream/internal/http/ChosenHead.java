@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.web.spi.Reply;
@@ -25,7 +26,8 @@ record ChosenHead(HttpStatusCode status, Map<String, String> headers) {
             HttpStatusCode status, @Nullable String contentType, Function<String, Collection<String>> set) {
         Map<String, String> headers = new HashMap<>();
         if (StringUtils.startsWithIgnoreCase(contentType, MediaType.TEXT_EVENT_STREAM_VALUE)) {
-            headers.put(HttpHeaders.CONTENT_TYPE, requireNonNull(contentType));
+            MediaType chosen = MediaType.parseMediaType(requireNonNull(contentType));
+            headers.put(HttpHeaders.CONTENT_TYPE, new MediaType(chosen, UTF_8).toString());
         }
         String caching = String.join(", ", set.apply(HttpHeaders.CACHE_CONTROL));
         if (!caching.isEmpty()) {

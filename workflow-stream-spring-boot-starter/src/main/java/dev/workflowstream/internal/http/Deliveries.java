@@ -3,6 +3,7 @@ package dev.workflowstream.internal.http;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Measurements;
@@ -19,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ConcurrentLruCache;
 
 /**
  * The responses that a node is delivering. It sends their heartbeats, drops clients that take nothing, and at shutdown
@@ -42,21 +44,19 @@ public final class Deliveries implements SmartLifecycle {
     private final Measurements measurements;
     private final Threads threads;
     private final Set<Delivery> open = ConcurrentHashMap.newKeySet();
+
+    /** Streams that a client has waited for in vain, after its head had gone out. See {@link StreamBody}. */
+    private final ConcurrentLruCache<String, Boolean> missed = new ConcurrentLruCache<>(4096, stream -> true);
+
     private volatile boolean running;
     private volatile @Nullable Deadline stopBy;
 
-    public Deliveries(
-            StreamReader reader,
-            Threads threads,
-            Duration heartbeat,
-            Duration slowClient,
-            Duration drain,
-            Measurements measurements) {
+    public Deliveries(StreamReader reader, Threads threads, StreamSettings settings, Measurements measurements) {
         this.reader = reader;
         this.threads = threads;
-        this.heartbeat = heartbeat;
-        this.slowClient = slowClient;
-        this.drain = drain;
+        this.heartbeat = settings.getHeartbeat();
+        this.slowClient = settings.getDeadlines().getSlowClient();
+        this.drain = settings.getShutdown().getDrain();
         this.measurements = measurements;
         threads.every(
                 TICK,
@@ -90,7 +90,8 @@ public final class Deliveries implements SmartLifecycle {
         }
         AiSdkStream chat = (AiSdkStream) response;
         return CompletableFuture.supplyAsync(
-                () -> AiSdkFraming.plan(chat, head, reader), chat.resuming() ? threads.lookups() : Runnable::run);
+                () -> AiSdkFraming.plan(chat, asked, head, reader),
+                chat.resuming() ? threads.lookups() : Runnable::run);
     }
 
     /** How many responses are open. */
@@ -100,6 +101,10 @@ public final class Deliveries implements SmartLifecycle {
 
     StreamReader reader() {
         return reader;
+    }
+
+    ConcurrentLruCache<String, Boolean> missed() {
+        return missed;
     }
 
     Duration heartbeat() {

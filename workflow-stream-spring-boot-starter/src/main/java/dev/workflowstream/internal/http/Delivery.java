@@ -97,25 +97,31 @@ final class Delivery {
     private boolean sendHead() {
         Plan known = plan.getNow(null);
         Reply reply = known instanceof Reply immediate ? immediate : null;
+        boolean overdue = due.passed();
         if (known instanceof Plan.Follow follow) {
             try {
                 body = body != null
                         ? body
-                        : new StreamBody(follow.source().apply(owner.reader(), follow.position()), follow.framing());
-                reply = body.open(stopError(follow.position()));
+                        : new StreamBody(
+                                follow.source().apply(owner.reader(), follow.position()),
+                                follow.framing(),
+                                owner.missed());
+                reply = body.open(stopError(follow.position()), overdue);
             } catch (RuntimeException e) {
                 reply = follow.framing().refuse(e);
             }
         } else if (known instanceof Plan.FollowRun run) {
             try {
                 body = body != null ? body : new RunBody(run, owner.reader());
-                reply = body.open(stopError(body.position()));
+                reply = body.open(stopError(body.position()), overdue);
             } catch (RuntimeException e) {
                 reply = SseFraming.refusal(e);
             }
         }
         if (reply == null) {
-            due = Deadline.after(owner.heartbeat());
+            if (overdue) {
+                due = Deadline.after(owner.heartbeat());
+            }
             awaitFeed();
             return false;
         }

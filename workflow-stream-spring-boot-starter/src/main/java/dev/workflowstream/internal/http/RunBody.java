@@ -59,16 +59,8 @@ final class RunBody extends Body {
 
     @Override
     @Nullable
-    Reply open(@Nullable RuntimeException stop) {
-        try {
-            if (stop != null) {
-                throw stop;
-            }
-            var unused = feed.peek();
-        } catch (RuntimeException e) {
-            state = State.ENDED;
-            return SseFraming.refusal(e);
-        }
+    Reply tryToOpen() {
+        var unused = feed.peek();
         if (!feed.isOpened()) {
             return null;
         }
@@ -77,9 +69,19 @@ final class RunBody extends Body {
     }
 
     @Override
+    Reply refuse(RuntimeException error) {
+        return SseFraming.refusal(error);
+    }
+
+    @Override
+    Reply earlyHead() {
+        return new Reply(plan.head().status(), plan.head().headers(), new Frames());
+    }
+
+    @Override
     void fill(Frames out, int size) {
         try {
-            while (state == State.OPEN && out.size() < size) {
+            while (state == State.OPEN && finishOpening(out) && out.size() < size) {
                 Chunk kept = halfSent();
                 if (kept != null) {
                     addMore(kept, out, size);

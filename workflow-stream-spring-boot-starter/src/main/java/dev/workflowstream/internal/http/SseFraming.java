@@ -6,6 +6,7 @@ import dev.workflowstream.ContentKind;
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.web.SseStream;
@@ -75,6 +76,11 @@ final class SseFraming implements Framing {
     }
 
     @Override
+    public Reply earlyHead() {
+        return head.events();
+    }
+
+    @Override
     public Reply refuse(RuntimeException error) {
         return refusal(error);
     }
@@ -105,7 +111,7 @@ final class SseFraming implements Framing {
 
     static Encoding encodingOf(ContentKind kind) {
         return switch (kind) {
-            case JSON -> Encoding.LINES;
+            case JSON -> Encoding.JSON_LINE;
             case BINARY -> Encoding.BASE64;
             case TEXT -> Encoding.JSON_STRING;
         };
@@ -143,7 +149,9 @@ final class SseFraming implements Framing {
     static void addInterruption(RuntimeException error, Frames out) {
         String reason = error instanceof StreamGoneException
                 ? "gone"
-                : error instanceof InvalidStreamInputException ? "refused" : "unavailable";
+                : error instanceof StreamNotFoundException
+                        ? "not-found"
+                        : error instanceof InvalidStreamInputException ? "refused" : "unavailable";
         out.add("event: interrupted\nretry: " + ThreadLocalRandom.current().nextInt(500, 3000) + "\n")
                 .addData(Map.of("reason", reason));
     }

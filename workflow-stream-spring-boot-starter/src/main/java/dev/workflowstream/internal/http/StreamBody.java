@@ -4,6 +4,7 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.ChunkFeed;
 import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamInfo;
+import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.web.spi.Frames;
@@ -11,17 +12,20 @@ import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ConcurrentLruCache;
 
 /** The body that follows one stream, in any framing. */
 final class StreamBody extends Body {
 
     private final ChunkFeed feed;
     private final Framing framing;
+    private final ConcurrentLruCache<String, Boolean> missed;
     private long era;
 
     private volatile @Nullable Deadline limit;
 
-    StreamBody(ChunkFeed feed, Framing framing) {
+    StreamBody(ChunkFeed feed, Framing framing, ConcurrentLruCache<String, Boolean> missed) {
+        this.missed = missed;
         this.feed = real(feed);
         this.framing = framing;
         Duration timeLimit = framing.timeLimit();
@@ -30,29 +34,33 @@ final class StreamBody extends Body {
 
     @Override
     @Nullable
-    Reply open(@Nullable RuntimeException stop) {
+    Reply tryToOpen() {
         tellIfTimeIsUp();
         try {
-            if (stop != null) {
-                throw stop;
-            }
-            try {
-                var unused = feed.peek();
-            } catch (StreamEndedException ended) {
-                // It opened well enough. The next peek says this again.
-            }
-            return feed.info().map(info -> framing.open(info, feed.position())).orElse(null);
-        } catch (RuntimeException e) {
-            state = State.ENDED;
-            return framing.refuse(e);
+            var unused = feed.peek();
+        } catch (StreamEndedException ended) {
+            // It opened well enough. The next peek says this again.
         }
+        return feed.info().map(info -> framing.open(info, feed.position())).orElse(null);
+    }
+
+    @Override
+    Reply refuse(RuntimeException error) {
+        return framing.refuse(error);
+    }
+
+    /** Only a status stops a client from coming back, so the head waits for a stream that has been missed before. */
+    @Override
+    @Nullable
+    Reply earlyHead() {
+        return missed.contains(feed.position().stream()) ? null : framing.earlyHead();
     }
 
     @Override
     void fill(Frames out, int size) {
         tellIfTimeIsUp();
         try {
-            while (state == State.OPEN && out.size() < size) {
+            while (state == State.OPEN && finishOpening(out) && out.size() < size) {
                 if (!isMidChunk() && framing.endsBefore(feed.position().index())) {
                     end(feed.info().orElseThrow(), out);
                     return;
@@ -71,6 +79,9 @@ final class StreamBody extends Body {
             }
         } catch (StreamEndedException e) {
             end(e.info(), out);
+        } catch (StreamNotFoundException e) {
+            var unused = missed.get(feed.position().stream());
+            interrupt(e, out);
         } catch (RuntimeException e) {
             interrupt(e, out);
         }

@@ -11,8 +11,20 @@ import tools.jackson.core.io.JsonStringEncoder;
 @FunctionalInterface
 public interface Encoding {
 
-    /** Each line break starts another {@code data} line. */
-    Encoding LINES = lines("\ndata: ");
+    /** A JSON value on one line. It can have a CR or an LF only as white space, so they are left out. */
+    Encoding JSON_LINE = (slice, more, out) -> {
+        // The JVM searches a string many bytes at a time, and a byte array only one.
+        String bytes = new String(slice, ISO_8859_1);
+        if (bytes.indexOf('\r') >= 0) {
+            bytes = bytes.replace('\r', '\n');
+        }
+        int from = 0;
+        for (int lineEnd; (lineEnd = bytes.indexOf('\n', from)) >= 0; from = lineEnd + 1) {
+            out.add(slice, from, lineEnd - from);
+        }
+        out.add(slice, from, slice.length - from);
+        return slice.length;
+    };
 
     /** UTF-8 as the inside of a JSON string. */
     Encoding JSON_STRING = (slice, more, out) -> {
@@ -32,24 +44,6 @@ public interface Encoding {
         out.add(Base64.getEncoder().encode(Arrays.copyOf(slice, length)));
         return length;
     };
-
-    /** Puts {@code separator} in the place of each CR and LF. */
-    static Encoding lines(String separator) {
-        byte[] between = separator.getBytes(UTF_8);
-        return (slice, more, out) -> {
-            // The JVM searches a string many bytes at a time, and a byte array only one.
-            String bytes = new String(slice, ISO_8859_1);
-            if (bytes.indexOf('\r') >= 0) {
-                bytes = bytes.replace('\r', '\n');
-            }
-            int from = 0;
-            for (int lineEnd; (lineEnd = bytes.indexOf('\n', from)) >= 0; from = lineEnd + 1) {
-                out.add(slice, from, lineEnd - from).add(between);
-            }
-            out.add(slice, from, slice.length - from);
-            return slice.length;
-        };
-    }
 
     /**
      * Encodes a slice, or all but its last few bytes.

@@ -15,6 +15,14 @@ public interface Framing {
     @Nullable
     Reply open(StreamInfo info, StreamPosition position);
 
+    /**
+     * A head that can go out before the stream is found, so that heartbeats can follow, or null if there is none. After
+     * it only the frames of {@link #open} are sent, and an error goes to {@link #interrupt}.
+     */
+    default @Nullable Reply earlyHead() {
+        return null;
+    }
+
     /** The whole response, if the stream could not be opened. */
     Reply refuse(RuntimeException error);
 
@@ -34,7 +42,7 @@ public interface Framing {
     /** No chunk is at hand, so whatever was held back for the next one must go out now. */
     default void pause(StreamInfo info, Frames out) {}
 
-    /** Adds what keeps proxies from closing a quiet response. */
+    /** Adds what keeps clients and proxies from closing a quiet response. */
     default void heartbeat(Frames out) {
         out.addHeartbeat();
     }

@@ -1,5 +1,7 @@
 package dev.workflowstream.web.spi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.workflowstream.InvalidStreamInputException;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamNotFoundException;
@@ -17,6 +19,9 @@ public record Reply(HttpStatusCode status, HttpHeaders headers, Frames body) imp
     /** The header that tells nginx whether it may hold a response back. */
     public static final String PROXY_BUFFERING = "X-Accel-Buffering";
 
+    /** Events are always UTF-8, but a general HTTP client may take text without a charset for ISO 8859-1. */
+    private static final MediaType EVENTS = new MediaType(MediaType.TEXT_EVENT_STREAM, UTF_8);
+
     public static Reply empty(HttpStatus status) {
         HttpHeaders headers = new HttpHeaders();
         headers.setCacheControl("no-cache, no-store");
@@ -26,7 +31,7 @@ public record Reply(HttpStatusCode status, HttpHeaders headers, Frames body) imp
     /** The head of an event stream that proxies must pass on as it comes. One that compresses would hold it back. */
     public static Reply events() {
         Reply reply = empty(HttpStatus.OK);
-        reply.headers.setContentType(MediaType.TEXT_EVENT_STREAM);
+        reply.headers.setContentType(EVENTS);
         reply.headers.setCacheControl("no-cache, no-store, no-transform");
         reply.headers.set(PROXY_BUFFERING, "no");
         return reply;

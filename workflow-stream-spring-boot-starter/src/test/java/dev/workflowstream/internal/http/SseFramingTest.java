@@ -131,7 +131,9 @@ class SseFramingTest {
 
     private static Plan plan(SseStream sse, String lastEventId, String startIndex) {
         return SseFraming.plan(
-                sse, new AskedPosition(lastEventId, startIndex), ChosenHead.of(HttpStatus.OK, null, name -> List.of()));
+                sse,
+                new AskedPosition(lastEventId, startIndex, null),
+                ChosenHead.of(HttpStatus.OK, null, name -> List.of()));
     }
 
     private static Plan.Follow follow(SseStream sse, String lastEventId, String startIndex) {

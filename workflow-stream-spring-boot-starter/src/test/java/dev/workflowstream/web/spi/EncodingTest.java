@@ -34,10 +34,9 @@ class EncodingTest {
 
     @ParameterizedTest
     @ValueSource(ints = {5, 1000})
-    void eachLineBreakStartsAnotherDataLine(int slice) {
-        assertThat(encode(Encoding.LINES, "\r[\"é\",\r\n2]\n", slice))
-                .isEqualTo("\ndata: [\"é\",\ndata: \ndata: 2]\ndata: ");
-        assertThat(encode(Encoding.LINES, "\n1", slice)).isEqualTo("\ndata: 1");
+    void jsonLosesItsLineBreaksWhereverItsSlicesEnd(int slice) {
+        assertThat(encode(Encoding.JSON_LINE, "\r[\"é\\n\",\r\n2]\n", slice)).isEqualTo("[\"é\\n\",2]");
+        assertThat(encode(Encoding.JSON_LINE, "\n1", slice)).isEqualTo("1");
     }
 
     @Test
