@@ -115,6 +115,7 @@ public interface StreamReader {
      * many open streams can resume once some have ended. Writers are not affected.
      *
      * @throws InvalidStreamInputException if more than 256 of the run's streams are open at once
+     * @throws StreamUnavailableException if {@code memory.followers} has no room for it, now or as it meets more streams
      */
     default RunCursor followRun(String run) {
         return followRun(run, null);

@@ -261,6 +261,20 @@ public class StreamSettings {
          */
         private @Nullable DataSize producers;
 
+        /**
+         * Most bytes that followers take, apart from chunks. Beyond it, followers of runs are refused. Unset, a quarter
+         * of the heap.
+         */
+        private @Nullable DataSize followers;
+
+        public @Nullable DataSize getFollowers() {
+            return followers;
+        }
+
+        public void setFollowers(@Nullable DataSize followers) {
+            this.followers = followers;
+        }
+
         public @Nullable DataSize getProducers() {
             return producers;
         }

@@ -3,7 +3,7 @@ package dev.workflowstream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A deadline was missed or the node is shutting down. A reader can resume; a write stored nothing and can be repeated.
+ * A deadline was missed, or the node is full or shutting down. A reader can resume; a write stored nothing and can be repeated.
  */
 public final class StreamUnavailableException extends StreamException {
 

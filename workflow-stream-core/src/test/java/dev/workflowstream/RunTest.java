@@ -207,6 +207,72 @@ class RunTest {
     }
 
     @Test
+    void aFullNodeRefusesANewFollowerWithoutAQueryUntilAnotherLeaves() {
+        Node small = smallNode();
+        List<RunFeed> feeds = new ArrayList<>();
+        OpenTransaction lock = cluster.openTransaction(() -> cluster.jdbc.execute(cluster.sql("lock {schema}.stream")));
+
+        assertThatThrownBy(() -> {
+                    while (feeds.size() < 100) {
+                        RunFeed feed = small.reader().runFeed("r", null);
+                        assertThat(feed.peek()).isNull();
+                        feeds.add(feed);
+                    }
+                })
+                .isInstanceOf(StreamUnavailableException.class)
+                .hasMessageContainingAll("'r'", "workflow.stream.memory.followers", "resume");
+        lock.end(true);
+        feeds.get(0).close();
+        writer.append("r/a", "1");
+
+        assertThat(take(small.reader().followRun("r"), 1)).containsExactly("r/a 1");
+    }
+
+    @Test
+    void aFollowerThatOutgrowsTheNodeResumesOnAnotherWithNoGap() {
+        create(100, Batch.text("x"));
+        Node small = smallNode();
+        RunCursor cursor = small.reader().followRun("r");
+        List<String> seen = new ArrayList<>();
+
+        assertThatThrownBy(() -> IntStream.range(0, 100).forEach(i -> seen.addAll(take(cursor, 1))))
+                .isInstanceOf(StreamUnavailableException.class);
+
+        assertThat(small.reader().followerBytes()).isZero();
+        seen.addAll(take(reader.followRun("r", cursor.position()), 100 - seen.size()));
+        assertThat(seen).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void newcomersLeaveRoomForTheNewStreamsOfAFollowerThatHasCaughtUp() {
+        Node small = smallNode();
+        RunCursor early = small.reader().followRun("r");
+        assertThatThrownBy(() ->
+                        IntStream.range(0, 100).forEach(i -> small.reader().followRun("other")))
+                .isInstanceOf(StreamUnavailableException.class);
+
+        for (String number : numbers(0, 6)) {
+            small.writer().append("r/" + number, "x");
+            assertThat(take(early, 1)).containsExactly("r/" + number + " x");
+        }
+    }
+
+    @Test
+    void aFullNodeStillServesTheFollowerOfOneStream() {
+        Node small = smallNode();
+        writer.append("s", "x");
+
+        List<ChunkCursor> cursors = IntStream.range(0, 70)
+                .mapToObj(i -> small.reader().follow("s", 0))
+                .toList();
+
+        assertThatThrownBy(() -> small.reader().followRun("r")).isInstanceOf(StreamUnavailableException.class);
+        assertThat(cursors).allMatch(cursor -> cursor.iterator().next().text().equals("x"));
+        cursors.forEach(ChunkCursor::close);
+        assertThat(small.reader().followerBytes()).isZero();
+    }
+
+    @Test
     void aPositionThatWasNotGivenForThisRunIsRefused() {
         writer.append("r/a", "1");
         String position = reader.followRun("r").iterator().next().position();
@@ -288,6 +354,10 @@ class RunTest {
         node.close();
 
         assertThatThrownBy(() -> take(cursor, 1)).isInstanceOf(StreamUnavailableException.class);
+    }
+
+    private Node smallNode() {
+        return cluster.node(settings -> settings.getMemory().setFollowers(DataSize.ofKilobytes(64)));
     }
 
     private void create(int streams, Batch batch) {

@@ -12,6 +12,7 @@ public interface NodeStatus {
     enum Memory {
         PAGES,
         TAILS,
+        FOLLOWERS,
         PRODUCERS,
         APPENDS
     }

@@ -44,6 +44,9 @@ final class SettingsCheck {
         if (memory.getProducers() != null) {
             within("memory.producers", memory.getProducers(), DataSize.ofKilobytes(64), DataSize.ofTerabytes(1));
         }
+        if (memory.getFollowers() != null) {
+            within("memory.followers", memory.getFollowers(), DataSize.ofKilobytes(64), DataSize.ofTerabytes(1));
+        }
         atLeast("compaction.delay", settings.getCompaction().getDelay(), Duration.ZERO);
         String schema = settings.getSchema().getName();
         if (schema == null

@@ -18,6 +18,7 @@ record Status(Reader reader, Writes writes, Producers producing, Compactor compa
         return switch (use) {
             case PAGES -> reader.pageBytes();
             case TAILS -> reader.tailBytes();
+            case FOLLOWERS -> reader.followerBytes();
             case PRODUCERS -> producing.bytesHeld();
             case APPENDS -> writes.queuedBytes();
         };

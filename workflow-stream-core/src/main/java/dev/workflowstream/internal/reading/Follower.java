@@ -14,9 +14,10 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.Head;
 import dev.workflowstream.spi.Deadline;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,10 +49,10 @@ final class Follower extends StreamFeed {
         MISSING
     }
 
-    private final Use use;
+    final Use use;
     private final PageFetcher pages;
     private final TailRegistry tails;
-    private final Set<Follower> registry;
+    private final Consumer<Follower> onRelease;
     private State state = State.NEW;
     private @Nullable Tail tail;
     private Tail.@Nullable Cached cached;
@@ -77,14 +78,15 @@ final class Follower extends StreamFeed {
             PageFetcher pages,
             Pager.Source source,
             TailRegistry tails,
-            Set<Follower> registry,
+            Consumer<Follower> onRelease,
             StreamPosition start,
-            Use use) {
-        super(context, queries, source, start, false, () -> false);
+            Use use,
+            ReentrantLock lock) {
+        super(context, queries, source, start, false, () -> false, lock);
         this.use = use;
         this.pages = pages;
         this.tails = tails;
-        this.registry = registry;
+        this.onRelease = onRelease;
         this.reached = start.reached();
     }
 
@@ -114,7 +116,7 @@ final class Follower extends StreamFeed {
                         return chunk;
                     } else if (state != State.AT_TAIL) {
                         continue;
-                    } else if (finishIfEnded() || !currentWait().deadline().passed()) {
+                    } else if (finishIfEnded() || !isOverdue()) {
                         return null;
                     }
                     leaveTailFor(State.ASKING); // Only a fresh head can say that nothing came and no lease is held.
@@ -221,6 +223,16 @@ final class Follower extends StreamFeed {
         return chunk;
     }
 
+    /** In a run, only a stream that was lost has a deadline, so the others need no timer. */
+    private boolean isOverdue() {
+        if (use == Use.RUN && lost == null) {
+            wait = null;
+            cancelTimer();
+            return false;
+        }
+        return currentWait().deadline().passed();
+    }
+
     /** Starts the clock if the stream has moved, and makes sure that the signal is raised when the time is up. */
     private Wait currentWait() {
         StreamInfo found = found();
@@ -250,12 +262,12 @@ final class Follower extends StreamFeed {
     }
 
     private void failIfOverdue() {
-        if (!currentWait().deadline().passed()) {
+        if (!isOverdue()) {
             return;
         }
         if (lost != null) {
             throw lost(position(), 0);
-        } else if (leased || use == Use.RUN) {
+        } else if (leased) {
             wait = null;
         } else if (info == null) {
             context.measurements().missedDeadline("creation");
@@ -303,6 +315,7 @@ final class Follower extends StreamFeed {
     private void cancelTimer() {
         if (timer != null) {
             timer.cancel(false);
+            timer = null;
         }
     }
 
@@ -346,6 +359,6 @@ final class Follower extends StreamFeed {
         super.release();
         leaveTail();
         cancelTimer();
-        registry.remove(this);
+        onRelease.accept(this);
     }
 }

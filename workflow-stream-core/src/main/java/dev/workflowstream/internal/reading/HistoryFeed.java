@@ -4,6 +4,7 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Context;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ final class HistoryFeed extends StreamFeed {
             StreamPosition start,
             boolean backwards,
             BooleanSupplier joined) {
-        super(context, queries, pages, start, backwards, joined);
+        super(context, queries, pages, start, backwards, joined, new ReentrantLock());
     }
 
     @Override

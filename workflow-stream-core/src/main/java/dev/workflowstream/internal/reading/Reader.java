@@ -30,7 +30,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -44,9 +46,11 @@ public final class Reader implements StreamReader {
     private final ReadStore store;
     private final Queries queries;
     private final PageFetcher pages;
+    private final FollowerMemory memory;
     private final TailRegistry tails;
     private final RunWatcher runs;
     private final Set<Follower> followers = ConcurrentHashMap.newKeySet();
+    private final Consumer<Follower> onRelease = this::forget;
     private volatile boolean following = true;
 
     public Reader(Context context, ReadStore store, RunStore runStore) {
@@ -54,7 +58,8 @@ public final class Reader implements StreamReader {
         this.store = store;
         this.queries = new Queries(context);
         this.pages = new PageFetcher(context, store, queries);
-        this.tails = new TailFetcher(context, store, queries).tails();
+        this.memory = new FollowerMemory(context.settings().getMemory().getFollowers());
+        this.tails = new TailFetcher(context, store, queries, memory).tails();
         this.runs = new RunWatcher(runStore, queries);
     }
 
@@ -123,25 +128,23 @@ public final class Reader implements StreamReader {
 
     @Override
     public ChunkCursor follow(StreamPosition position) {
-        return new StreamCursor(follower(position, pages, Follower.Use.CALLER));
+        return new StreamCursor(follower(position, Follower.Use.CALLER));
     }
 
     @Override
     public InputStream inputStream(StreamPosition position) {
-        return new FeedInputStream(follower(position, pages, Follower.Use.CALLER));
+        return new FeedInputStream(follower(position, Follower.Use.CALLER));
     }
 
     @Override
     public Flux<Chunk> followFlux(StreamPosition position) {
         Names.stream(position.stream());
-        return new FeedFlux<>(
-                () -> follower(position, pages, Follower.Use.CALLER),
-                context.threads().callbacks());
+        return new FeedFlux<>(() -> follower(position, Follower.Use.CALLER), context.threads().callbacks());
     }
 
     @Override
     public ChunkFeed feed(StreamPosition position) {
-        return follower(position, pages, Follower.Use.TRANSPORT);
+        return follower(position, Follower.Use.TRANSPORT);
     }
 
     @Override
@@ -166,8 +169,9 @@ public final class Reader implements StreamReader {
                 runs,
                 queries,
                 pages,
+                memory,
                 context.threads().callbacks(),
-                (position, share) -> follower(position, share, Follower.Use.RUN));
+                (position, share, lock) -> follower(position, share, Follower.Use.RUN, lock));
         runs.add(follower);
         if (!following) {
             releaseRun(follower);
@@ -175,13 +179,24 @@ public final class Reader implements StreamReader {
         return follower;
     }
 
-    private Follower follower(StreamPosition position, Pager.Source source, Follower.Use use) {
-        Follower follower = new Follower(context, queries, pages, source, tails, followers, position, use);
+    private Follower follower(StreamPosition position, Follower.Use use) {
+        return follower(position, pages, use, new ReentrantLock());
+    }
+
+    private Follower follower(StreamPosition position, Pager.Source source, Follower.Use use, ReentrantLock lock) {
+        Follower follower = new Follower(context, queries, pages, source, tails, onRelease, position, use, lock);
+        memory.add(FollowerMemory.of(use));
         followers.add(follower);
         if (!following) {
             release(follower);
         }
         return follower;
+    }
+
+    private void forget(Follower follower) {
+        if (followers.remove(follower)) {
+            memory.add(-FollowerMemory.of(follower.use));
+        }
     }
 
     /** Has the followers of the streams or runs in a bucket look again. */
@@ -269,6 +284,10 @@ public final class Reader implements StreamReader {
 
     public long tailBytes() {
         return tails.bytesHeld();
+    }
+
+    public long followerBytes() {
+        return memory.used();
     }
 
     public PageSlots pageSlots() {

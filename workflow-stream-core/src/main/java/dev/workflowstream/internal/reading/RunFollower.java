@@ -22,7 +22,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +44,12 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     static final int MOST_IN_PROGRESS = MOST_OPEN + MOST_ENDED;
     private static final int SEATS = 4;
     private static final int TURN = 256;
+
+    /** Makes the follower of one stream. */
+    @FunctionalInterface
+    interface Followers {
+        Follower open(StreamPosition position, Pager.Source pages, ReentrantLock lock);
+    }
 
     private static final class Member {
         final Follower feed;
@@ -73,7 +78,8 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     private final Queries queries;
     private final Executor callbacks;
     private final SeatPages share;
-    private final BiFunction<StreamPosition, Pager.Source, Follower> followers;
+    private final FollowerMemory memory;
+    private final Followers followers;
     private final ReentrantLock lock = new ReentrantLock();
     private final List<Member> members = new ArrayList<>();
     private final Queue<Member> ready = new ArrayDeque<>();
@@ -82,6 +88,13 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     private RunStore.Mark mark;
     private long since;
     private boolean opened;
+
+    /** Whether it has yet to wait with nothing listed, which is when it has all the members that it came for. */
+    private boolean newcomer = true;
+
+    /** What it has counted in {@link #memory}, apart from its members. */
+    private long counted;
+
     private int seated;
     private int seatedSinceAdmission;
     private @Nullable Member current;
@@ -100,11 +113,13 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
             RunWatcher runs,
             Queries queries,
             PageFetcher pages,
+            FollowerMemory memory,
             Executor callbacks,
-            BiFunction<StreamPosition, Pager.Source, Follower> followers) {
+            Followers followers) {
         this.start = start;
         this.runs = runs;
         this.queries = queries;
+        this.memory = memory;
         this.callbacks = callbacks;
         this.followers = followers;
         share = new SeatPages(pages, SEATS, this::isSeatWanted);
@@ -138,9 +153,15 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     }
 
     private @Nullable RunEvent find() {
+        if (counted == 0) {
+            requireRoom(); // Before its first query.
+        }
         RunStore.Listing answer = listing.refresh();
-        if (answer != null && !opened) {
-            open(answer);
+        if (answer != null) {
+            requireRoom();
+            if (!opened) {
+                open(answer);
+            }
         }
         while (current != null || nextTurn()) {
             Member member = requireNonNull(current);
@@ -162,7 +183,19 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
             }
         }
         listing.askIfDue();
+        newcomer &= !listing.isExhausted();
         return null;
+    }
+
+    /** Counts what it holds now, and fails if the node has no room for that. */
+    private void requireRoom() {
+        count(FollowerMemory.RUN + (long) listing.next.size() * FollowerMemory.LISTED);
+        memory.requireRoom(listing.run, newcomer);
+    }
+
+    private void count(long bytes) {
+        memory.add(bytes - counted);
+        counted = bytes;
     }
 
     /** Refuses a position here if it can, since a transport can then still answer with a status. */
@@ -179,7 +212,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
                     throw StreamFeed.lost(position, kept);
                 }
                 StreamFeed.requireKept(position, head.info());
-                Member member = join(position, head.info().state() == StreamState.OPEN);
+                Member member = join(progress, position.stream(), head.info().state() == StreamState.OPEN);
                 member.resumed = head.info();
                 standing.add(member);
             }
@@ -193,6 +226,9 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
         Follower feed = member.feed;
         try {
             Chunk chunk = feed.peek();
+            if (feed.info != null) {
+                member.resumed = null;
+            }
             return chunk == null && !feed.finished()
                     ? null
                     : new RunStep(
@@ -255,13 +291,17 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     private Member admit() {
         RunStore.Listed next = listing.next.remove();
         long id = next.mark().streamId();
-        mark = next.mark();
+        Member member =
+                join(new Progress(id, id <= since ? StreamPosition.FIRST_KEPT : 0, 0), next.stream(), next.open());
+        mark = next.mark(); // Only now, or the position of a follower that is refused would skip the stream.
         seatedSinceAdmission = -1;
-        return join(new Progress(id, id <= since ? StreamPosition.FIRST_KEPT : 0, 0).in(next.stream()), next.open());
+        return member;
     }
 
-    private Member join(StreamPosition position, boolean open) {
-        Member member = new Member(followers.apply(position, share), open);
+    /** The run's followers share one copy of the name. */
+    private Member join(Progress progress, String stream, boolean open) {
+        requireRoom();
+        Member member = new Member(followers.open(progress.in(stream.intern()), share, lock), open);
         members.add(member);
         return member;
     }
@@ -347,6 +387,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
                 failure = error;
                 members.forEach(member -> member.feed.close());
                 listing.release();
+                count(0);
                 runs.remove(this);
             }
         } finally {

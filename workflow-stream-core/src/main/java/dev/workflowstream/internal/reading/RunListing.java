@@ -87,6 +87,11 @@ final class RunListing {
         return last;
     }
 
+    /** Whether every stream that the database has told of was taken, and no answer is awaited. */
+    boolean isExhausted() {
+        return asked == null && next.isEmpty();
+    }
+
     boolean isStale() {
         return stale;
     }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * pages are only ever asked for at it, so no chunk is skipped or repeated whatever is lost or taken back on the way.
  *
  * <p>One thread at a time reads; any thread may stop it. The lock guards everything but a chunk from the current page.
+ * The feeds of one run follower share its lock.
  */
 abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
 
@@ -44,7 +45,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
 
     private final Queries queries;
     private final int step;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock;
     private final long openedAt = System.nanoTime();
     private boolean finished;
     private @Nullable RuntimeException failure;
@@ -55,9 +56,11 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
             Pager.Source pages,
             StreamPosition start,
             boolean backwards,
-            BooleanSupplier joined) {
+            BooleanSupplier joined,
+            ReentrantLock lock) {
         this.context = context;
         this.queries = queries;
+        this.lock = lock;
         this.stream = Names.stream(start.stream());
         this.streamId = start.streamId();
         this.era = start.era();

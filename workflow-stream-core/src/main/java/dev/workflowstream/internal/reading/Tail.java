@@ -5,7 +5,8 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.spi.Deadline;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.ObjectMapper;
@@ -43,7 +44,9 @@ final class Tail {
 
     final Key key;
     final long era;
-    final Set<Signal> followers = new HashSet<>();
+
+    /** It has no object for each entry. */
+    final Set<Signal> followers = Collections.newSetFromMap(new IdentityHashMap<>(1));
 
     /** The most chunks that this node has seen in the stream. A head with fewer means that some were lost. */
     long knownChunks;

@@ -24,7 +24,7 @@ final class TailFetcher {
     private final TailRegistry tails;
     private final long maxBytes;
 
-    TailFetcher(Context context, ReadStore store, Queries queries) {
+    TailFetcher(Context context, ReadStore store, Queries queries, FollowerMemory memory) {
         this.context = context;
         this.store = store;
         this.queries = queries;
@@ -32,7 +32,7 @@ final class TailFetcher {
         this.maxBytes = Math.max(
                 1, Math.min(cache / 4, context.settings().getPageBytes().toBytes()));
         this.job = new Job(context.threads(), "tails", Duration.ZERO, this::fetch);
-        this.tails = new TailRegistry(new TailCache(cache), job::request);
+        this.tails = new TailRegistry(new TailCache(cache), memory, job::request);
     }
 
     TailRegistry tails() {

@@ -41,14 +41,16 @@ final class TailRegistry {
     private record Reservation(Tail tail, Signal nobody, Deadline until) {}
 
     private final TailCache cache;
+    private final FollowerMemory memory;
     private final Map<String, Reservation> reservations = new LinkedHashMap<>();
     private final Runnable onDirty;
     private final Map<Tail.Key, Tail> byKey = new ConcurrentHashMap<>();
     private final Map<Integer, Set<Tail>> byBucket = new HashMap<>();
     private final Set<Tail> dirty = new LinkedHashSet<>();
 
-    TailRegistry(TailCache cache, Runnable onDirty) {
+    TailRegistry(TailCache cache, FollowerMemory memory, Runnable onDirty) {
         this.cache = cache;
+        this.memory = memory;
         this.onDirty = onDirty;
     }
 
@@ -113,6 +115,7 @@ final class TailRegistry {
 
     private Tail add(Tail tail) {
         byKey.put(tail.key, tail);
+        memory.add(FollowerMemory.of(tail));
         byBucket.computeIfAbsent(Hints.bucket(tail.key.stream()), bucket -> new HashSet<>())
                 .add(tail);
         return tail;
@@ -295,6 +298,7 @@ final class TailRegistry {
                     (bucket, tails) -> tails.remove(tail) && tails.isEmpty() ? null : tails);
             dirty.remove(tail);
             cache.remove(tail);
+            memory.add(-FollowerMemory.of(tail));
         }
     }
 

@@ -30,7 +30,8 @@ class TailRegistryTest {
     private static final long CACHE = 2000;
 
     final AtomicBoolean fetchRequested = new AtomicBoolean();
-    final TailRegistry tails = new TailRegistry(new TailCache(CACHE), () -> fetchRequested.set(true));
+    final TailRegistry tails =
+            new TailRegistry(new TailCache(CACHE), new FollowerMemory(null), () -> fetchRequested.set(true));
     final Signal follower = new Signal();
     final Tail tail = tails.join(STREAM, open(2).info(), ERA, follower);
 
