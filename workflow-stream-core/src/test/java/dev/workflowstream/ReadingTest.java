@@ -276,6 +276,25 @@ class ReadingTest {
     }
 
     @Test
+    void aFluxEndsWithoutFurtherDemand() {
+        writer.write("done", Batch.text("a").thenComplete());
+        writer.append("failed", "a");
+
+        StepVerifier.create(reader.followFlux("done", 0), 1).expectNextCount(1).verifyComplete();
+        StepVerifier.create(reader.followFlux("failed", 0), 1)
+                .expectNextCount(1)
+                .then(() -> writer.fail("failed", "why"))
+                .verifyError(StreamEndedException.class);
+    }
+
+    @Test
+    void aFluxGoesOnAfterItsTurnOnAThreadHasRunOut() {
+        writer.write("s", Batch.text(numbers(0, 30_000)).thenComplete());
+
+        assertThat(texts(reader.followFlux("s", 0).collectList().block())).isEqualTo(numbers(0, 30_000));
+    }
+
+    @Test
     void subscribersThatBlockDoNotStallOthers() throws Exception {
         writer.write("s", Batch.text("a").thenComplete());
         int blocking = Runtime.getRuntime().availableProcessors() + 8;

@@ -139,7 +139,7 @@ public final class Reader implements StreamReader {
     @Override
     public Flux<Chunk> followFlux(StreamPosition position) {
         Names.stream(position.stream());
-        return new FeedFlux<>(() -> follower(position, Follower.Use.CALLER), context.threads().callbacks());
+        return FeedFlux.of(() -> follower(position, Follower.Use.CALLER));
     }
 
     @Override
@@ -155,7 +155,7 @@ public final class Reader implements StreamReader {
     @Override
     public Flux<RunEvent> followRunFlux(String run, @Nullable String position) {
         RunPosition start = RunPosition.parse(Names.run(run), position);
-        return new FeedFlux<>(() -> runFollower(start), context.threads().callbacks());
+        return FeedFlux.of(() -> runFollower(start));
     }
 
     @Override
