@@ -183,7 +183,13 @@ public interface StreamWriter {
     /** Deletes a stream, if there is one. The name is free at once; the chunks are purged in the background. */
     void delete(String stream);
 
-    /** Deletes every stream of a run, and returns how many there were. */
+    /**
+     * Deletes every stream of a run, then every stream that was created in it meanwhile, and returns how many it deleted.
+     * So a stream can stay only if it was created after all the streams that the run had at the call were gone.
+     *
+     * <p>A stream counts as created when its first write commits. Wait for async writes and open transactions first, if
+     * their streams must go too. The run's name stays free for later writes.
+     */
     long deleteRun(String run);
 
     /**

@@ -96,6 +96,12 @@ final class Writer implements StreamWriter {
 
     @Override
     public long deleteRun(String run) {
+        // Twice, and not until the run is empty, which a busy writer could prevent for ever.
+        long deleted = deleteListed(run);
+        return deleted + deleteListed(run);
+    }
+
+    private long deleteListed(String run) {
         boolean joined = context.transaction().joins(run);
         long deleted = 0;
         for (List<StreamInfo> page = reader.list(run, DELETE_BATCH);
