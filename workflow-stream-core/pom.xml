@@ -127,10 +127,10 @@
               <exclude>dev.workflowstream.StreamPosition#StreamPosition(java.lang.String,long,long,boolean)</exclude>
               <exclude>dev.workflowstream.WriteResult#WriteResult(long,long,dev.workflowstream.StreamState,boolean,long)</exclude>
               <exclude>dev.workflowstream.StreamProducer#writeAsync(dev.workflowstream.Batch)</exclude>
-              <exclude>dev.workflowstream.StreamProducer#pipe(java.io.InputStream)</exclude>
-              <exclude>dev.workflowstream.StreamProducer#pipe(java.lang.Process)</exclude>
-              <exclude>dev.workflowstream.StreamProducer#pipeLines(java.io.InputStream)</exclude>
-              <exclude>dev.workflowstream.StreamProducer#pipeLines(java.lang.Process)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipe(java.io.InputStream,dev.workflowstream.SourceOptions)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipe(java.lang.Process,dev.workflowstream.SourceOptions)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipeLines(java.io.InputStream,dev.workflowstream.SourceOptions)</exclude>
+              <exclude>dev.workflowstream.StreamProducer#pipeLines(java.lang.Process,dev.workflowstream.SourceOptions)</exclude>
               <exclude>dev.workflowstream.StreamReader#followRun(java.lang.String,java.lang.String)</exclude>
               <exclude>dev.workflowstream.StreamReader#followRunFlux(java.lang.String,java.lang.String)</exclude>
               <exclude>dev.workflowstream.StreamReader#inputStream(dev.workflowstream.StreamPosition)</exclude>
@@ -138,6 +138,8 @@
               <exclude>dev.workflowstream.StreamWriter#applyRetention(java.time.Duration)</exclude>
               <exclude>dev.workflowstream.StreamWriter#applyRetention(java.lang.String,java.time.Duration)</exclude>
               <exclude>dev.workflowstream.StreamWriter#expireAllEndedStreams(java.time.Duration)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#pipe(java.lang.String,java.lang.Process,dev.workflowstream.SourceOptions)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#pipeLines(java.lang.String,java.lang.Process,dev.workflowstream.SourceOptions)</exclude>
               <exclude>dev.workflowstream.StreamWriter#trim(java.lang.String,long)</exclude>
             </excludes>
           </parameter>

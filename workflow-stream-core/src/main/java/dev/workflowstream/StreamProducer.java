@@ -75,21 +75,43 @@ public interface StreamProducer extends AutoCloseable {
 
     /**
      * Takes the rest of the stream from a source, as {@link StreamWriter#pipe(String, InputStream)} does. A text stream
-     * gets whole characters as they arrive, without waiting for the end of a line. A JSON stream gets a value from each
-     * line that is not blank.
+     * gets whole characters as they arrive, without waiting for the end of a line. Text is decoded as for {@link
+     * StreamWriter#pipeLines(String, InputStream)}.
      *
-     * <p>A JSON line that is malformed or over {@code max-chunk-size} fails the stream, after the lines before it.
+     * <p>A JSON stream gets a value from each line that is not blank, without its ending. A line that is not one JSON
+     * value is kept as a JSON string. The stream fails, with the line's number in the reason, at a line over {@code
+     * max-chunk-size}, and at a last line that is not JSON and has no ending, which may have been cut short.
      */
-    CompletionStage<StreamInfo> pipe(InputStream source);
+    default CompletionStage<StreamInfo> pipe(InputStream source) {
+        return pipe(source, SourceOptions.utf8());
+    }
+
+    /** Like {@link #pipe(InputStream)}, with options. */
+    CompletionStage<StreamInfo> pipe(InputStream source, SourceOptions options);
 
     /** Like {@link #pipe(InputStream)}, for a process. See {@link StreamWriter#pipe(String, Process)}. */
-    CompletionStage<StreamInfo> pipe(Process process);
+    default CompletionStage<StreamInfo> pipe(Process process) {
+        return pipe(process, SourceOptions.utf8());
+    }
+
+    /** Like {@link #pipe(Process)}, with options. */
+    CompletionStage<StreamInfo> pipe(Process process, SourceOptions options);
 
     /** Like {@link #pipe(InputStream)}, in lines. See {@link StreamWriter#pipeLines(String, InputStream)}. */
-    CompletionStage<StreamInfo> pipeLines(InputStream source);
+    default CompletionStage<StreamInfo> pipeLines(InputStream source) {
+        return pipeLines(source, SourceOptions.utf8());
+    }
+
+    /** Like {@link #pipeLines(InputStream)}, with options. */
+    CompletionStage<StreamInfo> pipeLines(InputStream source, SourceOptions options);
 
     /** Like {@link #pipe(Process)}, in lines. */
-    CompletionStage<StreamInfo> pipeLines(Process process);
+    default CompletionStage<StreamInfo> pipeLines(Process process) {
+        return pipeLines(process, SourceOptions.utf8());
+    }
+
+    /** Like {@link #pipeLines(Process)}, with options. */
+    CompletionStage<StreamInfo> pipeLines(Process process, SourceOptions options);
 
     /**
      * Ends the stream as {@code COMPLETED}, behind every write, and returns the end that won.

@@ -66,31 +66,50 @@ public interface StreamWriter {
     }
 
     /**
-     * Like {@link #pipe(String, InputStream)}, for a process's standard output. The stream ends when the process does,
-     * and fails unless the exit code is 0. Standard error is read too, and its last 2 KB go into the reason. If the
-     * stream ends first, the process and its descendants are asked to stop, and killed after two seconds.
+     * Like {@link #pipe(String, InputStream)}, for a process's standard output. Its standard input is closed. The stream
+     * ends when the process has exited and its output is closed, and fails unless the exit code is 0. If the stream ends
+     * first, the process and its descendants are asked to stop, and killed after two seconds.
      *
-     * <p>The rest of standard error is dropped. To keep it, merge it with {@code ProcessBuilder.redirectErrorStream}.
+     * <p>A child may keep the output open after the exit. The stream then ends at two seconds of silence: as {@code
+     * FAILED} if the child was still writing, and otherwise as if it were not there. Call this right after starting the
+     * process, because the JDK closes the output of one that exits earlier, and its children can then write no more.
+     *
+     * <p>The last 2 KB of standard error go into the reason, and the rest is dropped. To keep it, merge it with {@code
+     * ProcessBuilder.redirectErrorStream}.
      */
     default CompletionStage<StreamInfo> pipe(String stream, Process process) {
-        requireNonNull(process, "process");
-        return produce(stream, StreamOptions.binary()).pipe(process);
+        return pipe(stream, process, SourceOptions.utf8());
     }
 
+    /** Like {@link #pipe(String, Process)}, with options. */
+    CompletionStage<StreamInfo> pipe(String stream, Process process, SourceOptions options);
+
     /**
-     * Like {@link #pipe(String, InputStream)}, with a text chunk for each line of UTF-8. A line keeps its ending, which
-     * is LF, CRLF or CR. One over {@code max-chunk-size} takes several chunks, and malformed bytes become U+FFFD.
+     * Like {@link #pipe(String, InputStream)}, with a text chunk for each line of UTF-8. A byte order mark at the start
+     * is left out. Malformed bytes fail the stream after the text before them, and the reason gives their line.
+     *
+     * <p>A line keeps its ending, which is LF, CRLF or CR. A line that ends in CR is stored once the source has had
+     * nothing {@linkplain InputStream#available() available} for 20 ms, and an LF that comes later is a chunk of its own.
+     * A line over {@code max-chunk-size} takes several chunks.
      */
     default CompletionStage<StreamInfo> pipeLines(String stream, InputStream source) {
+        return pipeLines(stream, source, SourceOptions.utf8());
+    }
+
+    /** Like {@link #pipeLines(String, InputStream)}, with options such as another charset. */
+    default CompletionStage<StreamInfo> pipeLines(String stream, InputStream source, SourceOptions options) {
         requireNonNull(source, "source");
-        return produce(stream, StreamOptions.text()).pipeLines(source);
+        requireNonNull(options, "options");
+        return produce(stream, StreamOptions.text()).pipeLines(source, options);
     }
 
     /** Like {@link #pipe(String, Process)}, in lines as {@link #pipeLines(String, InputStream)} makes them. */
     default CompletionStage<StreamInfo> pipeLines(String stream, Process process) {
-        requireNonNull(process, "process");
-        return produce(stream, StreamOptions.text()).pipeLines(process);
+        return pipeLines(stream, process, SourceOptions.utf8());
     }
+
+    /** Like {@link #pipeLines(String, Process)}, with options. */
+    CompletionStage<StreamInfo> pipeLines(String stream, Process process, SourceOptions options);
 
     /**
      * Creates a stream, or adopts an open one that has had no producer, and holds a lease on it.

@@ -25,8 +25,16 @@ class ApiGrowthTest {
     private final Process process = new ProcessBuilder(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(), "--list-modules")
             .start();
-    private final List<Object> examples =
-            List.of("s", 0L, 1, new byte[0], List.of(), Flux.empty(), InputStream.nullInputStream(), process);
+    private final List<Object> examples = List.of(
+            "s",
+            0L,
+            1,
+            new byte[0],
+            List.of(),
+            Flux.empty(),
+            InputStream.nullInputStream(),
+            process,
+            SourceOptions.utf8());
 
     ApiGrowthTest() throws IOException {}
 

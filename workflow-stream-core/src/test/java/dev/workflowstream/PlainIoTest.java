@@ -12,7 +12,6 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.internal.node.Node;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -22,6 +21,7 @@ import java.io.SequenceInputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -45,6 +45,10 @@ import org.springframework.util.unit.DataSize;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PlainIoTest {
+
+    static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
+    static final SourceOptions OPEN_STDIN = SourceOptions.utf8().leavingStdinOpen();
+    static final String AFTER_THE_EXIT = "while kill -0 $$ 2>/dev/null; do :; done";
 
     final Cluster cluster = new Cluster();
     final Node node = cluster.node(settings -> settings.setMaxChunkSize(DataSize.ofBytes(20_000)));
@@ -84,19 +88,74 @@ class PlainIoTest {
     }
 
     @Test
-    void linesKeepTheirEndingsAndAnyInputIsTaken() throws IOException {
-        var input = new ByteArrayOutputStream();
-        input.write(bytes("日本語 😀\r\n\n50%\rbad "));
-        input.write(new byte[] {(byte) 0xFF, '\n'});
-        input.write(bytes("語".repeat(7000) + "\nlast"));
+    void linesKeepTheirEndings() {
+        byte[] input = bytes("日本語 😀\r\n\n50%\r" + "語".repeat(7000) + "\nlast");
 
-        assertThat(end(writer.pipeLines(name, new ByteArrayInputStream(input.toByteArray())))
-                        .state())
+        assertThat(end(writer.pipeLines(name, new ByteArrayInputStream(input))).state())
                 .isEqualTo(StreamState.COMPLETED);
 
         assertThat(texts(reader.read(name, 0)))
-                .containsExactly(
-                        "日本語 😀\r\n", "\n", "50%\r", "bad \uFFFD\n", "語".repeat(6666), "語".repeat(334) + "\n", "last");
+                .containsExactly("日本語 😀\r\n", "\n", "50%\r", "語".repeat(6666), "語".repeat(334) + "\n", "last");
+    }
+
+    @Test
+    void aByteOrderMarkIsNoPartOfTheFirstLine() {
+        end(writer.pipeLines(name, new ByteArrayInputStream(bytes("\uFEFFone\n"))));
+
+        assertThat(texts(reader.read(name, 0))).containsExactly("one\n");
+    }
+
+    @Test
+    void bytesThatAreNotUtf8FailTheStreamAtTheirLine() {
+        StreamInfo end = end(writer.pipeLines(name, windows1252("Lund\nMalmö\n")));
+
+        assertThat(end.state()).isEqualTo(StreamState.FAILED);
+        assertThat(end.reason()).contains("Line 2 is not valid UTF-8", "SourceOptions");
+        assertThat(texts(reader.read(name, 0))).containsExactly("Lund\n", "Malm");
+    }
+
+    @Test
+    void aJsonValueThatIsNotUtf8IsNotStored() {
+        StreamInfo end = end(writer.produce(name, StreamOptions.json()).pipe(windows1252("\"Lund\"\n\"Malmö\"\n")));
+
+        assertThat(end.reason()).contains("Line 2 is not valid UTF-8");
+        assertThat(texts(reader.read(name, 0))).containsExactly("\"Lund\"");
+    }
+
+    @Test
+    void theCallerCanNameTheCharset() {
+        SourceOptions options = SourceOptions.of(WINDOWS_1252);
+
+        end(writer.pipeLines(name, windows1252("Malmö €\n"), options));
+        end(writer.produce(name + "/json", StreamOptions.json()).pipe(windows1252("\"Malmö €\"\n"), options));
+
+        assertThat(texts(reader.read(name, 0))).containsExactly("Malmö €\n");
+        assertThat(texts(reader.read(name + "/json", 0))).containsExactly("\"Malmö €\"");
+    }
+
+    @Test
+    void theCallerCanHaveMalformedBytesReplaced() {
+        SourceOptions options = SourceOptions.utf8().replacingMalformedBytes();
+
+        StreamInfo end = end(writer.pipeLines(name, windows1252("Malmö\nLund\n"), options));
+
+        assertThat(end.state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.read(name, 0))).containsExactly("Malm\uFFFD\n", "Lund\n");
+    }
+
+    @Test
+    void aProgressLineIsSeenBeforeTheNextOneComes() throws IOException {
+        var out = new PipedOutputStream();
+        CompletionStage<StreamInfo> piped = writer.pipeLines(name, new PipedInputStream(out));
+
+        out.write(bytes("10%\r"));
+        out.flush();
+        await().until(() -> texts(reader.read(name, 0)).equals(List.of("10%\r")));
+        out.write(bytes("\ndone\n"));
+        out.close();
+
+        end(piped);
+        assertThat(texts(reader.read(name, 0))).containsExactly("10%\r", "\n", "done\n");
     }
 
     @Test
@@ -162,7 +221,8 @@ class PlainIoTest {
     void aJsonStreamHasAValueOnEachLine() throws IOException {
         writer.produce(name, StreamOptions.json()).pipe(new ByteArrayInputStream(bytes("1\n\n{\"a\":2}\r\n3")));
 
-        assertThat(reader.inputStream(name)).hasBinaryContent(bytes("1\n{\"a\":2}\r\n3\n"));
+        assertThat(reader.inputStream(name)).hasBinaryContent(bytes("1\n{\"a\":2}\n3\n"));
+        assertThat(texts(reader.read(name, 0))).containsExactly("1", "{\"a\":2}", "3");
         assertThat(reader.inputStream(StreamPosition.start(name, -1))).hasBinaryContent(bytes("3\n"));
     }
 
@@ -176,23 +236,34 @@ class PlainIoTest {
     }
 
     @Test
-    void aLineThatIsNotJsonCostsNoValueBeforeIt() {
-        InputStream input = new ByteArrayInputStream(bytes("1\n2\nSegmentation fault\n3\n"));
+    void aLineThatIsNotJsonIsKeptAsAString() {
+        InputStream input = new ByteArrayInputStream(bytes("1\n{\"loss\": NaN}\r\nnpm notice\n2 3\n10%\r4\n"));
 
         StreamInfo end = end(writer.produce(name, StreamOptions.json()).pipe(input));
 
-        assertThat(end.state()).isEqualTo(StreamState.FAILED);
-        assertThat(texts(reader.read(name, 0))).containsExactly("1\n", "2\n");
+        assertThat(end.state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.read(name, 0)))
+                .containsExactly("1", "\"{\\\"loss\\\": NaN}\"", "\"npm notice\"", "\"2 3\"", "\"10%\"", "4");
+    }
+
+    @Test
+    void jsonLinesThatAreCutShortDoNotComplete() {
+        InputStream input = new ByteArrayInputStream(bytes("1\r\n\n{\"a\":"));
+
+        StreamInfo end = end(writer.produce(name, StreamOptions.json()).pipe(input));
+
+        assertThat(end.reason()).contains("Line 3 ", "cut short");
+        assertThat(texts(reader.read(name, 0))).containsExactly("1");
     }
 
     @Test
     void aJsonLineThatIsTooLongIsRefusedForItsSize() {
-        String longest = '"' + "x".repeat(19_997) + "\"\n";
-        InputStream input = new ByteArrayInputStream(bytes(longest + '"' + "😀".repeat(9000) + "\"\n"));
+        String longest = '"' + "x".repeat(19_998) + '"';
+        InputStream input = new ByteArrayInputStream(bytes(longest + "\r\n\"" + "😀".repeat(9000) + "\"\n"));
 
         StreamInfo end = end(writer.produce(name, StreamOptions.json()).pipe(input));
 
-        assertThat(end.reason()).contains("max-chunk-size");
+        assertThat(end.reason()).contains("Line 2 ", "max-chunk-size");
         assertThat(texts(reader.read(name, 0))).containsExactly(longest);
     }
 
@@ -244,9 +315,70 @@ class PlainIoTest {
 
     @Test
     @DisabledOnOs(OS.WINDOWS)
+    void whatAChildWritesAfterItsProcessHasExitedIsStored() throws IOException {
+        // As with a process substitution, a child does the writing. It begins once its parent is gone.
+        Process process =
+                shell("(" + AFTER_THE_EXIT + "; seq 200 | while read n; do env echo $n; done) & echo 0; read go");
+        CompletionStage<StreamInfo> piped = writer.pipeLines(name, process, OPEN_STDIN);
+        await().until(() -> reader.info(name).orElseThrow().nextIndex() == 1);
+
+        process.getOutputStream().write('\n');
+        process.getOutputStream().close();
+
+        assertThat(end(piped).state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.read(name, 0))).map(String::strip).isEqualTo(numbers(0, 201));
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aChildThatStopsWritingWithoutClosingTheOutputFailsTheStream() throws IOException {
+        Process process = shell("(" + AFTER_THE_EXIT + "; for n in $(seq 200); do env echo $n; done; exec sleep 300) &"
+                + " echo $!; read go");
+        CompletionStage<StreamInfo> piped = writer.pipeLines(name, process, OPEN_STDIN);
+        ProcessHandle child = child();
+        try {
+            process.getOutputStream().write('\n');
+            process.getOutputStream().close();
+
+            assertThat(end(piped).state()).isEqualTo(StreamState.FAILED);
+            assertThat(end(piped).reason()).contains("without closing the output");
+            assertThat(end(piped).nextIndex()).isEqualTo(201);
+        } finally {
+            child.destroy();
+        }
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aProcessThatReadsAllItsInputFirstCompletes() throws IOException {
+        Process process = shell("sort");
+        process.getOutputStream().write(bytes("b\na\n"));
+
+        CompletionStage<StreamInfo> piped = writer.pipeLines(name, process);
+
+        await().until(piped.toCompletableFuture()::isDone);
+        assertThat(end(piped).state()).isEqualTo(StreamState.COMPLETED);
+        assertThat(texts(reader.read(name, 0))).containsExactly("a\n", "b\n");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aPipeThatIsRefusedLeavesItsProcessAlone() throws IOException {
+        writer.write(name, Batch.text("taken").thenComplete());
+        Process process = shell("echo one; cat");
+
+        assertThatThrownBy(() -> writer.pipeLines(name, process)).isInstanceOf(StreamEndedException.class);
+
+        process.getOutputStream().write(bytes("two\n"));
+        process.getOutputStream().close();
+        assertThat(process.getInputStream()).hasBinaryContent(bytes("one\ntwo\n"));
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
     void theStreamCompletesWithItsProcessThoughADaemonHoldsTheOutput() throws IOException {
         Process process = shell("sleep 300 & echo $!; head -c 1000000 /dev/zero; read done");
-        CompletionStage<StreamInfo> piped = writer.pipe(name, process);
+        CompletionStage<StreamInfo> piped = writer.pipe(name, process, OPEN_STDIN);
         ProcessHandle daemon = child();
         try {
             process.getOutputStream().write('\n');
@@ -264,7 +396,7 @@ class PlainIoTest {
     @DisabledOnOs(OS.WINDOWS)
     void cancelEndsAProcessThatWillNotStopAndItsChildren() throws IOException {
         Process process = shell("sleep 300 & trap '' TERM; echo $!; wait; read never");
-        writer.pipeLines(name, process);
+        writer.pipeLines(name, process, OPEN_STDIN);
         ProcessHandle child = child();
 
         writer.cancel(name);
@@ -388,6 +520,10 @@ class PlainIoTest {
         try (var lines = new BufferedReader(new InputStreamReader(reader.inputStream(name), UTF_8))) {
             return ProcessHandle.of(Long.parseLong(lines.readLine())).orElseThrow();
         }
+    }
+
+    private static InputStream windows1252(String text) {
+        return new ByteArrayInputStream(text.getBytes(WINDOWS_1252));
     }
 
     private static Process shell(String script) throws IOException {

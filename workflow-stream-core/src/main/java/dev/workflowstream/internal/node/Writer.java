@@ -1,6 +1,9 @@
 package dev.workflowstream.internal.node;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.Batch;
+import dev.workflowstream.SourceOptions;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
@@ -9,6 +12,7 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
+import dev.workflowstream.internal.input.ProcessOutput;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
@@ -22,6 +26,7 @@ import dev.workflowstream.internal.writing.Writes;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link StreamWriter} of a node. Any thread may call. */
@@ -41,11 +46,23 @@ final class Writer implements StreamWriter {
         this.producers = producers;
         this.purger = purger;
         this.reader = reader;
+        ProcessOutput.preload();
     }
 
     @Override
     public StreamProducer produce(String stream, StreamOptions options) {
         return producers.produce(stream, options);
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> pipe(String stream, Process process, SourceOptions options) {
+        requireNonNull(options, "options");
+        return new ProcessOutput(process).into(output -> pipe(stream, output), options);
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> pipeLines(String stream, Process process, SourceOptions options) {
+        return new ProcessOutput(process).into(output -> pipeLines(stream, output, options), options);
     }
 
     @Override

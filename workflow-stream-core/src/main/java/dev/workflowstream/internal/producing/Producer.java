@@ -3,6 +3,7 @@ package dev.workflowstream.internal.producing;
 import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.SourceOptions;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamInfo;
@@ -11,6 +12,8 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.WriteResult;
+import dev.workflowstream.internal.input.Input;
+import dev.workflowstream.internal.input.ProcessOutput;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.support.Futures;
 import dev.workflowstream.internal.writing.Commands;
@@ -24,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -161,32 +165,32 @@ final class Producer implements StreamProducer {
     }
 
     @Override
-    public CompletionStage<StreamInfo> pipe(InputStream source) {
-        return pipe(requireNonNull(source, "source"), TextCutter.Unit.READS);
+    public CompletionStage<StreamInfo> pipe(InputStream source, SourceOptions options) {
+        return pipe(new Input(source, options, Input.Unit.READS));
     }
 
     @Override
-    public CompletionStage<StreamInfo> pipe(Process process) {
-        return pipe(new ProcessOutput(requireNonNull(process, "process")));
+    public CompletionStage<StreamInfo> pipe(Process process, SourceOptions options) {
+        return new ProcessOutput(process).into(output -> pipe(output, options), options);
     }
 
     @Override
-    public CompletionStage<StreamInfo> pipeLines(InputStream source) {
-        return pipe(requireNonNull(source, "source"), TextCutter.Unit.LINES);
+    public CompletionStage<StreamInfo> pipeLines(InputStream source, SourceOptions options) {
+        return pipe(new Input(source, options, Input.Unit.LINES));
     }
 
     @Override
-    public CompletionStage<StreamInfo> pipeLines(Process process) {
-        return pipeLines(new ProcessOutput(requireNonNull(process, "process")));
+    public CompletionStage<StreamInfo> pipeLines(Process process, SourceOptions options) {
+        return new ProcessOutput(process).into(output -> pipeLines(output, options), options);
     }
 
-    private CompletionStage<StreamInfo> pipe(InputStream source, TextCutter.Unit unit) {
-        Input input = new Input(source);
-        Flux<Batch> batches = input.batches(
-                () -> Input.cutter(source, ownership.kind(), unit, node.context.settings()), node.sources);
+    private CompletionStage<StreamInfo> pipe(Input input) {
+        Executor threads = CallerContext.capture().wrapExecutor(node.sources);
         // How to cut depends on the stream's kind, which the claim tells.
-        CompletionStage<StreamInfo> piped = pipe(
-                Mono.fromFuture(ownership.claimed, true).onErrorComplete().flatMapMany(info -> batches), same -> same);
+        Flux<Batch> batches = Mono.fromFuture(ownership.claimed, true)
+                .onErrorComplete()
+                .flatMapMany(info -> input.batches(info.kind(), node.context.settings(), threads));
+        CompletionStage<StreamInfo> piped = pipe(batches, same -> same);
         var unused = ownership.ended.whenCompleteAsync((info, error) -> input.close(), node.sources);
         return piped;
     }

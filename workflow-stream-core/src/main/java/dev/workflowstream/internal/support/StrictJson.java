@@ -1,5 +1,8 @@
 package dev.workflowstream.internal.support;
 
+import java.io.Reader;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 
@@ -12,6 +15,13 @@ public final class StrictJson {
     public static final JsonFactory ARRAY_OF_CHUNKS = nestedUpTo(MAX_DEPTH + 1);
 
     private StrictJson() {}
+
+    /** Throws a {@code JacksonException} if the text is malformed. */
+    public static boolean isOneValue(Reader text) {
+        try (JsonParser parser = CHUNK.createParser(ObjectReadContext.empty(), text)) {
+            return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
+        }
+    }
 
     private static JsonFactory nestedUpTo(int depth) {
         return JsonFactory.builder()

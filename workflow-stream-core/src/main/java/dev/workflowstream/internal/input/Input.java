@@ -1,13 +1,14 @@
-package dev.workflowstream.internal.producing;
+package dev.workflowstream.internal.input;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.ContentKind;
+import dev.workflowstream.SourceOptions;
 import dev.workflowstream.StreamSettings;
-import io.micrometer.context.ContextSnapshot;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +17,17 @@ import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Schedulers;
 
 /** An {@code InputStream} as the source of a pipe. One thread at a time reads, and any thread may stop it. */
-final class Input {
+public final class Input {
 
     private static final Log log = LogFactory.getLog(Input.class);
+
+    /** What a chunk is, unless the stream is JSON. */
+    public enum Unit {
+        /** Whatever has arrived. */
+        READS,
+        /** A line with its ending. */
+        LINES
+    }
 
     /** Makes chunks of what is read. */
     interface Cutter {
@@ -28,27 +37,31 @@ final class Input {
     }
 
     private final InputStream source;
+    private final SourceOptions options;
+    private final Unit unit;
     private @Nullable Thread reading;
     private boolean closed;
 
-    Input(InputStream source) {
-        this.source = source;
+    public Input(InputStream source, SourceOptions options, Unit unit) {
+        this.source = requireNonNull(source, "source");
+        this.options = requireNonNull(options, "options");
+        this.unit = unit;
     }
 
-    /** What cuts a source for a stream of this kind. */
-    static Cutter cutter(InputStream source, ContentKind kind, TextCutter.Unit unit, StreamSettings settings) {
+    /** Reads for a stream of this kind, on these threads, as fast as the pipe asks. */
+    public Flux<Batch> batches(ContentKind kind, StreamSettings settings, Executor threads) {
         long limit = Math.min(
                 settings.getMaxChunkSize().toBytes(), settings.getMaxBatchSize().toBytes());
-        return kind == ContentKind.BINARY && unit == TextCutter.Unit.READS
-                ? new ByteCutter(source, limit)
-                : new TextCutter(source, kind == ContentKind.JSON ? TextCutter.Unit.VALUES : unit, limit);
+        return Flux.generate(() -> cutter(kind, limit), this::emit).subscribeOn(Schedulers.fromExecutor(threads));
     }
 
-    /** Reads on these threads, in the caller's context, as fast as the pipe asks. */
-    Flux<Batch> batches(Supplier<Cutter> cutter, Executor threads) {
-        ContextSnapshot caller = CallerContext.capture();
-        return Flux.generate(cutter::get, this::emit)
-                .subscribeOn(Schedulers.fromExecutor(caller.wrapExecutor(threads)));
+    private Cutter cutter(ContentKind kind, long limit) {
+        if (kind == ContentKind.JSON) {
+            return new JsonLines(source, options, limit);
+        }
+        return kind == ContentKind.BINARY && unit == Unit.READS
+                ? new ByteCutter(source, limit)
+                : new TextCutter(source, options, unit, limit);
     }
 
     private Cutter emit(Cutter cutter, SynchronousSink<Batch> sink) {
@@ -86,7 +99,7 @@ final class Input {
     /**
      * Some reads end only on an interrupt and others only on a close, so it does both. False if that was done before.
      */
-    boolean close() {
+    public boolean close() {
         synchronized (this) {
             if (closed) {
                 return false;

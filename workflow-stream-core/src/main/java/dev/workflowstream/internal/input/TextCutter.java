@@ -1,37 +1,35 @@
-package dev.workflowstream.internal.producing;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+package dev.workflowstream.internal.input;
 
 import dev.workflowstream.Batch;
-import java.io.FilterInputStream;
+import dev.workflowstream.SourceOptions;
+import dev.workflowstream.internal.input.Input.Unit;
+import dev.workflowstream.spi.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.nio.charset.CodingErrorAction;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts UTF-8 into chunks of whole characters which, joined, are the text again. Malformed bytes become U+FFFD. Only a
- * value can be over the limit for a chunk or batch. It never waits for input while it has a finished chunk.
+ * Cuts text into chunks of whole characters which, joined, are the text again without its byte order mark. No batch is
+ * over the limit in UTF-8. It never waits for input while it has a finished chunk.
  */
 final class TextCutter implements Input.Cutter {
 
-    enum Unit {
-        /** Whatever has arrived. */
-        READS,
-        /** A line with its ending. */
-        LINES,
-        /** A line that is not blank, in a batch of its own, so that one which is refused takes no other with it. */
-        VALUES
-    }
-
     private static final char BYTE_ORDER_MARK = '\uFEFF';
+    private static final Duration LINE_FEED_WAIT = Duration.ofMillis(20);
 
-    private final Reader source;
+    private final InputStream source;
+    private final CharsetDecoder decoder;
     private final Unit unit;
     private final long limit;
+    private final ByteBuffer undecoded = ByteBuffer.allocate(8192).flip();
     private final char[] buffer = new char[8192];
     private int position;
     private int end;
@@ -40,30 +38,29 @@ final class TextCutter implements Input.Cutter {
     private final StringBuilder begun = new StringBuilder();
 
     private long chunkBytes;
+    private long line = 1;
     private char previous;
     private boolean atStart = true;
+    private boolean drained;
     private boolean over;
     private @Nullable IOException failure;
 
-    TextCutter(InputStream source, Unit unit, long limit) {
-        // A decoder reads on while more seems to be available, which a decompressing stream always claims.
-        InputStream readByRead = new FilterInputStream(source) {
-            @Override
-            public int available() {
-                return 0;
-            }
-        };
-        this.source = new InputStreamReader(readByRead, UTF_8);
+    TextCutter(InputStream source, SourceOptions options, Unit unit, long limit) {
+        CodingErrorAction action =
+                options.replacesMalformedBytes() ? CodingErrorAction.REPLACE : CodingErrorAction.REPORT;
+        this.source = source;
+        this.decoder = options.charset().newDecoder().onMalformedInput(action).onUnmappableCharacter(action);
         this.unit = unit;
-        // A value cannot be split, so it may run a character over, and is then refused for its size.
-        this.limit = unit == Unit.VALUES ? limit + 4 : limit;
+        this.limit = limit;
     }
 
     @Override
     public @Nullable Batch next() throws IOException {
         List<String> chunks = new ArrayList<>();
         while (chunks.isEmpty() && !over) {
-            if (position < end || fill()) {
+            if (position == end && previous == '\r' && !begun.isEmpty() && !moreIsComing()) {
+                cut(position, chunks);
+            } else if (position < end || fill()) {
                 scan(chunks);
             } else {
                 over = true;
@@ -76,26 +73,55 @@ final class TextCutter implements Input.Cutter {
         return chunks.isEmpty() ? null : Batch.text(chunks);
     }
 
+    /** A read that ends in CR is either a progress line, which must be shown now, or has parted a CRLF. */
+    private boolean moreIsComing() {
+        return Deadline.after(LINE_FEED_WAIT).await(() -> {
+            try {
+                return source.available() > 0;
+            } catch (IOException theReadWillTell) {
+                return true;
+            }
+        });
+    }
+
     /** A failure waits until the unfinished line before it has gone out. */
     private boolean fill() {
         position = 0;
         try {
-            end = Math.max(0, source.read(buffer));
+            end = decode();
         } catch (IOException e) {
             failure = e;
             end = 0;
         }
-        if (atStart && unit == Unit.VALUES && buffer[0] == BYTE_ORDER_MARK) {
-            position = 1; // Windows programs write one, and it is no part of the first value.
+        if (atStart && buffer[0] == BYTE_ORDER_MARK) {
+            position = 1;
         }
         atStart = false;
         return end > 0;
     }
 
+    /** Returns 0 at the end. An {@code InputStreamReader} would drop the text that it read along with a bad byte. */
+    private int decode() throws IOException {
+        CharBuffer text = CharBuffer.wrap(buffer);
+        CoderResult result = decoder.decode(undecoded, text, drained);
+        while (text.position() == 0 && result.isUnderflow() && !drained) {
+            undecoded.compact();
+            int length = source.read(undecoded.array(), undecoded.position(), undecoded.remaining());
+            drained = length < 0;
+            undecoded.position(undecoded.position() + Math.max(0, length)).flip();
+            result = decoder.decode(undecoded, text, drained);
+        }
+        if (text.position() == 0 && result.isError()) {
+            throw new IOException("Line " + line + " is not valid " + decoder.charset()
+                    + ". Name the source's charset with SourceOptions.of, or use replacingMalformedBytes()");
+        }
+        return text.position();
+    }
+
     private void scan(List<String> chunks) {
         int from = position;
         long batchBytes = chunkBytes;
-        while (position < end && (unit != Unit.VALUES || chunks.isEmpty())) {
+        while (position < end) {
             char next = buffer[position];
             if (previous == '\r' && next != '\n' && unit == Unit.LINES) {
                 from = cut(from, chunks);
@@ -106,6 +132,9 @@ final class TextCutter implements Input.Cutter {
                     from = cut(from, chunks);
                 }
                 break;
+            }
+            if (next == '\r' || (next == '\n' && previous != '\r')) {
+                line++;
             }
             position++;
             previous = next;
@@ -126,7 +155,7 @@ final class TextCutter implements Input.Cutter {
             begun.setLength(0);
             begun.trimToSize();
         }
-        if (unit == Unit.VALUES ? !chunk.isBlank() : !chunk.isEmpty()) {
+        if (!chunk.isEmpty()) {
             chunks.add(chunk);
         }
         chunkBytes = 0;

@@ -1,4 +1,4 @@
-package dev.workflowstream.internal.producing;
+package dev.workflowstream.internal.input;
 
 import dev.workflowstream.Batch;
 import java.io.IOException;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes a chunk of each read. */
 final class ByteCutter implements Input.Cutter {
 
-    private static final int LARGEST = 64 * 1024;
+    static final int LARGEST = 64 * 1024;
 
     private final InputStream source;
     private final byte[] buffer;

@@ -1,13 +1,18 @@
-package dev.workflowstream.internal.producing;
+package dev.workflowstream.internal.input;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.workflowstream.Batch;
-import dev.workflowstream.internal.producing.TextCutter.Unit;
+import dev.workflowstream.SourceOptions;
+import dev.workflowstream.internal.input.Input.Unit;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -26,7 +31,8 @@ class TextCutterTest {
                     .forEach(piece -> text.append(PIECES[piece]));
             Unit unit = round % 3 == 0 ? Unit.READS : Unit.LINES;
             int limit = 4 + random.nextInt(random.nextBoolean() ? 30 : 500);
-            TextCutter cutter = new TextCutter(trickling(text.toString().getBytes(UTF_8), random), unit, limit);
+            TextCutter cutter = new TextCutter(
+                    trickling(text.toString().getBytes(UTF_8), random), SourceOptions.utf8(), unit, limit);
 
             List<String> chunks = new ArrayList<>();
             for (Batch batch = cutter.next(); batch != null; batch = cutter.next()) {
@@ -46,16 +52,41 @@ class TextCutterTest {
     }
 
     @Test
-    void aByteOrderMarkIsLeftOutOnlyBeforeTheFirstValue() throws IOException {
-        byte[] marked = "\uFEFF1\n\"\uFEFF\"".getBytes(UTF_8);
+    void aByteOrderMarkIsLeftOutOnlyAtTheStart() throws IOException {
         Random random = new Random(14);
         for (int round = 0; round < 20; round++) {
-            TextCutter values = new TextCutter(trickling(marked, random), Unit.VALUES, 100);
-            TextCutter lines = new TextCutter(trickling(marked, random), Unit.LINES, 100);
+            Charset charset = round < 10 ? UTF_8 : UTF_16LE;
+            InputStream marked = trickling("\uFEFFa\n\uFEFFb".getBytes(charset), random);
+            StringBuilder text = new StringBuilder();
 
-            assertThat(values.next().values()).singleElement().isEqualTo("1\n");
-            assertThat(values.next().values()).singleElement().isEqualTo("\"\uFEFF\"");
-            assertThat(lines.next().values()).first().isEqualTo("\uFEFF1\n");
+            drain(
+                    new TextCutter(marked, SourceOptions.of(charset), round % 2 == 0 ? Unit.READS : Unit.LINES, 100),
+                    text);
+
+            assertThat(text).hasToString("a\n\uFEFFb");
+        }
+    }
+
+    @Test
+    void howeverABadByteArrivesTheTextBeforeItIsKept() {
+        Random random = new Random(14);
+        for (int round = 0; round < 20; round++) {
+            // The second ends in the middle of a character.
+            String bad = round < 10 ? "ö\nlater" : "\u00C3";
+            InputStream source = trickling(("a\r\nb\rc\nMalm" + bad).getBytes(ISO_8859_1), random);
+            TextCutter cutter =
+                    new TextCutter(source, SourceOptions.utf8(), round % 2 == 0 ? Unit.READS : Unit.LINES, 100);
+            StringBuilder text = new StringBuilder();
+
+            assertThatIOException().isThrownBy(() -> drain(cutter, text)).withMessageStartingWith("Line 4 ");
+
+            assertThat(text).hasToString("a\r\nb\rc\nMalm");
+        }
+    }
+
+    private static void drain(TextCutter cutter, StringBuilder text) throws IOException {
+        for (Batch batch = cutter.next(); batch != null; batch = cutter.next()) {
+            batch.values().forEach(text::append);
         }
     }
 
