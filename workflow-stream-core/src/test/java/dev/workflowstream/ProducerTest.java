@@ -5,8 +5,8 @@ import static dev.workflowstream.WritingTest.assertConflict;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamConflictException.Conflict;
@@ -164,7 +164,8 @@ class ProducerTest {
                 .registerThreadLocalAccessor(
                         "late",
                         () -> Thread.currentThread().equals(caller) ? "late" : null,
-                        value -> catchThrowable(() -> fed.await(300, MILLISECONDS)),
+                        value -> assertThatCode(() -> fed.await(300, MILLISECONDS))
+                                .doesNotThrowAnyException(),
                         () -> {});
         CompletionStage<StreamInfo> piped;
         try {

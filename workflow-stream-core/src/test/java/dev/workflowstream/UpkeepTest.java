@@ -9,6 +9,7 @@ import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.UpkeepStore;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -201,6 +202,19 @@ class UpkeepTest {
         lagging.reader().poll();
 
         assertThat(texts(cursor)).hasSize(9);
+    }
+
+    @Test
+    void aGroupThatCouldNotSubscribeStillGetsTheNodesNextEnd() {
+        String rename = "alter function {schema}.%s rename to %s";
+        cluster.jdbc.execute(cluster.sql(rename.formatted("subscribe", "away")));
+        assertThatThrownBy(() -> node.events().subscribe(List.of("late"))).isInstanceOf(SQLException.class);
+        cluster.jdbc.execute(cluster.sql(rename.formatted("away", "subscribe")));
+
+        writer.write("s", Batch.text("a").thenComplete());
+
+        assertThat(cluster.count("{schema}.stream_event where group_name = 'late'"))
+                .isOne();
     }
 
     @Test

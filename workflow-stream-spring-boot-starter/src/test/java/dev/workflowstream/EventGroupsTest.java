@@ -165,7 +165,7 @@ class EventGroupsTest {
     @Test
     @Tag("extended")
     void modeNoneStartsWithoutADatabaseAndItsListenersSubscribeOnceThereIsOne() {
-        App installer = apps.start(NONE);
+        apps.start(NONE);
         int port = URI.create(TestPostgres.url().substring("jdbc:".length())).getPort();
         try (FaultProxy proxy = new FaultProxy(port)) {
             proxy.swallow();
@@ -179,7 +179,6 @@ class EventGroupsTest {
 
             proxy.routeTo(port);
             proxy.cutAll();
-            await().until(() -> groupsIn(installer, "stream_subscription").size() == 2);
             app.bean(StreamWriter.class).write("s", Batch.text("a").thenComplete());
 
             await().until(() -> app.bean(History.class).finished.contains("s COMPLETED"));

@@ -4,7 +4,6 @@ import dev.workflowstream.StreamEndedEvent;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.spi.EndedEvents;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,8 +12,6 @@ import java.util.Map;
 
 /** The statements about stream-ended events. Any thread may call. */
 public final class EventStore implements EndedEvents {
-
-    private static final Duration SUBSCRIPTION = Duration.ofDays(7);
 
     private final Sql sql;
     private final Context context;
@@ -26,14 +23,10 @@ public final class EventStore implements EndedEvents {
 
     @Override
     public void subscribe(Collection<String> groups) throws SQLException {
-        Shards.inEach(
-                shards(),
-                shard -> call(connection -> Sql.execute(
-                        connection,
-                        sql.of("select {schema}.subscribe(?, ?::text[], ?::interval)"),
-                        shard,
-                        groups.toArray(String[]::new),
-                        SUBSCRIPTION)));
+        Subscriptions subscriptions = sql.subscriptions();
+        subscriptions.wanted(groups);
+        Shards.inEach(shards(), shard -> call(connection -> subscriptions.record(connection, shard, groups)));
+        subscriptions.recorded(groups);
     }
 
     /** The events of a worker that is down come again later. */

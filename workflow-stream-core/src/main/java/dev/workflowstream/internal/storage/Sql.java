@@ -23,10 +23,16 @@ public final class Sql {
 
     private final String schema;
     private final Shards shards;
+    private final Subscriptions subscriptions;
 
     public Sql(StreamSettings settings) {
         this.schema = settings.getSchema().getName().strip();
         this.shards = new Shards(of("select {schema}.shards()"));
+        this.subscriptions = new Subscriptions(of("select {schema}.subscribe(?, ?::text[], ?::interval)"));
+    }
+
+    Subscriptions subscriptions() {
+        return subscriptions;
     }
 
     Shards shards() {

@@ -37,6 +37,7 @@ public final class WriteStore {
     private static final int COMPARED_BYTES = 1024 * 1024;
 
     private final Shards shards;
+    private final Subscriptions subscriptions;
     private final ReadStore reads;
     private final String append;
     private final String run;
@@ -46,6 +47,7 @@ public final class WriteStore {
     /** Streams that it ends are stamped with the retention, if there is one. */
     public WriteStore(Sql sql, @Nullable Duration retention) {
         this.shards = sql.shards();
+        this.subscriptions = sql.subscriptions();
         this.reads = new ReadStore(sql);
         this.retention = retention;
         append = sql.of("select {schema}.append_segments(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
@@ -118,14 +120,9 @@ public final class WriteStore {
             }
             commands.add(command);
         }
-        @Nullable
-        Object[] parameters = {
-            shards.of(connection, entries.get(0).command().stream()),
-            commands.toString(),
-            payload,
-            waitMillis,
-            retention
-        };
+        Shard shard = shards.of(connection, entries.get(0).command().stream());
+        subscriptions.recordAnyLeft(connection, shard);
+        @Nullable Object[] parameters = {shard, commands.toString(), payload, waitMillis, retention};
         Outcome[] outcomes = Sql.write(connection, run, parameters, Sql.each((row, n) -> toOutcome(row)))
                 .toArray(Outcome[]::new);
         try {

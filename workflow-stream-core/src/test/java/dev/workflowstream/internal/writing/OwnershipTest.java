@@ -29,6 +29,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** A producer's writes. Each answer returns the command that it answered, in words. */
+@SuppressWarnings("FutureReturnValueIgnored") // Most tests have room for what they gather.
 class OwnershipTest extends LaneBench {
     private final StreamException cut = new UnknownOutcomeException("s", "cut", null);
     private final StreamException down = new StreamUnavailableException("s", "down", null);
