@@ -215,6 +215,9 @@ public interface StreamWriter {
      * Makes every stream that has ended so far, in every run, expire this long after its end, unless it has a retention
      * of its own. Those that ended longer ago are erased at once. It commits as it goes, and never joins a transaction.
      *
+     * <p>It waits for a transaction that has changed one of these streams, and fails if that takes longer than
+     * {@code deadlines.append}. Then call it again.
+     *
      * @return how many streams it applied to
      */
     long expireAllEndedStreams(Duration retention);

@@ -1,6 +1,5 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Shown.IF_MISSED;
 import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
 import static dev.workflowstream.benchmarks.harness.Shown.README;
 

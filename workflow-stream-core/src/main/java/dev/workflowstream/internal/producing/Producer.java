@@ -1,7 +1,5 @@
 package dev.workflowstream.internal.producing;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.workflowstream.Batch;
 import dev.workflowstream.SourceOptions;
 import dev.workflowstream.StreamConflictException;

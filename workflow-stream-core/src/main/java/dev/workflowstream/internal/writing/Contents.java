@@ -18,8 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.databind.ObjectMapper;
 
@@ -121,7 +119,7 @@ final class Contents {
             try (Reader text = new InputStreamReader(new ByteArrayInputStream(chunks.get(i)), UTF_8.newDecoder())) {
                 if (kind != ContentKind.JSON) {
                     text.transferTo(Writer.nullWriter());
-                } else if (!isOneValue(text)) {
+                } else if (!StrictJson.isOneValue(text)) {
                     throw new InvalidStreamInputException(stream, which(i, chunks) + " is not exactly one JSON value");
                 }
             } catch (IOException | JacksonIOException e) {
@@ -137,12 +135,6 @@ final class Contents {
                                                 ""),
                         e);
             }
-        }
-    }
-
-    private static boolean isOneValue(Reader text) {
-        try (JsonParser parser = StrictJson.CHUNK.createParser(ObjectReadContext.empty(), text)) {
-            return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
         }
     }
 
