@@ -41,6 +41,8 @@ import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.util.unit.DataSize;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -329,11 +331,15 @@ class PlainIoTest {
         assertThat(texts(reader.read(name, 0))).map(String::strip).isEqualTo(numbers(0, 201));
     }
 
-    @Test
+    @ParameterizedTest
+    @CsvSource({"200, 0", "1, 1"})
     @DisabledOnOs(OS.WINDOWS)
-    void aChildThatStopsWritingWithoutClosingTheOutputFailsTheStream() throws IOException {
-        Process process = shell("(" + AFTER_THE_EXIT + "; for n in $(seq 200); do env echo $n; done; exec sleep 300) &"
-                + " echo $!; read go");
+    void aChildThatStopsWritingWithoutClosingTheOutputFailsTheStream(int lines, int secondsAfterTheExit)
+            throws IOException {
+        name += lines;
+        Process process =
+                shell("(%s; sleep %d; for n in $(seq %d); do env echo $n; done; exec sleep 300) & echo $!; read go"
+                        .formatted(AFTER_THE_EXIT, secondsAfterTheExit, lines));
         CompletionStage<StreamInfo> piped = writer.pipeLines(name, process, OPEN_STDIN);
         ProcessHandle child = child();
         try {
@@ -342,7 +348,7 @@ class PlainIoTest {
 
             assertThat(end(piped).state()).isEqualTo(StreamState.FAILED);
             assertThat(end(piped).reason()).contains("without closing the output");
-            assertThat(end(piped).nextIndex()).isEqualTo(201);
+            assertThat(end(piped).nextIndex()).isEqualTo(lines + 1);
         } finally {
             child.destroy();
         }

@@ -25,9 +25,13 @@ public final class ProcessOutput extends InputStream {
     private static final int LAST_ERRORS = 2048;
     private static final Duration GRACE = Duration.ofSeconds(2);
 
+    /** How long after the exit the process's own output can still be on its way. */
+    private static final Duration LAST_WORDS = Duration.ofMillis(200);
+
     private final Process process;
     private final OutputPump pump;
     private ByteArrayInputStream taken = new ByteArrayInputStream(new byte[0]);
+    private boolean heardAfterSilence;
     private byte[] lastErrors = new byte[0];
 
     /** Call this before anything slow, since what children write is lost if the process has exited already. */
@@ -88,12 +92,13 @@ public final class ProcessOutput extends InputStream {
                 return end(false);
             }
             if (silence > GRACE.toNanos()) {
-                return end(!closed && pump.sawLateOutput());
+                return end(!closed && (heardAfterSilence || pump.sawLateOutput()));
             }
             pause = hadErrors ? SHORTEST_PAUSE_NANOS : Math.min(2 * pause, LONGEST_PAUSE_NANOS);
             silence += exited ? pause : 0;
             taken = new ByteArrayInputStream(pump.take(pause));
         }
+        heardAfterSilence |= silence > LAST_WORDS.toNanos();
         return true;
     }
 
