@@ -89,14 +89,15 @@ class SynchronousStandbyTest {
     void neitherAWriteNorItsRepeatIsAcknowledgedUntilTheStandbyIsBack() throws Exception {
         Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
         StreamWriter patient = nodes.plain(Server.url(address.port())).writer();
-        List.of("ended", "deleted").forEach(stream -> patient.append(stream, "a"));
+        List.of("ended", "deleted", "run/deleted").forEach(stream -> patient.append(stream, "a"));
         Batch batch = Batch.text("a").at(0);
         List<Runnable> writes = List.of(
                 () -> patient.write("at", batch),
                 () -> patient.write("sent", Batch.text("a").sentBy("worker", 0, 0)),
                 () -> patient.create("created", StreamOptions.text()),
                 () -> patient.complete("ended"),
-                () -> patient.delete("deleted"));
+                () -> patient.delete("deleted"),
+                () -> patient.deleteRun("run"));
 
         standby.stop();
 

@@ -115,7 +115,13 @@ final class Writer implements StreamWriter {
     public long deleteRun(String run) {
         // Twice, and not until the run is empty, which a busy writer could prevent for ever.
         long deleted = deleteListed(run);
-        return deleted + deleteListed(run);
+        deleted += deleteListed(run);
+        if (deleted == 0 && !context.transaction().joins(run)) {
+            // The run may look empty from a commit that the standby lacks. No stream has this name, but a command
+            // waits.
+            run(new Command.Delete(run + "/."));
+        }
+        return deleted;
     }
 
     private long deleteListed(String run) {
