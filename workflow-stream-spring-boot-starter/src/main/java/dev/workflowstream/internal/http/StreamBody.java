@@ -41,6 +41,7 @@ final class StreamBody extends Body {
         } catch (StreamEndedException ended) {
             // It opened well enough. The next peek says this again.
         }
+        feed.info().map(StreamInfo::name).filter(missed::contains).ifPresent(missed::remove);
         return feed.info().map(info -> framing.open(info, feed.position())).orElse(null);
     }
 
