@@ -211,10 +211,13 @@ class UpkeepTest {
         assertThatThrownBy(() -> node.events().subscribe(List.of("late"))).isInstanceOf(SQLException.class);
         cluster.jdbc.execute(cluster.sql(rename.formatted("away", "subscribe")));
 
-        writer.write("s", Batch.text("a").thenComplete());
+        Cluster.OpenTransaction open = cluster.openTransaction(
+                () -> writer.write("joined", Batch.text("a").thenComplete()));
+        writer.write("plain", Batch.text("a").thenComplete());
+        open.end(true);
 
         assertThat(cluster.count("{schema}.stream_event where group_name = 'late'"))
-                .isOne();
+                .isEqualTo(2);
     }
 
     @Test

@@ -153,6 +153,17 @@ class WritingTest {
     }
 
     @Test
+    void aWriteToASchemaThatIsNotInstalledSaysSo() {
+        StreamWriter lost = cluster.node(settings -> {
+                    settings.getSchema().setName("not_installed");
+                    settings.getSchema().setMode(StreamSettings.SchemaMode.NONE);
+                })
+                .writer();
+
+        assertThatThrownBy(() -> lost.append("s", "a")).hasMessageContainingAll("nothing was stored", "not_installed");
+    }
+
+    @Test
     void anErrorAfterACommitCostsNoStreamItsAnswer() throws Exception {
         Measurements outOfThreads = new Measurements() {
             @Override

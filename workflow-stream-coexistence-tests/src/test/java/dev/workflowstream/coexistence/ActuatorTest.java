@@ -75,7 +75,7 @@ class ActuatorTest {
                         .count())
                 .isZero();
         assertThat(gauge(registry, "compaction.backlog")).isZero();
-        assertThat(registry.get("workflow.stream.memory").gauges()).hasSize(4);
+        assertThat(registry.get("workflow.stream.memory").gauges()).hasSize(5);
         assertThat(registry.getMeters())
                 .map(Meter::getId)
                 .filteredOn(id -> id.getName().startsWith("workflow.stream"))

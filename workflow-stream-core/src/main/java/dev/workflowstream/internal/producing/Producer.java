@@ -63,7 +63,7 @@ final class Producer implements StreamProducer {
         if (!ownership.claimed.isDone()) {
             node.writes.requireUnlocked(stream);
         }
-        return await(ownership.claimed, ownership::stop);
+        return await(ownership.claimed, ownership::withdrawClaim);
     }
 
     @Override

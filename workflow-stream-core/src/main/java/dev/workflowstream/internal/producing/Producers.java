@@ -59,8 +59,8 @@ public final class Producers {
             throw Refusals.unavailable(claim.stream(), "this node is shutting down", null);
         }
         Ownership ownership = writes.own(claim);
-        leases.add(ownership);
         ownership.start();
+        leases.add(ownership);
         AtomicBoolean lookedAfter = new AtomicBoolean();
         Throwable origin = new Throwable("The producer was made here");
         Runnable dropped = () -> {

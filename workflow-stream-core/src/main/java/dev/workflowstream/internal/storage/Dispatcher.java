@@ -29,8 +29,14 @@ public final class Dispatcher {
         this.context = context;
     }
 
-    /** Each item goes either to {@code send} or to {@code postpone}, even if this throws. */
-    public <T> void send(List<T> items, Function<T, String> stream, Consumer<List<T>> send, Consumer<T> postpone)
+    /**
+     * Gives each item to one of the three: {@code busy} gets it while an earlier group is still out, and {@code away}
+     * while its worker is.
+     *
+     * @throws SQLException if the schema cannot be asked how it is split. Then no item was given to any
+     */
+    public <T> void send(
+            List<T> items, Function<T, String> stream, Consumer<List<T>> send, Consumer<T> busy, Consumer<T> away)
             throws SQLException {
         if (items.isEmpty()) {
             return;
@@ -38,16 +44,18 @@ public final class Dispatcher {
         Map<Shard, List<T>> groups;
         try {
             groups = Shards.split(context.sql().shards().all(context.database(), CONNECT), items, stream);
-        } catch (SQLException | RuntimeException | Error e) {
-            items.forEach(postpone);
+        } catch (RuntimeException | Error e) {
+            items.forEach(away);
             throw e;
         }
         groups.forEach((shard, group) -> {
             Future<?> last = sending.get(shard);
             if (!shard.isOnWorker()) {
                 send.accept(group);
-            } else if (shard.isAway() || (last != null && !last.isDone())) {
-                group.forEach(postpone);
+            } else if (shard.isAway()) {
+                group.forEach(away);
+            } else if (last != null && !last.isDone()) {
+                group.forEach(busy);
             } else {
                 CompletableFuture<?> sent = CompletableFuture.runAsync(
                         () -> send.accept(group), context.threads().jobs());

@@ -28,10 +28,13 @@ final class Shard {
     private record Running(Deadline usualEnd, boolean write) {}
 
     final int number;
+    private final boolean watched;
     private final Map<Connection, Running> running = new ConcurrentHashMap<>();
     private volatile boolean away;
 
-    Shard(int number) {
+    /** {@code watched} says whether a {@link WorkerWatch} will notice that the worker is back. */
+    Shard(int number, boolean watched) {
+        this.watched = watched;
         this.number = number;
     }
 
@@ -42,7 +45,7 @@ final class Shard {
 
     /** Runs a statement for this shard. A write is never given up, since its outcome would then be unknown. */
     <T> T run(Connection connection, boolean write, Database.Work<T> statement) throws SQLException {
-        if (!isOnWorker() || !connection.getAutoCommit()) {
+        if (!watched || !connection.getAutoCommit()) {
             return statement.on(connection);
         }
         running.put(connection, new Running(Deadline.after(USUAL), write));

@@ -33,9 +33,11 @@ final class Shards {
     }
 
     private final String query;
+    private final boolean watched;
     private final AtomicReference<@Nullable List<Shard>> known = new AtomicReference<>();
 
-    Shards(String query) {
+    Shards(String query, boolean watched) {
+        this.watched = watched;
         this.query = query;
     }
 
@@ -46,7 +48,7 @@ final class Shards {
                             connection,
                             query,
                             (row, n) -> Stream.of((Integer[]) row.getArray(1).getArray())
-                                    .map(Shard::new)
+                                    .map(number -> new Shard(number, watched))
                                     .toList())
                     .get(0);
             known.compareAndSet(null, shards);

@@ -27,7 +27,9 @@ public final class Sql {
 
     public Sql(StreamSettings settings) {
         this.schema = settings.getSchema().getName().strip();
-        this.shards = new Shards(of("select {schema}.shards()"));
+        this.shards = new Shards(
+                of("select {schema}.shards()"),
+                settings.getSchema().getDistribution() == StreamSettings.Distribution.CITUS);
         this.subscriptions = new Subscriptions(of("select {schema}.subscribe(?, ?::text[], ?::interval)"));
     }
 

@@ -37,9 +37,11 @@ final class Subscriptions {
         return Sql.execute(connection, subscribe, shard, groups.toArray(String[]::new), TERM);
     }
 
-    void recordAnyLeft(Connection connection, Shard shard) throws SQLException {
-        if (!unrecorded.isEmpty()) {
-            record(connection, shard, List.copyOf(unrecorded));
-        }
+    boolean anyLeft() {
+        return !unrecorded.isEmpty();
+    }
+
+    boolean recordLeft(Connection connection, Shard shard) throws SQLException {
+        return record(connection, shard, List.copyOf(unrecorded));
     }
 }

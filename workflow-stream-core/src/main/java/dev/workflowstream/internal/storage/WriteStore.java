@@ -121,7 +121,9 @@ public final class WriteStore {
             commands.add(command);
         }
         Shard shard = shards.of(connection, entries.get(0).command().stream());
-        subscriptions.recordAnyLeft(connection, shard);
+        if (subscriptions.anyLeft() && connection.getAutoCommit()) {
+            subscriptions.recordLeft(connection, shard);
+        }
         @Nullable Object[] parameters = {shard, commands.toString(), payload, waitMillis, retention};
         Outcome[] outcomes = Sql.write(connection, run, parameters, Sql.each((row, n) -> toOutcome(row)))
                 .toArray(Outcome[]::new);
@@ -132,6 +134,13 @@ public final class WriteStore {
             return outcomes;
         } catch (SQLException e) {
             throw new SQLException("A repeated write could not be compared with what is stored: " + e, "08007", e);
+        }
+    }
+
+    /** What {@link #run} leaves out in a caller's transaction, since that would hold a row which all commits need. */
+    public void recordGroups(Database database, String stream, Duration limit) throws SQLException {
+        if (subscriptions.anyLeft()) {
+            database.call(limit, connection -> subscriptions.recordLeft(connection, shards.of(connection, stream)));
         }
     }
 

@@ -73,16 +73,26 @@ final class Committer {
         }
     }
 
-    private void run() throws SQLException {
+    private void run() {
+        List<Lane> due = lanes.takeDue();
         try {
-            List<Lane> due = lanes.takeDue();
             if (due.size() == Lanes.MAX_GROUP) {
                 second.request();
             }
             due.removeIf(this::joinsQueueForLock);
-            dispatcher.send(due, lane -> lane.stream, group -> commit(group, 0), Lane::postpone);
+            dispatcher.send(due, lane -> lane.stream, group -> commit(group, 0), Lane::postponeBriefly, Lane::postpone);
+        } catch (SQLException e) {
+            lanes.outage.failed(e);
+            due.forEach(SqlStates.isTransient(e) ? Lane::postpone : lane -> refuse(lane, e));
         } finally {
             lanes.wakeForNext();
+        }
+    }
+
+    private static void refuse(Lane lane, SQLException error) {
+        Turn turn = lane.next();
+        if (turn != null) {
+            lane.failed(turn, Refusals.failed(lane.stream, error));
         }
     }
 

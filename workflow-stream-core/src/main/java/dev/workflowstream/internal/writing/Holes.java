@@ -48,6 +48,7 @@ final class Holes {
     /** Records a failure, and returns the hole that it has left, if any. An ended stream has none. */
     @Nullable
     Hole leftBy(Write failed, StreamException error) {
+        Hole reopened = reopen(failed);
         if (failed.hole == null
                 && failed.async
                 && !failed.chunks.isEmpty()
@@ -55,7 +56,14 @@ final class Holes {
             failed.hole = byStream.computeIfAbsent(
                     failed.stream(), stream -> new Hole(stream, String.valueOf(error.getMessage())));
         }
-        return failed.hole;
+        return failed.hole == null ? reopened : failed.hole;
+    }
+
+    /** A write that was to close a hole has failed. Returns that hole, if there was one. */
+    @Nullable
+    Hole reopen(Write failed) {
+        Hole closing = failed.closing;
+        return closing == null ? null : byStream.computeIfAbsent(failed.stream(), stream -> closing);
     }
 
     /** The error for a new write that would pass a hole, or null. One that makes the hole harmless closes it. */
@@ -68,6 +76,7 @@ final class Holes {
                         || (write.command instanceof Command.End end && end.state() != StreamState.COMPLETED);
         if (hole != null && closes) {
             hole.seen();
+            write.closing = hole;
         }
         return hole == null ? null : hole.refusal(write);
     }

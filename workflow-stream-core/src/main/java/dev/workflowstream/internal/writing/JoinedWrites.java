@@ -109,6 +109,10 @@ final class JoinedWrites {
     private Outcome send(Write write, boolean first) {
         WriteStore.Entry entry = new WriteStore.Entry(write.command, write.kinds, write.segments());
         try {
+            store.recordGroups(
+                    context.database(),
+                    write.stream(),
+                    context.settings().getDeadlines().getAppend());
             return context.transaction().call(new Deadline(write.deadline + Lane.GRACE), connection -> {
                 if (first) {
                     store.enlist(connection);

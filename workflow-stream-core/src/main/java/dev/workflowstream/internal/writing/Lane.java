@@ -30,6 +30,7 @@ final class Lane {
 
     private static final long MAX_TURN_BYTES = 1 << 20;
     private static final int LONGEST_LOCK_PAUSE_MILLIS = 32;
+    private static final int BRIEF_PAUSE_MILLIS = 10;
 
     enum State {
         /** It is due when the earliest of its writes is. */
@@ -54,6 +55,8 @@ final class Lane {
     private State state = State.WAITING;
     private Lanes.@Nullable Ticket ticket;
     private @Nullable BackOffExecution pauses;
+
+    private boolean overtaken;
 
     /** How many times in a row the stream was found locked. */
     private int misses;
@@ -154,6 +157,11 @@ final class Lane {
         change(this::rest);
     }
 
+    /** Like {@link #postpone}, when the database is only slow. */
+    void postponeBriefly() {
+        change(() -> pause(State.RESTING, BRIEF_PAUSE_MILLIS));
+    }
+
     /** Its first write and those that merge with it, or null if none is left. The caller must end the turn. */
     @Nullable
     Turn next() {
@@ -220,7 +228,7 @@ final class Lane {
             if (ended.owner != null) {
                 ended.owner.refused(this, ended, error);
             } else {
-                fail(write -> write.owner == null && write.repeat ? error : null);
+                fail(write -> write.owner == null && write.repeat ? error : null); // No other plain one was sent.
             }
         });
     }
@@ -248,14 +256,14 @@ final class Lane {
     void expire(long now) {
         change(() -> {
             Write first = writes.stream()
-                    .filter(write -> isOverdue(write, now))
+                    .filter(write -> write.isOverdue(now))
                     .findFirst()
                     .orElse(null);
             if (first != null && first.owner != null) {
                 first.owner.outlasted(this);
             } else if (first != null) {
                 String locker = misses > 0 ? "another transaction that writes to this stream" : "the database";
-                fail(write -> write.owner == null && isOverdue(write, now)
+                fail(write -> write.owner == null && write.isOverdue(now)
                         ? write.cutShort(lanes.overdue(write.out ? "the database's answer" : locker), lanes.cause())
                         : null);
             }
@@ -271,19 +279,17 @@ final class Lane {
         return plainBytes.get();
     }
 
-    private static boolean isOverdue(Write write, long now) {
-        return now - write.deadline >= (write.out ? GRACE : 0);
-    }
-
-    /** Others go ahead of a producer that is repeating or repairing, so that it can always be stopped. */
+    /** Others take turns with a producer that is repeating or repairing, so that it can always be stopped. */
     private @Nullable Write first() {
         Write head = writes.peek();
-        return head == null || !head.repeat
+        Write first = head == null || !head.repeat || overtaken
                 ? head
                 : writes.stream()
                         .filter(write -> write.owner != head.owner)
                         .findFirst()
                         .orElse(head);
+        overtaken = first != head;
+        return first;
     }
 
     private static boolean fits(Write first, Write next, long bytes) {

@@ -35,6 +35,7 @@ public final class Ownership {
     /** A producer with more than this unstored holds back its source. */
     private static final long MAX_UNSTORED = 512 * 1024;
 
+    private static final int SEGMENTS_IN_A_REPAIR = 256;
     private static final CompletableFuture<?> ROOM = CompletableFuture.completedFuture(true);
 
     private enum State {
@@ -85,6 +86,7 @@ public final class Ownership {
         this.lanes = lanes;
         this.claim = claim;
         stream = claim.stream();
+        lastHeard = lanes.now();
         kind = claim.creation().kind();
         plain = Commands.append(stream, Batch.bytes());
         pace = lanes.pacer.new Pace();
@@ -177,6 +179,15 @@ public final class Ownership {
         lanes.change(stream, lane -> breakOff(lane, each -> each == write ? write.cutShort(why, lanes.cause()) : null));
     }
 
+    /** Stops because its caller cannot wait for the claim any longer, unless the database has just taken that. */
+    public void withdrawClaim(String why) {
+        lanes.change(stream, lane -> {
+            if (confirmed < 0) {
+                stop(lane, write -> write.cutShort(why, lanes.cause()));
+            }
+        });
+    }
+
     /** Sends nothing more, and lets go of its memory. Unless the stream has ended, its lease will run out. */
     public void stop(String why) {
         lanes.change(stream, lane -> stop(lane, write -> write.cutShort(why, lanes.cause())));
@@ -242,7 +253,8 @@ public final class Ownership {
         StreamConflictException conflict = error instanceof StreamConflictException each ? each : null;
         boolean disowned = error instanceof StreamNotFoundException
                 || (conflict != null && conflict.conflict() == Conflict.PRODUCER);
-        if (conflict != null ? !disowned : error instanceof StreamEndedException) {
+        if (turn.command instanceof Command.Claim
+                || (conflict != null ? !disowned : error instanceof StreamEndedException)) {
             turn.writes.forEach(write -> write.inDoubt = false); // The database has looked, and does not have them.
         }
         if (state == State.STOPPED) {
@@ -268,7 +280,7 @@ public final class Ownership {
             StreamException error = !own ? null : first.isEmpty() ? errors.apply(write) : first.get(0);
             if (error != null && first.isEmpty()) {
                 first.add(error);
-                lose(lane, error);
+                lose(lane, write.truthful(error));
             }
             return error;
         });
@@ -305,7 +317,9 @@ public final class Ownership {
         List<Segment> lost = kept.takeLast(confirmed - tail);
         confirmed = tail;
         if (lost != null) {
-            lost.forEach(segment -> lane.addFirst(write(plain).repairing(segment)));
+            for (int to = lost.size(); to > 0; to -= SEGMENTS_IN_A_REPAIR) {
+                lane.addFirst(write(plain).repairing(lost.subList(Math.max(0, to - SEGMENTS_IN_A_REPAIR), to)));
+            }
             return;
         }
         StreamException error = new StreamException(
@@ -358,20 +372,24 @@ public final class Ownership {
         return write.command instanceof Command.Claim && !write.repeat;
     }
 
-    /** The producer itself gets the error of its first write, since that one may be in doubt. */
+    /** The producer itself gets the error of a write that may be stored, if it has one. */
     private void stop(Lane lane, Function<Write, StreamException> errors) {
-        Write first = lane.writes().stream()
-                .filter(write -> write.owner == this)
+        Write unsent = write(claim);
+        Write telling = lane.writes().stream()
+                .filter(write -> write.owner == this && write.mayBeStored())
                 .findFirst()
-                .orElseGet(() -> write(claim));
-        StreamException error = first.truthful(errors.apply(first));
-        refusal = loss == null && state != State.ENDED ? errors.apply(write(claim)) : refusal;
+                .orElse(unsent);
+        StreamException cause = errors.apply(telling);
+        StreamException error = telling.command instanceof Command.Append ? cause : telling.truthful(cause);
+        refusal = loss == null && end == null ? errors.apply(unsent) : refusal;
         state = State.STOPPED;
         kept.release();
-        lane.tell(() -> {
-            claimed.completeExceptionally(error);
-            ended.completeExceptionally(error);
-        });
+        if (confirmed < 0) {
+            lane.tell(() -> claimed.completeExceptionally(error));
+        }
+        if (end == null) {
+            lane.tell(() -> ended.completeExceptionally(error));
+        }
         lane.fail(write -> write.owner == this ? errors.apply(write) : null);
     }
 

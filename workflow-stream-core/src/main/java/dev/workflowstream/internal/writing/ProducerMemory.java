@@ -4,6 +4,7 @@ import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.spi.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,7 +84,7 @@ final class ProducerMemory {
             }
         }
 
-        /** Removes so many last chunks and returns them, the last segment first. Null if it lacks any. */
+        /** Removes so many last chunks and returns them. Null if it lacks any. */
         @Nullable
         List<Segment> takeLast(long chunks) {
             List<Segment> taken = new ArrayList<>();
@@ -95,6 +96,7 @@ final class ProducerMemory {
                 taken.add(segments.removeLast());
             }
             count(-weight(taken));
+            Collections.reverse(taken);
             return chunks == 0 ? taken : null;
         }
 

@@ -52,7 +52,7 @@ public final class Write {
     /** Whether it is on its way to the database. */
     boolean out;
 
-    /** Whether it has been sent before. */
+    /** Whether it has been sent before, and has failed or been lost. */
     boolean repeat;
 
     /** Whether an earlier attempt got no answer. */
@@ -60,6 +60,9 @@ public final class Write {
 
     /** The hole that its failure has made, or that it failed for. */
     volatile Holes.@Nullable Hole hole;
+
+    /** The hole that it was let past, which is open again if it fails. */
+    Holes.@Nullable Hole closing;
 
     private @Nullable List<Segment> segments;
 
@@ -83,9 +86,9 @@ public final class Write {
     }
 
     /** Makes it a repair, whose chunks are packed already. */
-    Write repairing(Segment lost) {
-        segments = List.of(lost);
-        weight += lost.length();
+    Write repairing(List<Segment> lost) {
+        segments = lost;
+        weight += Segment.length(lost);
         repeat = true;
         return this;
     }
@@ -95,9 +98,19 @@ public final class Write {
         return outcome;
     }
 
+    /** A producer's time starts again whenever the database takes one of its writes. */
+    boolean isOverdue(long now) {
+        long progress = owner == null ? 0 : Math.max(0, owner.lastHeard() - calledAt);
+        return now - deadline - progress >= (out ? Lane.GRACE : 0);
+    }
+
+    boolean mayBeStored() {
+        return out || inDoubt;
+    }
+
     /** The error for a write that cannot be waited for any longer. */
     StreamException cutShort(String why, @Nullable Throwable cause) {
-        return out || inDoubt
+        return mayBeStored()
                 ? new UnknownOutcomeException(stream(), why, cause)
                 : new StreamUnavailableException(
                         stream(),
@@ -107,7 +120,7 @@ public final class Write {
 
     /** An error that says "not stored" is true only if no attempt is unanswered. */
     StreamException truthful(StreamException error) {
-        return (out || inDoubt) && !(error instanceof UnknownOutcomeException)
+        return mayBeStored() && !(error instanceof UnknownOutcomeException)
                 ? new UnknownOutcomeException(stream(), "it got no answer, and cannot be sent again", error)
                 : error;
     }

@@ -47,11 +47,13 @@ public final class Writes {
                     write.outcome,
                     Futures.FOR_EVER,
                     () -> lanes.withdraw(write, same -> write.cutShort(Refusals.INTERRUPTED, null)));
-        } finally {
+        } catch (StreamException e) {
             Holes.Hole hole = write.hole;
             if (hole != null) {
                 hole.seen();
             }
+            var unused = lanes.holes.reopen(write);
+            throw e;
         }
     }
 

@@ -289,6 +289,16 @@ class LaneTest extends LaneBench {
     }
 
     @Test
+    void aCancelThatFailsLeavesTheHoleOpen() {
+        failAsync("a");
+        Write cancel = plain(Commands.end("a", StreamState.CANCELLED, null), List.of(), false);
+
+        lanes.withdraw(cancel, same -> refused);
+
+        assertThat(refusal(Commands.end("a", StreamState.COMPLETED, null))).hasMessageContaining(BEHIND_A_HOLE);
+    }
+
+    @Test
     void closingRefusesNewWritesButKeepsTheAcceptedOnes() {
         Write accepted = async("a");
 

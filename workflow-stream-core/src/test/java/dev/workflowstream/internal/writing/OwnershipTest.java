@@ -82,8 +82,56 @@ class OwnershipTest extends LaneBench {
 
         refuse(tailAt(1));
 
-        assertThat(List.of(store(2), store(3), store(4), answer(COMPLETED, 4)))
-                .containsExactly("b at 1", "c at 2", "d at 3", "COMPLETED at 4");
+        assertThat(List.of(store(3), store(4), answer(COMPLETED, 4)))
+                .containsExactly("bc at 1", "d at 3", "COMPLETED at 4");
+    }
+
+    @Test
+    void aLongRepairGoesInFewTurnsInOrder() {
+        write(("a".repeat(44) + "b".repeat(256)).split("", 300));
+        gather("c");
+
+        refuse(tailAt(0));
+
+        assertThat(List.of(store(44), store(300), store(301)))
+                .containsExactly("a".repeat(44) + " at 0", "b".repeat(256) + " at 44", "c at 300");
+    }
+
+    @Test
+    void anOutageIsOverOnceTheDatabaseTakesAWrite() {
+        claim();
+        gather("a");
+        producer.end(COMPLETED, null);
+        now += 290 * SECOND;
+        store(1);
+
+        now += 290 * SECOND;
+        lanes.expire();
+
+        assertThat(producer.ended).isNotDone();
+    }
+
+    @Test
+    void aProducerThatIsRepeatingTakesTurnsWithOthers() {
+        claim();
+        gather("a");
+        refuse(down);
+        blocking("s");
+        refuse(refused);
+        blocking("s");
+
+        assertThat(store(1)).isEqualTo("a at 0");
+    }
+
+    @Test
+    void aClaimThatIsRefusedAfterALostReplyGetsTheRealError() {
+        producer.start();
+        refuse(cut);
+        StreamException taken = new StreamConflictException("s", Conflict.PRODUCER, 0, "taken");
+
+        refuse(taken);
+
+        assertThat(error(producer.claimed)).isSameAs(taken);
     }
 
     @Test
@@ -161,7 +209,6 @@ class OwnershipTest extends LaneBench {
         write("a", "b", "c");
         gather("d");
         refuse(tailAt(0));
-        store(1);
 
         Write delete = plain(new Command.Delete("s"), List.of(), false);
 
@@ -398,6 +445,27 @@ class OwnershipTest extends LaneBench {
         assertThat(List.of(error(unanswered), error(producer.ended)))
                 .hasOnlyElementsOfType(UnknownOutcomeException.class);
         assertThat(error(unsent)).isInstanceOf(StreamUnavailableException.class);
+    }
+
+    @Test
+    void anUnansweredEndStaysUnknownBehindACheckThatNeverLeft() {
+        claim();
+        producer.end(COMPLETED, null);
+        refuse(cut);
+        producer.check();
+
+        outlastTheOutage();
+
+        assertThat(error(producer.ended)).isInstanceOf(UnknownOutcomeException.class);
+    }
+
+    @Test
+    void aClaimThatWasTakenAsItsCallerGaveUpStands() {
+        claim();
+
+        producer.withdrawClaim("too late");
+
+        assertThat(add("a").outcome).isNotDone();
     }
 
     @Test
