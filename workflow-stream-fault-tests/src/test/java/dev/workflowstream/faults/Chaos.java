@@ -314,6 +314,10 @@ final class Chaos implements AutoCloseable {
         for (Produced answer : answers) {
             Head head = kept.getOrDefault(answer.history().stream, Head.NONE);
             Head before = had.getOrDefault(answer.history().stream, Head.NONE);
+            if (head.equals(Head.NONE) && !before.equals(Head.NONE) && !answer.history().claimed) {
+                // Readers may have found it, but its producer was never told of it, and creates another.
+                answer.history().add(new History.Failover(now, 0, false, true));
+            }
             if (!head.ended()) {
                 boolean changedHands = answer.history().source.kind() == Kind.RELAY && fleet.isOffDuty(answer.node());
                 boolean lostIdentity = head.equals(Head.NONE) || (changedHands && head.era() != era);

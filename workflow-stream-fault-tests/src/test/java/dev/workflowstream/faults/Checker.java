@@ -124,7 +124,8 @@ final class Checker {
                             && IntStream.range(0, rest.size())
                                     .allMatch(i -> wasLost(rest.get(i), start + sound + i, failover)))) {
                 report("misread: " + reader + " got " + rest.get(0) + " as chunk " + (start + sound) + ", then "
-                        + (rest.size() - 1) + " more and " + read.end());
+                        + (rest.size() - 1) + " more and " + read.end() + "; it is of "
+                        + writes.get(rest.get(0).chunk()));
             }
         } else if (!cutOff && !continued && start + sound < stored.size()) {
             report("misread: " + reader + " got " + sound + " chunks of " + (stored.size() - start));
@@ -180,6 +181,7 @@ final class Checker {
                 && !indexes.containsKey(delivery.chunk())
                 && write.began().isBefore(failover.time())
                 && (write.outcome() == Outcome.UNKNOWN
+                        || (write.outcome() == Outcome.REFUSED && history.repeated.contains(write.first()))
                         || (write.outcome() == Outcome.ACKNOWLEDGED
                                 && write.lastIndex() - index == write.first() + write.count() - 1 - delivery.chunk()));
     }

@@ -140,6 +140,18 @@ class CheckerTest {
         assertThat(afterRefill("gone", 10, 11)).containsExactly("misread", "wrong end");
     }
 
+    @Test
+    void aReaderMayHaveSeenARefusedWriteOnlyIfAnEarlierAttemptGotNoAnswer() {
+        history.add(new Failover(FAILOVER, 2, false, false));
+        history.add(new History.Write(AFTER, 50, 2, ACKNOWLEDGED, 3));
+        history.add(new History.Write(BEFORE, 60, 1, History.Outcome.REFUSED, 0));
+        assertThat(afterRefill("gone", 10, 11, 60)).containsExactly("misread");
+
+        history.repeated.add(60L);
+
+        assertThat(afterRefill("gone", 10, 11, 60)).isEmpty();
+    }
+
     private List<String> afterRefill(String end, long... chunks) {
         List<History.Delivery> deliveries = IntStream.range(0, chunks.length)
                 .mapToObj(index -> new History.Delivery(index, chunks[index]))

@@ -3,6 +3,8 @@ package dev.workflowstream.faults;
 import java.time.Instant;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
@@ -74,6 +76,9 @@ final class History {
     final Queue<Write> writes = new ConcurrentLinkedQueue<>();
     final Queue<Read> reads = new ConcurrentLinkedQueue<>();
     final Queue<Failover> failovers = new ConcurrentLinkedQueue<>();
+
+    /** The first chunks of the writes that got no answer before their repeat did. A reader may have seen that attempt. */
+    final Set<Long> repeated = ConcurrentHashMap.newKeySet();
 
     /** How many chunks the stream is sure to have. */
     final AtomicLong knownChunks = new AtomicLong();

@@ -117,6 +117,9 @@ final class Workload {
             if (reply.answer() != Answer.UNKNOWN && reply.answer() != Answer.REFUSED) {
                 return reply;
             }
+            if (reply.answer() == Answer.UNKNOWN) {
+                history.repeated.add(first);
+            }
             Thread.sleep(20);
         }
     }
