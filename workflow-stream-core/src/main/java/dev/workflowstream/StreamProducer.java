@@ -59,7 +59,7 @@ public interface StreamProducer extends AutoCloseable {
 
     /**
      * Like {@link #write}, without waiting for the commit. Call order is stream order. It blocks only while 512 KB is
-     * uncommitted, and keeps trying for {@code deadlines.outage}. The result may be ignored: after a failure, later
+     * uncommitted, counting 350 bytes more for each call, and keeps trying for {@code deadlines.outage}. The result may be ignored: after a failure, later
      * writes and {@link #complete()} throw.
      */
     CompletableFuture<WriteResult> writeAsync(Batch batch);

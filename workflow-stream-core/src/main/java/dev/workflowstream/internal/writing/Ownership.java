@@ -35,6 +35,9 @@ public final class Ownership {
     /** A producer with more than this unstored holds back its source. */
     private static final long MAX_UNSTORED = 512 * 1024;
 
+    /** Packed tokens take half the memory, so a pipe lasts twice as long in an outage before it holds its source back. */
+    private static final int MOST_LOOSE_CHUNKS = 1024;
+
     private static final int SEGMENTS_IN_A_REPAIR = 256;
     private static final CompletableFuture<?> ROOM = CompletableFuture.completedFuture(true);
 
@@ -134,7 +137,10 @@ public final class Ownership {
                 last.due = pace.due(last.calledAt);
                 lane.add(last);
             }
-            if (!hasRoom || last.weight >= MAX_UNSTORED / 2) {
+            if (last.chunks.size() >= MOST_LOOSE_CHUNKS && confirmed >= 0 && checkedFor == kind) {
+                count(last.pack());
+            }
+            if (!hasRoom || !last.gathering || last.weight >= MAX_UNSTORED / 2) {
                 last.due = last.calledAt; // Waiting for more would gain nothing.
             }
             return hasRoom ? ROOM : last.outcome;

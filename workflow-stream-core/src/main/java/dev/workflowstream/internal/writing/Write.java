@@ -93,6 +93,15 @@ public final class Write {
         return this;
     }
 
+    /** Ends the gathering of chunks that need no further check, and keeps them only packed. Returns the change in weight. */
+    long pack() {
+        long before = weight;
+        weight = OVERHEAD + segments().stream().mapToLong(Segment::memory).sum();
+        chunks.clear();
+        gathering = false;
+        return weight - before;
+    }
+
     /** It is completed on a thread that must not block. */
     public CompletableFuture<Outcome> outcome() {
         return outcome;

@@ -258,6 +258,17 @@ class OwnershipTest extends LaneBench {
     }
 
     @Test
+    void aPipeTakesTheTokensOfAWholeOutageBeforeItHoldsItsSourceBack() {
+        claim();
+        for (int i = 0; i < 5 * 60 * 50; i++) {
+            assertThat(gather("fifteen letters")).isCompleted();
+        }
+
+        assertThat(List.of(store(1024), store(2048)))
+                .containsExactly("fifteen letters".repeat(1024) + " at 0", "fifteen letters".repeat(1024) + " at 1024");
+    }
+
+    @Test
     void oneProducersUnstoredChunksLeaveNoRoomForAnothers() {
         claim();
         producer.gather(List.of(new byte[32 << 20]), ContentKind.BINARY);
