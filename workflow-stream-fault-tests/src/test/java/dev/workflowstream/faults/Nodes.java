@@ -48,7 +48,10 @@ final class Nodes implements AutoCloseable {
             }
         };
         appender.start();
-        ((Logger) LoggerFactory.getLogger(HintListener.class)).addAppender(appender);
+        // While another test's thread is starting SLF4J under this lock, it hands out stand-ins.
+        synchronized (LoggerFactory.class) {
+            ((Logger) LoggerFactory.getLogger(HintListener.class)).addAppender(appender);
+        }
     }
 
     /** A Boot app in this JVM, with the warnings that its listener has logged. */

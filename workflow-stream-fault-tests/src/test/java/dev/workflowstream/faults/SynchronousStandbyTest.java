@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Sinks;
 
@@ -50,6 +51,7 @@ class SynchronousStandbyTest {
     }
 
     @Test
+    @Tag("extended")
     void answersAreNotAcknowledgedWithoutTheStandbyAndAreWholeAfterItsPromotion() throws Exception {
         Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
         Sinks.Many<String> source = Sinks.many().unicast().onBackpressureBuffer();
