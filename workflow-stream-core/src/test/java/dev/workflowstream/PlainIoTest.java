@@ -36,6 +36,7 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
@@ -334,6 +335,7 @@ class PlainIoTest {
     @ParameterizedTest
     @CsvSource({"200, 0", "1, 1"})
     @DisabledOnOs(OS.WINDOWS)
+    @Tag("extended")
     void aChildThatStopsWritingWithoutClosingTheOutputFailsTheStream(int lines, int secondsAfterTheExit)
             throws IOException {
         name += lines;

@@ -105,6 +105,7 @@ class SchemaTest {
 
     @Test
     @ExtendWith(OutputCaptureExtension.class)
+    @Tag("extended")
     void aRoleThatMayNotCreateSchemasIsToldWhatToAskFor(CapturedOutput output) {
         Map<String, String> role = site.newRole(site.database);
 
