@@ -28,6 +28,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The nodes of one test, on a schema of their own, and whatever else it starts. They are closed in reverse order. */
+@SuppressWarnings("LockOnNonEnclosingClassLiteral")
 final class Nodes implements AutoCloseable {
 
     static final String NO_POLLING = "workflow.stream.poll-interval=1d";
