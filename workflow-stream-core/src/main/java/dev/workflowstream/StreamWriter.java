@@ -160,8 +160,8 @@ public interface StreamWriter {
      *
      * <p>If it fails, so do the later appends and the {@code complete} of that stream on this node, whichever thread
      * makes them, until {@code join}, {@code get} or a blocking write has thrown the failure to someone. A write {@link
-     * Batch#at} an index, {@code fail}, {@code cancel} and {@code delete} still go through, and clear the failure. It is
-     * never forgotten otherwise.
+     * Batch#at} an index, {@code fail}, {@code cancel} and {@code delete} still go through, and clear the failure if
+     * they succeed. It is never forgotten otherwise.
      */
     CompletableFuture<WriteResult> writeAsync(String stream, Batch batch);
 
