@@ -51,7 +51,6 @@ public final class Node implements StreamNode {
     private static final int FAST_POLLS = 10;
 
     private final Context context;
-    private final Sql sql;
     private final HintSender hints;
     private final Reader reader;
     private final Writes writes;
@@ -106,7 +105,7 @@ public final class Node implements StreamNode {
 
     private Node(Context context) {
         this.context = context;
-        this.sql = context.sql();
+        Sql sql = context.sql();
         ReadStore reads = new ReadStore(sql);
         UpkeepStore upkeep = new UpkeepStore(context);
         LeaseStore leases = new LeaseStore(context);
@@ -142,7 +141,7 @@ public final class Node implements StreamNode {
     }
 
     public Sql sql() {
-        return sql;
+        return context.sql();
     }
 
     @Override
@@ -152,7 +151,7 @@ public final class Node implements StreamNode {
 
     @Override
     public String schema() {
-        return sql.schema();
+        return context.sql().schema();
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.internal.support.Futures;
 import dev.workflowstream.spi.Deadline;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Optional;
@@ -26,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("IterableAndIterator") // A cursor is one pass by contract.
 abstract class Cursor<T> implements Iterable<T>, Iterator<T>, AutoCloseable {
 
-    private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
-
     private final Feed<T> feed;
     private final Semaphore raised = new Semaphore(0);
     private @Nullable T peeked;
@@ -38,7 +35,7 @@ abstract class Cursor<T> implements Iterable<T>, Iterator<T>, AutoCloseable {
         this.feed = feed;
         try {
             while (feed.peek() == null && !feed.isOpened()) {
-                awaitSignal(Deadline.after(FOR_EVER));
+                awaitSignal(Deadline.after(Futures.FOR_EVER));
             }
         } catch (StreamException e) {
             if (!feed.isOpened() || e instanceof StreamUnavailableException) {
@@ -51,7 +48,7 @@ abstract class Cursor<T> implements Iterable<T>, Iterator<T>, AutoCloseable {
     @Override
     public boolean hasNext() {
         if (peeked == null || closed) {
-            peeked = peek(FOR_EVER);
+            peeked = peek(Futures.FOR_EVER);
         }
         return peeked != null;
     }

@@ -11,7 +11,7 @@ public final class StrictJson {
 
     private static final int MAX_DEPTH = 500;
 
-    public static final JsonFactory CHUNK = nestedUpTo(MAX_DEPTH);
+    private static final JsonFactory CHUNK = nestedUpTo(MAX_DEPTH);
     public static final JsonFactory ARRAY_OF_CHUNKS = nestedUpTo(MAX_DEPTH + 1);
 
     private StrictJson() {}
