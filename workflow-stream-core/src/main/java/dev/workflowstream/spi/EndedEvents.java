@@ -13,6 +13,9 @@ import java.util.Map;
  */
 public interface EndedEvents {
 
+    /** A group whose name begins so gets no events from streams. A module stores its own for it. */
+    String MODULE_GROUP = "workflow-stream::";
+
     /** What becomes of an event that was taken. */
     enum Verdict {
         /** It is deleted. */

@@ -27,6 +27,8 @@ public interface StreamNode extends AutoCloseable {
 
     EndedEvents events();
 
+    Tables tables();
+
     NodeStatus status();
 
     /** Takes a {@linkplain Hints hint} that arrived from the database. */

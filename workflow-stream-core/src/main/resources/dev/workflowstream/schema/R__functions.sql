@@ -562,6 +562,7 @@ begin
     for subscriber in
         select u.group_name from ${schema}.stream_subscription u
         where u.shard = h.shard and u.group_name >= '' and u.expires_at > moment
+          and u.group_name not like 'workflow-stream::%' -- EndedEvents.MODULE_GROUP
     loop
         insert into ${schema}.stream_event (shard, group_name, stream_id, name, state, reason)
         values (h.shard, subscriber, h.id, h.name, end_state, why);
@@ -628,6 +629,13 @@ begin
     end if;
 end $$;
 
+-- Makes a module's change that travels with a command, and returns its verdict. See Rider.java.
+create or replace function ${schema}.ride(at_shard int, c jsonb, out verdict text) language plpgsql as $$
+begin
+    execute format('select ${schema}.%I($1, $2, $3, $4)', c ->> 'rider')
+    into verdict using at_shard, c ->> 'stream', c -> 'argument', c ? 'id';
+end $$;
+
 -- The commands. Each gets its stream's head and its own fields, which Command.java lists. One that returns no verdict
 -- is done, and one that returns any has changed nothing.
 
@@ -690,7 +698,12 @@ declare
     its_retention interval := case when only_id is null then c ->> 'retention' end;
 begin
     if h.id is null and (only_id is null or ${schema}.was_lost(at_shard, only_id)) then
-        o := ${schema}.create_stream(at_shard, c, wait_millis);
+        if c ? 'rider' then
+            o.verdict := ${schema}.ride(at_shard, c);
+        end if;
+        if o.verdict is null then
+            o := ${schema}.create_stream(at_shard, c, wait_millis);
+        end if;
         return;
     end if;
     o.verdict := case
@@ -729,6 +742,10 @@ begin
         when token is null and h.producer is not null and c ->> 'state' = 'COMPLETED' then 'PRODUCER'
         when (c ->> 'at')::bigint > h.next_index then 'INDEX'
     end;
+    if o.verdict is null and c ? 'rider' then
+        o.verdict := ${schema}.ride(h.shard, c);
+        h.retention := (select s.retention from ${schema}.stream s where s.shard = h.shard and s.id = h.id);
+    end if;
     if o.verdict is null then
         perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention, repacks);
         if repacks then -- The row is locked now, which keeps compaction away.
@@ -1295,27 +1312,39 @@ end $$;
 
 -- Installation.
 
--- Prepares the functions that nodes call. Generic plans save a sixth of the work, but Citus cannot use them.
-create or replace function ${schema}.prepare_calls() returns void language plpgsql as $$
+create or replace function ${schema}.is_distributed(relation regclass) returns boolean language plpgsql stable as $$
+begin
+    if ${schema}.shards() = '{0}' then
+        return false;
+    end if;
+    return exists (select from pg_dist_partition where logicalrelid = relation and partmethod = 'h');
+end $$;
+
+-- Prepares functions that nodes call, and that use this table. Generic plans save a sixth of the work, but Citus cannot
+-- use them.
+create or replace function ${schema}.prepare_functions(names text[], relation regclass) returns void language plpgsql as $$
 declare
     call regprocedure;
 begin
-    for call in
-        select p.oid from pg_proc p where p.pronamespace = '${schema}'::regnamespace and p.proname in (
-            'read_page', 'read_tails', 'list_streams', 'renew_ttl', 'was_lost', 'append_segments', 'run_commands',
-            'subscribe', 'exchange_events', 'follow_run', 'runs_with_news', 'keep_leases', 'list_leases',
-            'apply_retention', 'purge', 'purge_events', 'claim_compaction', 'read_loose', 'compact')
-    loop
+    for call in select p.oid from pg_proc p where p.pronamespace = '${schema}'::regnamespace and p.proname = any (names) loop
         if ${schema}.shards() = '{0}' then
             execute format('alter function %s set plan_cache_mode = force_generic_plan', call);
             continue;
         end if;
         execute format('alter function %s reset plan_cache_mode', call);
-        -- The tables of a restored dump are plain until distribute(), which calls this again.
-        if exists (select from pg_dist_partition where logicalrelid = '${schema}.stream'::regclass and partmethod = 'h') then
+        -- The tables of a restored dump are plain until they are distributed, which calls this again.
+        if ${schema}.is_distributed(relation) then
             perform create_distributed_function(call, '$1', colocate_with := '${schema}.stream', force_delegation := true);
         end if;
     end loop;
+end $$;
+
+create or replace function ${schema}.prepare_calls() returns void language plpgsql as $$
+begin
+    perform ${schema}.prepare_functions(array[
+        'read_page', 'read_tails', 'list_streams', 'renew_ttl', 'was_lost', 'append_segments', 'run_commands',
+        'subscribe', 'exchange_events', 'follow_run', 'runs_with_news', 'keep_leases', 'list_leases',
+        'apply_retention', 'purge', 'purge_events', 'claim_compaction', 'read_loose', 'compact'], '${schema}.stream');
 end $$;
 
 -- Readies empty tables for Citus, where a unique key must include the shard. It comes last, so that plans stay the same.
@@ -1389,7 +1418,7 @@ select ${schema}.prepare_calls();
 
 -- Running nodes call new functions through the old ones as soon as this commits. So the roles that may call era(),
 -- which every version has, may call all that this transaction has defined.
-do $$
+create or replace function ${schema}.grant_new_functions() returns void language plpgsql as $$
 declare
     granted record;
 begin
@@ -1402,3 +1431,5 @@ begin
         execute format('grant execute on function %s to %s', granted.call, granted.role);
     end loop;
 end $$;
+
+select ${schema}.grant_new_functions();

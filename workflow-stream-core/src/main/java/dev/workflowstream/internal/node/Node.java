@@ -32,6 +32,7 @@ import dev.workflowstream.spi.NodeStatus;
 import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.spi.Pools;
 import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.spi.Tables;
 import dev.workflowstream.spi.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -61,6 +62,7 @@ public final class Node implements StreamNode {
     private final Purger purger;
     private final Compactor compactor;
     private final StreamWriter writer;
+    private final Tables tables;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean pushed;
     private int skippedPolls;
@@ -111,7 +113,8 @@ public final class Node implements StreamNode {
         LeaseStore leases = new LeaseStore(context);
         hints = new HintSender(context.database(), sql, context.threads());
         reader = new Reader(context, reads, new RunStore(sql));
-        writes = new Writes(context, new WriteStore(sql, context.settings().getRetention()), this::announce);
+        WriteStore store = new WriteStore(sql, context.settings().getRetention());
+        writes = new Writes(context, store, this::announce);
         producers = new Producers(context, leases, writes);
         handOvers = new HandOvers(producers, reader);
         reaper = new Reaper(context, leases, writes, handOvers);
@@ -119,6 +122,7 @@ public final class Node implements StreamNode {
         purger = new Purger(context, upkeep);
         compactor = new Compactor(context, upkeep);
         writer = new Writer(context, writes, producers, purger, reader);
+        tables = new ModuleTables(context, store, producers);
         context.threads().every(context.settings().getPollInterval().dividedBy(FAST_POLLS), this::poll);
         context.threads().every(UPKEEP, purger::request);
         if (context.settings().getCompaction().isEnabled()) {
@@ -167,6 +171,11 @@ public final class Node implements StreamNode {
     @Override
     public EndedEvents events() {
         return new EventStore(context);
+    }
+
+    @Override
+    public Tables tables() {
+        return tables;
     }
 
     @Override

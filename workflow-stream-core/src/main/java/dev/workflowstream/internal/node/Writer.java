@@ -51,7 +51,7 @@ final class Writer implements StreamWriter {
 
     @Override
     public StreamProducer produce(String stream, StreamOptions options) {
-        return producers.produce(stream, options);
+        return producers.produce(stream, options, null);
     }
 
     @Override

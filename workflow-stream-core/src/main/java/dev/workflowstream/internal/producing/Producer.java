@@ -18,6 +18,7 @@ import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Refusals;
 import dev.workflowstream.internal.writing.Write;
+import dev.workflowstream.spi.Rider;
 import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -38,7 +39,7 @@ import reactor.core.publisher.Mono;
  * What an app holds of a producer. Nothing else refers to it until it has a pipe, so one that the app drops is noticed,
  * and its stream failed. Any thread may call.
  */
-final class Producer implements StreamProducer {
+final class Producer implements StreamProducer, Rider.Carrier {
 
     private final Producers node;
     private final Ownership ownership;
@@ -115,6 +116,11 @@ final class Producer implements StreamProducer {
         } finally {
             Reference.reachabilityFence(this);
         }
+    }
+
+    @Override
+    public void endWith(StreamState state, Rider rider) {
+        ownership.endWith(state, rider);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Refusals;
 import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.spi.Rider;
 import java.lang.ref.Cleaner;
 import java.security.SecureRandom;
 import java.util.Set;
@@ -19,6 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Schedulers;
 
 /** Starts a node's producers, and sees them to their end when it stops. Any thread may call. */
@@ -41,9 +43,9 @@ public final class Producers {
     }
 
     /** Waits for the claim, unless this is an event loop. */
-    public StreamProducer produce(String stream, StreamOptions options) {
+    public StreamProducer produce(String stream, StreamOptions options, @Nullable Rider rider) {
         writes.requireUnlocked(Names.stream(stream));
-        StreamProducer producer = start(claim(stream, options));
+        StreamProducer producer = start(claim(stream, options).with(rider));
         if (!Schedulers.isInNonBlockingThread()) {
             producer.info();
         }

@@ -32,7 +32,8 @@ final class CitusInstaller {
         }
         if (version > 0
                 && !hasShards(connection, version)
-                && holds(connection, "exists (select from {schema}.stream where name is not null)")) {
+                && (holds(connection, "exists (select from {schema}.stream where name is not null)")
+                        || hasModuleRows(connection))) {
             throw new StreamSetupException(
                     "Schema '" + sql.schema()
                             + "' holds streams that are not distributed, and they cannot be distributed in place.",
@@ -81,6 +82,20 @@ final class CitusInstaller {
                     "Check that the DataSource is the coordinator, that every worker is up and that the role owns the tables, and start again.",
                     e);
         }
+    }
+
+    /** A module's rows lie in the shard of their run too, also when that run has no stream left. */
+    private boolean hasModuleRows(Connection connection) throws SQLException {
+        String tables = """
+                select c.oid::regclass::text from pg_class c join pg_attribute a on a.attrelid = c.oid
+                where c.relnamespace = '{schema}'::regnamespace and c.relkind = 'r' and a.attname = 'shard'
+                  and c.relname not like 'stream%'""";
+        for (String table : Sql.query(connection, sql.of(tables), (row, n) -> row.getString(1))) {
+            if (holds(connection, "exists (select from " + table + ")")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean hasShards(Connection connection, int version) throws SQLException {

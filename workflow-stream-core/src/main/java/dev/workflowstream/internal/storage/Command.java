@@ -6,10 +6,12 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.spi.Rider;
 import java.time.Duration;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
 
 /**
  * What one write asks of one stream. Each has a function of the same name in the schema, which reads the fields that
@@ -29,6 +31,11 @@ public sealed interface Command {
     String stream();
 
     ObjectNode toJson();
+
+    /** What a module changes in the same commit. */
+    default @Nullable Rider rider() {
+        return null;
+    }
 
     /** How to create a stream that does not exist. */
     record Creation(StreamOptions options, ContentKind kind) {
@@ -98,19 +105,26 @@ public sealed interface Command {
      * Creates or adopts a stream for a producer. Safe to repeat.
      *
      * @param only null to take whichever stream has the name
+     * @param rider runs if the stream is created
      */
     record Claim(
             Creation creation,
             String stream,
             long token,
             Duration lease,
-            @Nullable Succession only) implements Command {
+            @Nullable Succession only,
+            @Nullable Rider rider)
+            implements Command {
 
         /** One stream, if it is the earlier producer's and has no chunk from {@code at} on, or if it was lost. */
         public record Succession(long streamId, long replacing, long at) {}
 
         public Claim of(Succession succession) {
-            return new Claim(creation, stream, token, lease, succession);
+            return new Claim(creation, stream, token, lease, succession, rider);
+        }
+
+        public Claim with(@Nullable Rider change) {
+            return new Claim(creation, stream, token, lease, only, change);
         }
 
         @Override
@@ -120,6 +134,7 @@ public sealed interface Command {
             put(json, "lease", lease);
             put(json, "grace", creation.options().handOverGrace());
             flag(json, "takeOver", creation.options().takingOver());
+            ride(json, rider);
             return only == null ? json : json.put("id", only.streamId()).put("replacing", only.replacing());
         }
     }
@@ -128,11 +143,19 @@ public sealed interface Command {
      * Ends a stream, if it has every chunk before {@code at}. Segments beside it replace all of the stored ones. Safe
      * to repeat.
      */
-    record End(String stream, StreamState state, @Nullable String reason, long token, long at) implements Command {
+    record End(
+            String stream,
+            StreamState state,
+            @Nullable String reason,
+            long token,
+            long at,
+            @Nullable Rider rider) implements Command {
 
         @Override
         public ObjectNode toJson() {
-            return begin("end", stream, token, at).put("state", state.name()).put("reason", reason);
+            ObjectNode json = begin("end", stream, token, at);
+            ride(json, rider);
+            return json.put("state", state.name()).put("reason", reason);
         }
     }
 
@@ -193,6 +216,12 @@ public sealed interface Command {
     private static void put(ObjectNode json, String field, @Nullable Object value) {
         if (value != null) {
             json.put(field, value instanceof Duration duration ? Sql.interval(duration) : value.toString());
+        }
+    }
+
+    private static void ride(ObjectNode json, @Nullable Rider rider) {
+        if (rider != null) {
+            json.put("rider", rider.function()).putRawValue("argument", new RawValue(rider.argument()));
         }
     }
 

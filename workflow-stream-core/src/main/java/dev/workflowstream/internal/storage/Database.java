@@ -78,6 +78,10 @@ public final class Database {
         this.alarms = new Alarms(threads);
     }
 
+    Pools pools() {
+        return pools;
+    }
+
     /** Runs work once, each statement in its own transaction. */
     public <T extends @Nullable Object> T call(Duration limit, Work<T> work) throws SQLException {
         Deadline deadline = Deadline.after(limit);

@@ -17,10 +17,7 @@ import org.jspecify.annotations.Nullable;
 record InstalledSchema(
         String role, boolean denied, int version, int oldest, boolean needsScripts, boolean wouldBecomeCurrent) {
 
-    /**
-     * It reads only the catalogs, so it needs no privilege. Versions 1, 2 and 3 each added a function that states the
-     * version, and the newest one counts.
-     */
+    /** It reads only the catalogs, so it needs no privilege. Of the functions that state a version, the newest counts. */
     private static final String CATALOGS = """
             select quote_ident(current_user), p.proname,
                    coalesce(has_schema_privilege(n.oid, 'usage') and has_function_privilege(p.oid, 'execute')
@@ -37,7 +34,7 @@ record InstalledSchema(
             left join pg_class v on v.relnamespace = n.oid and v.relname = 'stream_head'
             left join pg_class h on h.relnamespace = n.oid and h.relname = ?::name
             left join pg_proc p on p.pronamespace = n.oid and p.pronargs = 0 and t.oid is not null
-                and p.proname in ('stream_schema_versions', 'stream_schema_version', 'schema_version')
+                and p.proname = any (?::name[])
             order by p.proname desc limit 1""";
 
     private record Catalogs(
@@ -50,7 +47,7 @@ record InstalledSchema(
 
     private record Versions(int version, int oldest) {}
 
-    static InstalledSchema read(Connection connection, Sql sql) throws SQLException {
+    static InstalledSchema read(Connection connection, Sql sql, Migrations migrations) throws SQLException {
         Catalogs found = Sql.query(
                         connection,
                         CATALOGS,
@@ -62,7 +59,8 @@ record InstalledSchema(
                                 row.getBoolean(5),
                                 row.getBoolean(6)),
                         sql.schema(),
-                        Migrations.HISTORY)
+                        migrations.history(),
+                        migrations.versionFunctions())
                 .get(0);
         if (found.versionFunction() == null || !found.mayUse()) {
             return new InstalledSchema(
@@ -75,10 +73,10 @@ record InstalledSchema(
                         (row, n) -> new Versions(
                                 row.getInt(1), row.getInt(row.getMetaData().getColumnCount())))
                 .get(0);
-        boolean needsScripts = stated.version() < Migrations.VERSION
-                || (stated.version() == Migrations.VERSION
+        boolean needsScripts = stated.version() < migrations.version()
+                || (stated.version() == migrations.version()
                         && found.mayReplace()
-                        && !(found.hasHistory() && Migrations.hasRun(connection, sql)));
+                        && !(found.hasHistory() && migrations.hasRun(connection, sql)));
         return new InstalledSchema(found.role(), false, stated.version(), stated.oldest(), needsScripts, false);
     }
 }

@@ -1,7 +1,9 @@
 package dev.workflowstream.internal.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import dev.workflowstream.spi.Tables;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -14,8 +16,6 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import javax.sql.DataSource;
@@ -25,10 +25,10 @@ import org.flywaydb.core.api.resource.LoadableResource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 
-/** The schema's scripts, and a Flyway that sees nothing else of the app's class path. */
-public final class Migrations implements ResourceProvider {
+/** The scripts of the streams or of a module, and a Flyway that sees nothing else of the app's class path. */
+public final class Migrations {
 
-    /** Where the scripts are in the jar. */
+    /** Where the streams' scripts are in the jar. */
     public static final String LOCATION = "dev/workflowstream/schema";
 
     /**
@@ -37,34 +37,47 @@ public final class Migrations implements ResourceProvider {
      */
     static final int VERSION = 3;
 
-    static final String HISTORY = "stream_schema_history";
+    /** The scripts are listed, because a native image cannot be scanned. */
+    static final Migrations STREAMS = new Migrations(
+            new Tables.Scripts(
+                    "stream", LOCATION, VERSION, List.of("V1__streams.sql", "V2__producers_and_retention.sql")),
+            "R__functions.sql");
 
-    /** By version. Listed, because a native image cannot be scanned. */
-    private static final NavigableMap<Integer, String> TABLES =
-            new TreeMap<>(Map.of(1, "V1__streams.sql", 2, "V2__producers_and_retention.sql"));
+    private final Tables.Scripts scripts;
+    private final String functions;
 
-    private static final String FUNCTIONS = "R__functions.sql";
-
-    private final List<LoadableResource> scripts;
-
-    private Migrations(int installed) {
-        scripts = Stream.<LoadableResource>concat(
-                        tablesAfter(installed).stream().map(name -> new Script(name, text(name))),
-                        Stream.of(functions()))
-                .toList();
+    Migrations(Tables.Scripts scripts, String functions) {
+        this.scripts = scripts;
+        this.functions = functions;
     }
 
-    /** The scripts that a schema of some version needs, in their order. */
-    static List<String> after(int installed) {
-        return Stream.concat(tablesAfter(installed).stream(), Stream.of(FUNCTIONS))
-                .toList();
+    int version() {
+        return scripts.version();
+    }
+
+    String history() {
+        return scripts.module() + "_schema_history";
+    }
+
+    /** Versions 1, 2 and 3 of the streams each added a function that states the version. */
+    String[] versionFunctions() {
+        return scripts.location().equals(LOCATION)
+                ? new String[] {"stream_schema_versions", "stream_schema_version", "schema_version"}
+                : new String[] {scripts.module() + "_schema_versions"};
+    }
+
+    /** What a DBA must run on a schema of some version. */
+    String byHand(int installed, String jar, Sql sql) {
+        return Stream.concat(tablesAfter(installed), Stream.of(functions)).collect(joining(", ")) + " from "
+                + scripts.location() + " of " + jar + sql.of(", in one transaction, with {schema}")
+                + " in place of ${schema}";
     }
 
     /** Whether the history has this build's function script. */
-    static boolean hasRun(Connection connection, Sql sql) throws SQLException {
+    boolean hasRun(Connection connection, Sql sql) throws SQLException {
         return !Sql.query(
                         connection,
-                        sql.of("select from {schema}." + HISTORY + " where script = ?"),
+                        sql.of("select from {schema}." + history() + " where script = ?"),
                         (row, n) -> true,
                         functions().getRelativePath())
                 .isEmpty();
@@ -74,12 +87,15 @@ public final class Migrations implements ResourceProvider {
      * Runs the scripts after {@code installed}. The history is not validated: earlier scripts may have been run by hand,
      * and it has the function scripts of other builds.
      */
-    static void run(DataSource dataSource, Sql sql, int installed) {
+    void run(DataSource dataSource, Sql sql, int installed) {
+        List<LoadableResource> due = Stream.<LoadableResource>concat(
+                        tablesAfter(installed).map(name -> new Script(name, text(name))), Stream.of(functions()))
+                .toList();
         Flyway.configure(new WithoutCallbacks())
                 .dataSource(dataSource)
                 .schemas(sql.schema())
-                .table(HISTORY)
-                .resourceProvider(new Migrations(installed))
+                .table(history())
+                .resourceProvider(new Provider(due))
                 .javaMigrationClassProvider(List::of)
                 .skipDefaultCallbacks(true)
                 .callbacks(new LocalSearchPath())
@@ -92,43 +108,47 @@ public final class Migrations implements ResourceProvider {
                 .migrate();
     }
 
-    private static Collection<String> tablesAfter(int installed) {
-        return TABLES.tailMap(installed, false).values();
+    private Stream<String> tablesAfter(int installed) {
+        return scripts.tables().stream().skip(installed);
     }
 
     /**
      * It is named for its content, so Flyway runs each content once. Under one name, two builds of the same version
      * would replace each other's functions at every start.
      */
-    private static Script functions() {
-        String text = text(FUNCTIONS);
+    private Script functions() {
+        String text = text(functions);
         CRC32C checksum = new CRC32C();
         checksum.update(text.getBytes(UTF_8));
-        return new Script(FUNCTIONS.replace(".sql", "_" + Long.toHexString(checksum.getValue()) + ".sql"), text);
+        return new Script(functions.replace(".sql", "_" + Long.toHexString(checksum.getValue()) + ".sql"), text);
     }
 
-    private static String text(String name) {
+    private String text(String name) {
         try {
-            return new ClassPathResource("/" + LOCATION + "/" + name, Migrations.class).getContentAsString(UTF_8);
+            return new ClassPathResource("/" + scripts.location() + "/" + name, Migrations.class)
+                    .getContentAsString(UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    @Override
-    public @Nullable LoadableResource getResource(String name) {
-        return scripts.stream()
-                .filter(script -> script.getFilename().equals(name))
-                .findFirst()
-                .orElse(null);
-    }
+    private record Provider(List<LoadableResource> scripts) implements ResourceProvider {
 
-    @Override
-    public Collection<LoadableResource> getResources(String prefix, String[] suffixes) {
-        return scripts.stream()
-                .filter(script -> script.getFilename().startsWith(prefix)
-                        && Stream.of(suffixes).anyMatch(script.getFilename()::endsWith))
-                .toList();
+        @Override
+        public @Nullable LoadableResource getResource(String name) {
+            return scripts.stream()
+                    .filter(script -> script.getFilename().equals(name))
+                    .findFirst()
+                    .orElse(null);
+        }
+
+        @Override
+        public Collection<LoadableResource> getResources(String prefix, String[] suffixes) {
+            return scripts.stream()
+                    .filter(script -> script.getFilename().startsWith(prefix)
+                            && Stream.of(suffixes).anyMatch(script.getFilename()::endsWith))
+                    .toList();
+        }
     }
 
     /** Flyway runs every class in the app's {@code db/callback}, whatever it is told to skip. */
@@ -161,7 +181,7 @@ public final class Migrations implements ResourceProvider {
 
         @Override
         public String getAbsolutePath() {
-            return LOCATION + "/" + name;
+            return name;
         }
 
         @Override

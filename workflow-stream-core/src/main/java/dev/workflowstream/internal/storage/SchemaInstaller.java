@@ -75,7 +75,7 @@ public final class SchemaInstaller {
                     null);
         }
         try {
-            Migrations.run(forFlyway, sql, found.version());
+            Migrations.STREAMS.run(forFlyway, sql, found.version());
         } catch (FlywayException e) {
             // The script refuses a schema that a later release has upgraded meanwhile, on which this node may still
             // run.
@@ -89,8 +89,8 @@ public final class SchemaInstaller {
     private InstalledSchema inspect(DataSource dataSource, boolean distributed) {
         try (Connection connection = dataSource.getConnection()) {
             checkServer(connection);
-            InstalledSchema found = InstalledSchema.read(connection, sql);
-            checkAllowed(found);
+            InstalledSchema found = InstalledSchema.read(connection, sql, Migrations.STREAMS);
+            checkAllowed(found, Migrations.VERSION);
             if (distributed) {
                 citus.check(connection, found.version());
             } else {
@@ -128,7 +128,7 @@ public final class SchemaInstaller {
         }
     }
 
-    private void checkAllowed(InstalledSchema found) {
+    void checkAllowed(InstalledSchema found, int ownVersion) {
         if (found.denied()) {
             throw new StreamSetupException(
                     "Role " + found.role() + " may not use the workflow-stream tables in schema '" + sql.schema()
@@ -136,11 +136,11 @@ public final class SchemaInstaller {
                     askDba(GRANTS, found),
                     null);
         }
-        if (found.oldest() > Migrations.VERSION) {
+        if (found.oldest() > ownVersion) {
             throw new StreamSetupException(
                     "Schema '" + sql.schema() + "' has version " + found.version()
                             + " of the workflow-stream tables, which needs nodes of version " + found.oldest()
-                            + " or later, and this node has version " + Migrations.VERSION + ".",
+                            + " or later, and this node has version " + ownVersion + ".",
                     "Upgrade workflow-stream in this app to the version that upgraded the schema.",
                     null);
         }
@@ -161,10 +161,8 @@ public final class SchemaInstaller {
     }
 
     private String byHand(int installed) {
-        return sql.of("Run " + (installed == 0 ? "CREATE SCHEMA IF NOT EXISTS {schema}; and then " : "")
-                        + String.join(", ", Migrations.after(installed)) + " from " + Migrations.LOCATION
-                        + " of workflow-stream-core.jar, in one transaction, with {schema}")
-                + " in place of ${schema}";
+        return sql.of("Run " + (installed == 0 ? "CREATE SCHEMA IF NOT EXISTS {schema}; and then " : ""))
+                + Migrations.STREAMS.byHand(installed, "workflow-stream-core.jar", sql);
     }
 
     private String askDba(String statements, InstalledSchema found) {

@@ -68,11 +68,12 @@ public final class Commands {
     }
 
     public static Command.Claim claim(String stream, StreamOptions options, long token, Duration lease) {
-        return new Command.Claim(creation(Names.stream(stream), options), stream, token, lease, null);
+        return new Command.Claim(creation(Names.stream(stream), options), stream, token, lease, null, null);
     }
 
     public static Command.End end(String stream, StreamState state, @Nullable String reason) {
-        return new Command.End(Names.stream(stream), state, storable(reason), Command.NO_PRODUCER, Command.AT_TAIL);
+        return new Command.End(
+                Names.stream(stream), state, storable(reason), Command.NO_PRODUCER, Command.AT_TAIL, null);
     }
 
     public static Command.Trim trim(String stream, long beforeIndex) {

@@ -17,9 +17,11 @@ import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Rider;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.commons.logging.LogFactory;
@@ -72,6 +74,7 @@ public final class Ownership {
     private volatile boolean hasRoom = true;
     private State state = State.OPEN;
     private long unstoredBytes;
+    private Map<StreamState, Rider> endRiders = Map.of();
 
     /** The index after the last chunk that the database has confirmed, or -1 until it has the claim. */
     private long confirmed = -1;
@@ -94,6 +97,7 @@ public final class Ownership {
         plain = Commands.append(stream, Batch.bytes());
         pace = lanes.pacer.new Pace();
         kept = lanes.producerMemory.new Kept();
+        kept.addFixed(size(claim.rider()));
     }
 
     /** Sends the claim. */
@@ -165,6 +169,14 @@ public final class Ownership {
         lanes.change(stream, lane -> end(lane, Commands.end(stream, wanted, reason)));
     }
 
+    /** See {@link Rider.Carrier#endWith}. */
+    public void endWith(StreamState wanted, Rider rider) {
+        lanes.change(stream, lane -> {
+            endRiders = Map.of(wanted, rider);
+            kept.addFixed(size(rider));
+        });
+    }
+
     /** Gives the stream up behind its chunks, to be handed over or else to fail. */
     public void abandon(String reason) {
         lanes.change(stream, lane -> end(lane, new Command.Abandon(stream, reason, claim.token(), null)));
@@ -227,13 +239,15 @@ public final class Ownership {
             command = append.by(claim.token(), confirmed);
         } else if (command instanceof Command.End wanted) {
             StreamException hole = wanted.state() == StreamState.COMPLETED ? loss : null;
+            Rider rider = loss == null ? endRiders.get(wanted.state()) : null;
             command = hole == null
-                    ? new Command.End(stream, wanted.state(), wanted.reason(), claim.token(), confirmed)
-                    : new Command.End(stream, StreamState.FAILED, Commands.reason(hole), claim.token(), confirmed);
+                    ? new Command.End(stream, wanted.state(), wanted.reason(), claim.token(), confirmed, rider)
+                    : new Command.End(
+                            stream, StreamState.FAILED, Commands.reason(hole), claim.token(), confirmed, null);
             // A short answer is still in memory at its end, so it is compacted then, without being read back.
             repacked = lanes.settings.getCompaction().isEnabled() ? kept.repack(confirmed) : repacked;
         }
-        return new Turn(lane, writes, bytes, deadline, command, repacked);
+        return new Turn(lane, writes, bytes + size(command.rider()), deadline, command, repacked);
     }
 
     void stored(Lane lane, WriteStore.Entry entry, Outcome outcome) {
@@ -397,6 +411,10 @@ public final class Ownership {
             lane.tell(() -> ended.completeExceptionally(error));
         }
         lane.fail(write -> write.owner == this ? errors.apply(write) : null);
+    }
+
+    private static long size(@Nullable Rider rider) {
+        return rider == null ? 0 : rider.argument().length();
     }
 
     private Write write(Command command) {

@@ -58,6 +58,7 @@ final class ProducerMemory {
 
         private final Deque<Segment> segments = new ArrayDeque<>(4);
         private long bytes;
+        private long fixedBytes;
         private boolean released;
 
         /** How many segments the database had when they were repacked here. It has them until it takes the end. */
@@ -73,6 +74,14 @@ final class ProducerMemory {
                 segments.addAll(stored);
                 count(weight(stored));
                 trim();
+            }
+        }
+
+        /** Counts what the producer must keep until it is released, whatever its share is. */
+        void addFixed(long size) {
+            if (!released) {
+                fixedBytes += size;
+                kept.add(size);
             }
         }
 
@@ -138,6 +147,7 @@ final class ProducerMemory {
                 released = true;
                 segments.clear();
                 count(-bytes);
+                kept.add(-fixedBytes);
                 keepers.decrementAndGet();
             }
         }

@@ -142,6 +142,7 @@ final class Delivery {
                     body == null || headOnly ? Body.State.ENDED : fill(body, out, !wasBlocked && due.passed());
             if (out.size() > 0) {
                 transport.write(out);
+                out.clear();
                 unflushed = body != null;
             } else if (unflushed) {
                 transport.flush();

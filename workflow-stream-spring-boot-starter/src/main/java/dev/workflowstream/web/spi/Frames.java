@@ -8,6 +8,9 @@ import tools.jackson.databind.json.JsonMapper;
 /** The bytes of the next write. One thread at a time. */
 public final class Frames {
 
+    /** Enough for a slice and the frame that ends it. */
+    private static final int MOST_KEPT = 128 * 1024;
+
     private byte[] bytes = new byte[256];
     private int size;
 
@@ -50,11 +53,15 @@ public final class Frames {
 
     /** Leaves the array to whoever was given it, and goes on with an empty one. */
     public void abandonArray() {
-        bytes = new byte[bytes.length];
+        bytes = new byte[Math.min(bytes.length, MOST_KEPT)];
         size = 0;
     }
 
+    /** Empties it, and gives back the room that one large frame took. */
     public void clear() {
+        if (bytes.length > MOST_KEPT) {
+            abandonArray();
+        }
         size = 0;
     }
 }

@@ -1,0 +1,48 @@
+package dev.workflowstream.spi;
+
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+
+/**
+ * A module's own tables, beside the streams. Each row belongs to a run, and lies in that run's shard.
+ *
+ * <p>A statement names the schema as <code>{schema}</code>. It joins the caller's transaction if there is one, and is
+ * otherwise repeated until the database answers, so it must be safe to repeat. A failure is a {@code StreamException}.
+ * Any thread that may block may call.
+ */
+public interface Tables {
+
+    /**
+     * A module's scripts. The one for its functions is {@code R__<module>.sql}. That defines {@code
+     * <module>_schema_versions()}, which is like the streams' own, and {@code <module>_distribute(allowed boolean)}.
+     *
+     * @param location the folder on the class path
+     * @param tables the {@code V} scripts, in the order of their versions from 1 on
+     */
+    record Scripts(String module, String location, int version, List<String> tables) {}
+
+    /** Does for a module what {@code schema.mode} says. */
+    void install(Scripts scripts);
+
+    /** The statement's first parameter is the run's shard, which is not among {@code parameters}. */
+    <T> List<T> read(String run, String sql, RowMapper<T> mapper, @Nullable Object... parameters);
+
+    /** Like {@link #read}, for a statement that changes rows. */
+    <T> List<T> write(String run, String sql, RowMapper<T> mapper, @Nullable Object... parameters);
+
+    /** A plain statement on all shards, which has no parameter for one. An error names {@code subject}. */
+    <T> List<T> everywhere(String subject, String sql, RowMapper<T> mapper, @Nullable Object... parameters);
+
+    /** The same for runs that one statement may change together. */
+    int shardOf(String run);
+
+    /**
+     * Creates a stream with a rider, and returns its producer.
+     *
+     * @throws dev.workflowstream.StreamNotFoundException if the rider refuses
+     */
+    StreamProducer produce(String stream, StreamOptions options, Rider rider);
+}
