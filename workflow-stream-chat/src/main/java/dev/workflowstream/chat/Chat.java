@@ -2,14 +2,21 @@ package dev.workflowstream.chat;
 
 import static java.util.Objects.requireNonNull;
 
+import java.security.Principal;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
 import org.springframework.util.Assert;
 import org.springframework.util.unit.DataSize;
 import reactor.util.retry.Retry;
 
 /**
- * An app's chat. As a bean it opens the routes, on Spring MVC or WebFlux.
+ * An app's chat. As a bean it opens the routes, on Spring MVC or WebFlux. A later version may add components, so use
+ * {@link #of} or {@link #builder}.
  *
  * @param retry see {@link Builder#retry}
  * @param historyLimit see {@link Builder#historyLimit}
@@ -18,6 +25,12 @@ import reactor.util.retry.Retry;
  * @param replayWindow see {@link Builder#replayWindow}
  * @param maxRequestSize see {@link Builder#maxRequestSize}
  * @param basePath see {@link Builder#basePath}
+ * @param users see {@link Builder#identifyingUsers}
+ * @param beforeAnswer see {@link Builder#beforeAnswer}
+ * @param afterAnswer see {@link Builder#afterAnswer}
+ * @param maxFileSize see {@link Builder#maxFileSize}
+ * @param fileTypes see {@link Builder#fileTypes}
+ * @param memory see {@link Builder#memory}
  */
 public record Chat(
         ChatAgent agent,
@@ -28,7 +41,13 @@ public record Chat(
         @Nullable Duration idleTtl,
         Duration replayWindow,
         DataSize maxRequestSize,
-        String basePath) {
+        String basePath,
+        @Nullable BiFunction<Principal, HttpHeaders, ChatUser> users,
+        Consumer<Turn> beforeAnswer,
+        @Nullable Consumer<EndedAnswer> afterAnswer,
+        DataSize maxFileSize,
+        List<MediaType> fileTypes,
+        DataSize memory) {
 
     public Chat {
         requireNonNull(agent, "agent");
@@ -42,6 +61,10 @@ public record Chat(
                 maxRequestSize.toKilobytes() >= 1 && maxRequestSize.toGigabytes() < 1,
                 "maxRequestSize is at least 1 KB and under 1 GB");
         Assert.isTrue(basePath.matches("(/[^/]+)*"), "basePath is empty, or a path such as /api");
+        requireNonNull(beforeAnswer, "beforeAnswer");
+        Assert.isTrue(maxFileSize.toBytes() > 0, "maxFileSize must be positive");
+        Assert.isTrue(memory.toMegabytes() >= 1, "memory is at least 1 MB");
+        fileTypes = List.copyOf(fileTypes);
     }
 
     /** A chat with the default options. */
@@ -66,6 +89,13 @@ public record Chat(
         private Duration replayWindow = Duration.ofMinutes(1);
         private DataSize maxRequestSize = DataSize.ofMegabytes(4);
         private String basePath = "/api";
+        private @Nullable BiFunction<Principal, HttpHeaders, ChatUser> users;
+        private Consumer<Turn> beforeAnswer = turn -> {};
+        private @Nullable Consumer<EndedAnswer> afterAnswer;
+        private DataSize maxFileSize = DataSize.ofMegabytes(25);
+        private List<MediaType> fileTypes =
+                MediaType.parseMediaTypes("image/*, audio/*, video/*, text/*, application/pdf, application/json");
+        private DataSize memory = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 4);
 
         private Builder(ChatAgent agent, ChatAccess access) {
             this.agent = agent;
@@ -109,7 +139,7 @@ public record Chat(
             return this;
         }
 
-        /** The largest request body. A new message may take a quarter of it. 4 MB by default. */
+        /** The largest request body. A question's text may take a quarter of it. 4 MB by default. */
         public Builder maxRequestSize(DataSize size) {
             this.maxRequestSize = size;
             return this;
@@ -121,10 +151,78 @@ public record Chat(
             return this;
         }
 
+        /**
+         * Says which user a signed-in caller is, as in {@code new ChatUser(principal.getName(), tenant)}. By default it is
+         * {@link ChatUser#of}. It runs on a thread that may block, and has the request's context.
+         */
+        public Builder identifyingUsers(BiFunction<Principal, HttpHeaders, ChatUser> users) {
+            this.users = requireNonNull(users, "users");
+            return this;
+        }
+
+        /**
+         * Runs before each request that would start the agent, also after the page's tools, and before anything is stored.
+         * To refuse, as for a quota, throw a {@code ResponseStatusException}: the page gets its status, headers and
+         * reason. It is not called for a stop, a reload or a retry of the agent.
+         *
+         * <p>A request that then loses a race is checked again, or starts nothing. So count in {@link #afterAnswer}.
+         */
+        public Builder beforeAnswer(Consumer<Turn> check) {
+            this.beforeAnswer = check;
+            return this;
+        }
+
+        /**
+         * Is told of each answer's end, at least once and on any node, also after a crash or if the chat has been deleted.
+         * If it throws, it is told again later. Up to four calls run at once on a node, in no promised order.
+         */
+        public Builder afterAnswer(Consumer<EndedAnswer> listener) {
+            this.afterAnswer = requireNonNull(listener, "listener");
+            return this;
+        }
+
+        /** The largest file that a page may send. 25 MB by default. */
+        public Builder maxFileSize(DataSize size) {
+            this.maxFileSize = size;
+            return this;
+        }
+
+        /**
+         * The media types of the files that a page may send, such as {@code image/*}. With none, it may send no file. By
+         * default they are images, audio, video, text, PDF and JSON.
+         */
+        public Builder fileTypes(String... types) {
+            this.fileTypes = MediaType.parseMediaTypes(List.of(types));
+            return this;
+        }
+
+        /**
+         * How much memory a node's request bodies, prompts and history responses may take together. A request that finds
+         * no room within five seconds gets 503. A quarter of the heap by default.
+         */
+        public Builder memory(DataSize size) {
+            this.memory = size;
+            return this;
+        }
+
         /** The chat, to return from a {@code @Bean} method. */
         public Chat build() {
             return new Chat(
-                    agent, access, retry, historyLimit, handOverGrace, idleTtl, replayWindow, maxRequestSize, basePath);
+                    agent,
+                    access,
+                    retry,
+                    historyLimit,
+                    handOverGrace,
+                    idleTtl,
+                    replayWindow,
+                    maxRequestSize,
+                    basePath,
+                    users,
+                    beforeAnswer,
+                    afterAnswer,
+                    maxFileSize,
+                    fileTypes,
+                    memory);
         }
     }
 }

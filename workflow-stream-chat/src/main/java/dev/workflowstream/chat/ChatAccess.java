@@ -4,20 +4,40 @@ import java.security.Principal;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
-/** Says who may use a chat. Every route asks it. */
+/** Says who may use a chat. Every route asks it, some of them more than once. */
 @FunctionalInterface
 public interface ChatAccess {
 
+    /** What a request would do. A later version may add actions. */
+    enum Action {
+        /** Read a chat's messages, its answer in progress or a file. */
+        READ,
+        /** List the caller's own chats. */
+        LIST,
+        /** Have the agent answer, or upload a file. */
+        SEND,
+        /** Stop an answer. */
+        STOP,
+        /** Rename a chat, or replace messages. An edit or a regenerate is asked about as {@link #SEND} first. */
+        EDIT,
+        /** Delete a chat. */
+        DELETE
+    }
+
     /**
-     * Someone's wish to use a chat.
+     * Someone's wish to use a chat. A later version may add components, so use the accessors.
      *
-     * @param chatId chosen by the client
+     * @param chatId chosen by the client. It is empty for {@link Action#LIST}
      * @param principal null if the caller is not signed in
-     * @param writes whether the request would send or stop a message, and not only read
      * @param isOwner whether the caller is signed in, and has begun the chat or would begin it
      */
-    record Request(
-            String chatId, @Nullable Principal principal, HttpHeaders headers, boolean writes, boolean isOwner) {}
+    record Request(String chatId, @Nullable Principal principal, HttpHeaders headers, Action action, boolean isOwner) {
+
+        /** Whether the request would change something, and not only read or list. */
+        public boolean writes() {
+            return action != Action.READ && action != Action.LIST;
+        }
+    }
 
     /**
      * False is a 403. It runs on a thread that may block. An exception goes to Spring, so a
@@ -30,7 +50,7 @@ public interface ChatAccess {
         return Request::isOwner;
     }
 
-    /** Whoever knows a chat's id may read it and write to it, and anybody may begin a chat. */
+    /** Whoever knows a chat's id may read, change and delete it, and anybody may begin a chat. */
     static ChatAccess everyone() {
         return request -> true;
     }

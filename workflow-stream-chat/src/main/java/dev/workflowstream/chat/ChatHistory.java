@@ -1,17 +1,65 @@
 package dev.workflowstream.chat;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of chats, as a bean. Its methods block, and do not ask {@link ChatAccess}. Each throws
- * {@code InvalidStreamInputException} for an id that no chat can have.
+ * The stored chats, as a bean. Its methods block, join the caller's transaction, and do not ask {@link ChatAccess}. Each
+ * throws {@code InvalidStreamInputException} for an id that no chat can have.
  *
- * <p>The latest messages are one query, however long the chat is. Earlier ones take longer the further back they are.
+ * <p>A page of chats or of messages is one query, and costs the same however many there are and however far back it is.
+ * A {@code limit} is from 1 to 1,000.
  */
 public interface ChatHistory {
 
-    /** The last {@code limit} messages, from 1 to 1,000, oldest first. The last may be an answer in progress. */
+    /**
+     * A user's chats, last active first.
+     *
+     * @param before the {@link ChatInfo#updatedAt()} of the previous page's last chat, or null for the first page
+     */
+    List<ChatInfo> list(ChatUser owner, @Nullable Instant before, int limit);
+
+    /** The chat with this id, whoever owns it. */
+    Optional<ChatInfo> find(String chatId);
+
+    /** The chat with this id, if it belongs to this user. */
+    Optional<ChatInfo> find(ChatUser owner, String chatId);
+
+    /**
+     * Begins an empty chat for a user, unless the user has it already.
+     *
+     * @throws IllegalStateException if the id is that of somebody else's chat
+     */
+    void create(ChatUser owner, String chatId);
+
+    /**
+     * Sets the title, which has 1 to 500 characters. White space in it becomes single spaces.
+     *
+     * @throws java.util.NoSuchElementException if there is no such chat
+     */
+    void rename(String chatId, String title);
+
+    /**
+     * Adds fields to a chat's metadata. A field replaces one of the same name, and a null removes it. All of them may
+     * take 64 KB as JSON. The page can read them.
+     *
+     * @throws java.util.NoSuchElementException if there is no such chat
+     */
+    void annotate(String chatId, Map<String, ?> fields);
+
+    /**
+     * Like {@link #annotate(String, Map)}, for a message, such as to keep a thumbs-up. It may be an answer in progress.
+     *
+     * @throws java.util.NoSuchElementException if the chat does not have that message
+     */
+    void annotate(String chatId, String messageId, Map<String, ?> fields);
+
+    /** The last messages, oldest first. The last may be an answer in progress. */
     List<ChatMessage> latest(String chatId, int limit);
 
     /**
@@ -22,13 +70,27 @@ public interface ChatHistory {
     List<ChatMessage> before(String chatId, String messageId, int limit);
 
     /**
-     * Adds finished messages atomically, such as a greeting or a conversation from elsewhere.
+     * Adds finished messages atomically, such as a greeting or a conversation from elsewhere. A message is left out if the
+     * chat has had one with its id, so the call is safe to repeat.
      *
-     * @param owner if this begins the chat, the name of the principal to whom {@link ChatAccess#owner()} gives it
+     * @param owner if this begins the chat, the name of the user who gets it. That is the first user of this name to ask a
+     *     question in it, so call {@link #create} first if several realms can have the name
      * @throws IllegalStateException if an answer is in progress
      */
     void append(String chatId, @Nullable String owner, List<ChatMessage> messages);
 
-    /** Deletes a chat, with the messages that were edited away, and stops its answer. */
+    /** Stops a chat's answer, and deletes the chat with its files and the messages that were edited away. */
     void delete(String chatId);
+
+    /**
+     * Writes all that a user has as one JSON object, in flat memory: the user's chats with their files and replaced
+     * messages, what the user wrote in other chats, and uploads that were never sent. It does not close the stream.
+     */
+    void export(ChatUser user, OutputStream out) throws IOException;
+
+    /**
+     * Deletes all that {@link #export} would write, and returns how many chats that was. It commits as it goes, so call it
+     * again if it throws.
+     */
+    long erase(ChatUser user);
 }

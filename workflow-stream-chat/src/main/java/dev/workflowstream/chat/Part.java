@@ -3,6 +3,9 @@ package dev.workflowstream.chat;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.core.io.Resource;
+import org.springframework.util.MimeTypeUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -109,7 +112,54 @@ public sealed interface Part {
         }
     }
 
+    /**
+     * An image or another file, in a question or an answer. The chat stores a copy of the content.
+     *
+     * @param name the file's name, if it has one
+     * @param content in a stored message, it is read from the database each time. Its {@code getInputStream} takes flat
+     *     memory
+     */
+    record File(String mediaType, @Nullable String name, Resource content) implements Part {
+
+        public File {
+            mediaType = MimeTypeUtils.parseMimeType(mediaType).toString();
+            requireNonNull(content, "content");
+        }
+
+        /** A file that is in memory. */
+        public static File of(String mediaType, @Nullable String name, byte[] content) {
+            return new File(mediaType, name, new ByteArrayResource(content));
+        }
+    }
+
+    /**
+     * What one model call has used. An agent emits it at the end of each call, and it goes into {@link
+     * ChatMessage#usage()} and not into the parts. A call for which the agent emits none is recorded as unknown.
+     *
+     * @param inputTokens null if it is unknown, like the other components
+     */
+    record Usage(
+            @Nullable String model,
+            @Nullable Long inputTokens,
+            @Nullable Long outputTokens) implements Part {
+
+        /** A call of which nothing is known. */
+        public static final Usage UNKNOWN = new Usage(null, null, null);
+
+        /** A call whose provider has given both numbers. */
+        public static Usage of(@Nullable String model, long inputTokens, long outputTokens) {
+            return new Usage(model, inputTokens, outputTokens);
+        }
+
+        /** Whether it has both numbers. */
+        public boolean isKnown() {
+            return inputTokens != null && outputTokens != null;
+        }
+    }
+
     private static JsonNode json(@Nullable Object value) {
-        return JsonMapper.shared().valueToTree(value);
+        return value instanceof JsonNode node
+                ? node.deepCopy()
+                : JsonMapper.shared().valueToTree(value);
     }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
@@ -18,6 +17,7 @@ import dev.workflowstream.chat.Part.ToolResult;
 import dev.workflowstream.testing.Apps;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +43,7 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.retry.Retry;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What a chat does over HTTP, on either web stack. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -135,8 +136,11 @@ abstract class ChatAcceptance {
                 .isEqualTo("start start-step reasoning-start reasoning-delta reasoning-end data-progress"
                         + " tool-input-available tool-output-available finish-step start-step text-start text-delta"
                         + " data-progress text-delta text-end source-url finish-step message-metadata finish");
-        assertThat(page.messages("")).isEqualTo(json("""
-                [{"id":"q","role":"user","parts":[{"type":"text","text":"Weather?"}]},
+        JsonNode messages = page.messages("");
+        messages.forEach(message ->
+                Instant.parse(((ObjectNode) message).remove("createdAt").asString()));
+        assertThat(messages).isEqualTo(json("""
+                [{"id":"q","role":"user","author":"owner","parts":[{"type":"text","text":"Weather?"}]},
                  {"id":"%s","role":"assistant","metadata":{"state":"COMPLETED"},"parts":[
                    {"type":"step-start"},
                    {"type":"reasoning","id":"1","text":"Hm","state":"done"},
@@ -458,7 +462,7 @@ abstract class ChatAcceptance {
         List.of("a", "b", "c").forEach(each -> page.ask(each, each).events());
 
         script.add(Flux.just(new Text("again")));
-        page.regenerate("b", "b").events();
+        page.regenerate("b", "b", "b").events();
         assertThat(page.texts()).containsExactly("a", "re: a", "b", "again");
 
         page.edit("a", "A").events();
@@ -490,7 +494,7 @@ abstract class ChatAcceptance {
         assertThat(turns).hasSize(1);
         assertThat(page.texts()).containsExactly("Hi", "Once");
         assertThat(node.bean(StreamReader.class).list("chat:" + page.chatId(), 10))
-                .hasSize(2);
+                .hasSize(1);
     }
 
     @Test
@@ -546,8 +550,8 @@ abstract class ChatAcceptance {
         page.submit().isRefused(400, "must end with");
         page.submit(Map.of("role", "system")).isRefused(400, "must end with");
         page.submit(Map.of("role", "user")).isRefused(400, "'parts'");
-        page.submit(Map.of("role", "user", "parts", List.of(Map.of("type", "file"))))
-                .isRefused(400, "'file'");
+        page.submit(Map.of("role", "user", "parts", List.of(Map.of("type", "hologram"))))
+                .isRefused(400, "'hologram'");
         for (Object tools : List.of("all", List.of(Map.of()), List.of(Map.of("name", "a", "description", 1)))) {
             page.post("/api/ag-ui", Map.of("threadId", page.chatId(), "messages", List.of(), "tools", tools))
                     .isRefused(400, "'tools'");
@@ -595,7 +599,7 @@ abstract class ChatAcceptance {
     }
 
     @Test
-    void messagesTooLargeForOnePageOfTheLogAreAllRead() {
+    void javaReadsLargeMessagesWhole() {
         ChatHistory history = node.bean(ChatHistory.class);
         List<ChatMessage> large = IntStream.range(0, 12)
                 .mapToObj(i -> ChatMessage.user("m" + i, "x".repeat(20_000 * i + 1)))
@@ -603,8 +607,10 @@ abstract class ChatAcceptance {
 
         history.append(page.chatId(), null, large);
 
-        assertThat(history.latest(page.chatId(), 50)).isEqualTo(large);
-        assertThat(history.before(page.chatId(), "m5", 2)).isEqualTo(large.subList(3, 5));
+        assertThat(history.latest(page.chatId(), 50))
+                .map(ChatMessage::text)
+                .isEqualTo(large.stream().map(ChatMessage::text).toList());
+        assertThat(history.before(page.chatId(), "m5", 2)).map(ChatMessage::id).containsExactly("m3", "m4");
     }
 
     @Test
@@ -624,16 +630,10 @@ abstract class ChatAcceptance {
     @Test
     void theHistoryOutlivesItsTokenStreams() {
         page.ask("q", "Hi").events();
-        StreamReader reader = node.bean(StreamReader.class);
         String run = "chat:" + page.chatId();
-        await().until(() -> reader.info(run + "/messages").orElseThrow().nextIndex() == 3);
 
-        reader.list(run, 10).stream()
-                .map(StreamInfo::name)
-                .filter(name -> name.contains("/answers/"))
-                .forEach(node.bean(StreamWriter.class)::delete);
+        assertThat(node.bean(StreamWriter.class).deleteRun(run)).isEqualTo(1);
 
-        assertThat(reader.list(run, 10)).hasSize(1);
         assertThat(page.texts()).containsExactly("Hi", "re: Hi");
         assertThat(page.resume().text()).isEqualTo("re: Hi");
     }

@@ -6,14 +6,11 @@ import static org.springframework.boot.WebApplicationType.NONE;
 import static org.springframework.boot.WebApplicationType.REACTIVE;
 import static org.springframework.boot.WebApplicationType.SERVLET;
 
-import dev.workflowstream.StreamInfo;
-import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamReader;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
-import dev.workflowstream.chat.internal.history.ChatNames;
-import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.TestPostgres;
@@ -27,6 +24,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
 
 /** Chats whose nodes come and go, and the options that need a node of their own. */
 @Tag("extended")
@@ -105,20 +103,21 @@ class ChatNodesTest {
     }
 
     @Test
-    void theRetentionRemovesAnAnswersStreamOnlyOnceItIsCopiedThoughNoNodeWasLeftAtItsEnd() {
+    void anAnswersStreamExpiresOnlyOnceItIsStoredThoughNoNodeWasLeftAtItsEnd() {
         String retention = "workflow.stream.retention=1ms";
         ChatNode last = start(chat(STALLS), retention);
         last.page("chat", "owner").ask("q", "Hi").until("text-delta");
         last.app().close();
 
-        ChatNode next = start(chat(finishes), retention);
+        ChatNode next = start(chat(finishes).replayWindow(Duration.ZERO), retention);
 
-        await().until(() -> next.bean(StreamReader.class).list("chat:chat", 10).size() == 1);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> next.bean(StreamReader.class).list("chat:chat", 10).isEmpty());
         assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
     }
 
     @Test
-    void aRetentionThatIsAppliedByHandAlsoRemovesAnAnswersStreamOnlyOnceItIsCopied() {
+    void aRetentionThatIsAppliedByHandLeavesAnAnswersStream() {
         ChatNode last = start(chat(STALLS));
         last.page("chat", "owner").ask("q", "Hi").until("text-delta");
         last.app().close();
@@ -128,28 +127,6 @@ class ChatNodesTest {
 
         ChatNode next = start(chat(finishes));
         assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
-        await().until(() -> withoutChat.expireAllEndedStreams(Duration.ofMillis(1)) == 1);
-        assertThat(next.bean(StreamReader.class).list("chat:chat", 10)).hasSize(1);
-        assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
-    }
-
-    @Test
-    void aStreamThatACrashLeftBeforeItsQuestionWasStoredDoesNotBlockTheChat() {
-        ChatNode doomed = start(chat(STALLS));
-        ChatNode survivor = start(chat(finishes));
-        String orphan = ChatNames.newAnswer("chat");
-        var unused = doomed.bean(StreamWriter.class)
-                .produce(orphan, StreamOptions.of(StoredForm.ANSWER_TYPE).handingOverWithin(Duration.ofMinutes(1)))
-                .pipeBytes(Flux.never());
-
-        survivor.page("chat", "owner").ask("q", "Hi").events();
-        doomed.app().close();
-
-        await().untilAsserted(() -> assertThat(survivor.bean(StreamReader.class).info(orphan))
-                .map(StreamInfo::reason)
-                .hasValue("The answer's node died before the question was stored"));
-        assertThat(survivor.page("chat", "owner").texts()).containsExactly("Hi", "Good");
-        assertThat(turns).hasSize(1);
     }
 
     @Test
@@ -180,17 +157,24 @@ class ChatNodesTest {
     }
 
     @Test
-    void everyStreamOfAnExpiringChatHasItsTtl() {
-        Duration ttl = Duration.ofDays(30);
-        ChatNode node = start(chat(finishes).expiringWhenIdle(ttl).basePath("/v2"));
+    void anIdleChatExpiresButNotUnderItsAnswer() {
+        Sinks.Many<Part> model = Sinks.many().replay().all();
+        ChatAgent agent = turn -> turn.chatId().equals("busy") ? model.asFlux() : Flux.empty();
+        ChatNode node = start(
+                chat(agent).expiringWhenIdle(Duration.ofMillis(1)).basePath("/v2"), "workflow.stream.lease-time=3s");
+        ChatHistory history = node.bean(ChatHistory.class);
+        Response busy = node.page("busy", "owner")
+                .post("/v2/chat", Map.of("id", "busy", "message", ChatPage.question("q", "Hi")));
+        history.append("idle", "owner", List.of(ChatMessage.user("q", "Hi")));
 
-        node.page("chat", "owner")
-                .post("/v2/chat", Map.of("id", "chat", "message", ChatPage.question("q", "Hi")))
-                .events();
+        await().until(() -> history.find("idle").isEmpty());
 
-        assertThat(node.bean(StreamReader.class).list("chat:chat", 10))
-                .map(StreamInfo::idleTtl)
-                .containsExactly(ttl, ttl);
+        assertThat(history.latest("busy", 2))
+                .map(ChatMessage::state)
+                .containsExactly(StreamState.COMPLETED, StreamState.OPEN);
+        model.tryEmitComplete().orThrow();
+        assertThat(busy.types()).endsWith("finish");
+        await().until(() -> history.find("busy").isEmpty());
     }
 
     private static int databasePort() {

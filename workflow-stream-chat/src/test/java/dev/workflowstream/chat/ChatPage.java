@@ -13,6 +13,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -128,6 +129,18 @@ record ChatPage(String server, String chatId, String user) {
         return post(
                 "/api/chat",
                 Map.of("id", chatId, "trigger", "regenerate-message", "messages", List.of(question(id, text))));
+    }
+
+    /** As {@code regenerate({ messageId })} does. */
+    Response regenerate(String id, String text, String messageId) {
+        return send(Map.of("trigger", "regenerate-message", "messageId", messageId), question(id, text));
+    }
+
+    /** Sends messages with further fields. */
+    Response send(Map<String, ?> fields, Object... messages) {
+        Map<String, Object> body = new HashMap<>(fields);
+        body.putAll(Map.of("id", chatId, "messages", messages));
+        return post("/api/chat", body);
     }
 
     Response run(String runId, Object... messages) {

@@ -72,6 +72,10 @@ final class Attempt {
         tokens.of(generation.getOutput()).forEach(parts::next);
     }
 
+    synchronized void report(Part.Usage usage) {
+        parts.next(usage);
+    }
+
     /** A model call has ended with these calls. */
     synchronized void announce(List<AssistantMessage.ToolCall> asked, Predicate<String> runsOnClient) {
         for (AssistantMessage.ToolCall each : asked) {

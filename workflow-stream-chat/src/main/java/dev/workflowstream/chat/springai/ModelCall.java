@@ -1,7 +1,9 @@
 package dev.workflowstream.chat.springai;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.workflowstream.chat.Part;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.metadata.ChatResponseMetadata;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.chat.prompt.ChatOptions;
@@ -25,6 +28,7 @@ final class ModelCall {
     private final List<AssistantMessage.ToolCall> toolCalls = new ArrayList<>();
     private boolean finished;
     private String finishReason = "";
+    private Part.Usage usage = Part.Usage.UNKNOWN;
 
     ModelCall(@Nullable ChatOptions options) {
         clientTools = ToolsAdvisor.toolsOf(options).stream()
@@ -45,6 +49,7 @@ final class ModelCall {
             return List.of(chunk);
         }
         noteEnd(response);
+        noteUsage(response.getMetadata());
         Generation generation = response.getResult();
         if (generation == null || !generation.getOutput().hasToolCalls()) {
             return List.of(chunk);
@@ -79,6 +84,21 @@ final class ModelCall {
             finishReason = reason.toLowerCase(Locale.ROOT);
         }
         finished |= !finishReason.isEmpty() || response.getMetadata().getOrDefault("done", false);
+    }
+
+    /** Each chunk that has numbers has those of the whole call so far. A client gives zeros where it has none. */
+    private void noteUsage(ChatResponseMetadata metadata) {
+        String model = StringUtils.hasText(metadata.getModel()) ? metadata.getModel() : usage.model();
+        long input = requireNonNullElse(metadata.getUsage().getPromptTokens(), 0);
+        long output = requireNonNullElse(metadata.getUsage().getCompletionTokens(), 0);
+        usage = input + output > 0
+                ? Part.Usage.of(model, input, output)
+                : new Part.Usage(model, usage.inputTokens(), usage.outputTokens());
+    }
+
+    /** What was counted of a call that broke off is less than what it used. */
+    Part.Usage usage() {
+        return finished ? usage : new Part.Usage(usage.model(), usage.inputTokens(), null);
     }
 
     /** The clients complete normally when a proxy ends a response halfway, and when the provider cuts it short. */

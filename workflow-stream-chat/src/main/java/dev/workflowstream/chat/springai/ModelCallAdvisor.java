@@ -20,10 +20,13 @@ record ModelCallAdvisor(Attempt attempt) implements StreamAdvisor {
             return Flux.empty();
         }
         ModelCall call = new ModelCall(request.prompt().getOptions());
-        return chain.nextStream(request).concatMapIterable(call::read).concatWith(Mono.fromRunnable(() -> {
-            call.checkWhole();
-            attempt.announce(call.toolCalls(), call::runsOnClient);
-        }));
+        return chain.nextStream(request)
+                .concatMapIterable(call::read)
+                .doOnTerminate(() -> attempt.report(call.usage()))
+                .concatWith(Mono.fromRunnable(() -> {
+                    call.checkWhole();
+                    attempt.announce(call.toolCalls(), call::runsOnClient);
+                }));
     }
 
     private static List<String> lastToolResults(Prompt prompt) {

@@ -1,16 +1,27 @@
 package dev.workflowstream.chat.springai;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.history.FileNotes;
 import dev.workflowstream.chat.internal.history.ToolCalls;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.messages.UserMessage;
+import org.springframework.ai.content.Media;
+import org.springframework.util.MimeType;
+import org.springframework.util.MimeTypeUtils;
 import tools.jackson.databind.node.JsonNodeFactory;
 
 /**
@@ -24,7 +35,7 @@ final class PromptMessages {
         List<Message> messages = new ArrayList<>();
         for (ChatMessage message : history) {
             if (message.role() == ChatMessage.Role.USER) {
-                messages.add(new UserMessage(message.text()));
+                messages.add(ofQuestion(message));
                 continue;
             }
             Map<Integer, Part.ToolResult> results = ToolCalls.results(message.parts());
@@ -35,6 +46,43 @@ final class PromptMessages {
             }
         }
         return messages;
+    }
+
+    /** Every provider takes text, but few take a text file as media. */
+    private static Message ofQuestion(ChatMessage question) {
+        List<String> texts = new ArrayList<>();
+        List<Media> media = new ArrayList<>();
+        for (Part part : question.parts()) {
+            if (part instanceof Part.Text text) {
+                texts.add(text.text());
+            } else if (part instanceof Part.File file) {
+                MimeType type = MimeTypeUtils.parseMimeType(file.mediaType());
+                byte[] bytes = load(file);
+                if (bytes == null) {
+                    texts.add(FileNotes.leftOut(file));
+                } else if (type.getType().equals("text") || type.equalsTypeAndSubtype(MimeTypeUtils.APPLICATION_JSON)) {
+                    texts.add("[" + FileNotes.describe(file) + ":]\n"
+                            + new String(bytes, requireNonNullElse(type.getCharset(), UTF_8)));
+                } else {
+                    media.add(Media.builder()
+                            .mimeType(new MimeType(type.getType(), type.getSubtype()))
+                            .data(bytes)
+                            .build());
+                }
+            }
+        }
+        return UserMessage.builder().text(String.join("\n", texts)).media(media).build();
+    }
+
+    /** Null if it has been erased. */
+    private static byte @Nullable [] load(Part.File file) {
+        try {
+            return file.content().getContentAsByteArray();
+        } catch (FileNotFoundException erased) {
+            return null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static List<List<Part>> steps(ChatMessage answer) {
@@ -59,6 +107,8 @@ final class PromptMessages {
                 text.append(said.text());
             } else if (part instanceof Part.Reasoning thought) {
                 reasoning.append(thought.text());
+            } else if (part instanceof Part.File file) {
+                text.append(FileNotes.leftOut(file)); // Providers take no media from the assistant.
             } else if (part instanceof Part.ToolCall call) {
                 Part.ToolResult result = results.get(start + i);
                 if (result != null) {

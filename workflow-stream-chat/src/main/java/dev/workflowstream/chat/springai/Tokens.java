@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.content.Media;
 import org.springframework.util.StringUtils;
 
 /** Finds the new text and reasoning in the chunks of a model call. Each provider has its own place for reasoning. */
@@ -32,6 +33,13 @@ final class Tokens {
         if (StringUtils.hasLength(text)) {
             boolean thought = metadata.get(GEMINI_TEXT_IS_REASONING) instanceof Boolean flag && flag;
             parts.add(thought ? new Part.Reasoning(text) : new Part.Text(text));
+        }
+        for (Media media : chunk.getMedia()) {
+            if (media.getData() instanceof byte[] bytes) {
+                parts.add(Part.File.of(media.getMimeType().toString(), null, bytes));
+            } else {
+                parts.add(new Part.Source(media.getData().toString(), null));
+            }
         }
         return parts;
     }

@@ -9,6 +9,7 @@ import dev.workflowstream.chat.Turn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import reactor.core.Disposable;
@@ -16,10 +17,11 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Signal;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What an agent emits, for the test's thread to take. */
+/** What an agent emits, for the test's thread to take. The usage is kept apart, as in a message. */
 final class Shown {
 
     private final BlockingQueue<Signal<? extends Part>> signals = new LinkedBlockingQueue<>();
+    final List<Part.Usage> usage = new CopyOnWriteArrayList<>();
     private final Disposable subscription;
 
     Shown(ChatAgent agent, ChatMessage... history) {
@@ -27,7 +29,10 @@ final class Shown {
     }
 
     Shown(ChatAgent agent, Turn turn) {
-        subscription = Flux.from(agent.answer(turn)).materialize().subscribe(signals::add);
+        subscription = Flux.from(agent.answer(turn))
+                .filter(part -> !(part instanceof Part.Usage call && usage.add(call)))
+                .materialize()
+                .subscribe(signals::add);
     }
 
     Part next() throws InterruptedException {

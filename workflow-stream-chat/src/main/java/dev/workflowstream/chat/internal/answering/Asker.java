@@ -1,5 +1,7 @@
 package dev.workflowstream.chat.internal.answering;
 
+import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.chat.internal.limits.Room;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.ContextView;
 import tools.jackson.databind.JsonNode;
@@ -9,5 +11,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param requestId the client's name for the request, if its dialect has one
  * @param context the request's Reactor context, which is empty on Spring MVC
+ * @param lease what the request holds. An answer takes its share of that
  */
-public record Asker(@Nullable String user, @Nullable String requestId, JsonNode request, ContextView context) {}
+public record Asker(
+        @Nullable ChatUser user, @Nullable String requestId, JsonNode request, ContextView context, Room.Lease lease) {}

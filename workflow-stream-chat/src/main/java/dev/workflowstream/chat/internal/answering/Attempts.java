@@ -7,17 +7,22 @@ import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.Turn;
+import dev.workflowstream.chat.internal.history.AnswerMeters;
+import dev.workflowstream.chat.internal.history.ChatFiles;
 import dev.workflowstream.chat.internal.history.Draft;
+import dev.workflowstream.chat.internal.history.Endings;
 import dev.workflowstream.chat.internal.history.StoredForm;
-import dev.workflowstream.chat.internal.history.ToolCalls;
+import dev.workflowstream.chat.internal.limits.Room;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 import org.springframework.util.Assert;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
@@ -44,50 +49,80 @@ final class Attempts {
     private static final int STEP_BYTES = 20;
     private static final int RESULT_BYTES = 100;
 
-    /** More than an entry needs beside its parts. */
-    private static final int ENTRY_BYTES = 8192;
+    /**
+     * What all answers of a node share.
+     *
+     * @param threads has a thread for each task, so that an agent which blocks holds up nobody else
+     * @param maxAnswer the most bytes in one answer, which is stored in one commit
+     */
+    record Setting(Chat chat, Executor threads, Room room, AnswerMeters meters, long maxAnswer) {
 
-    private final Chat chat;
+        long bytesLeft(List<Part> parts) {
+            return maxAnswer
+                    - parts.stream()
+                            .mapToLong(part -> cost(part, StoredForm.chunk(part)))
+                            .sum();
+        }
+    }
+
+    private final Setting setting;
     private final Turn question;
-    private final String messageId;
     private final Draft draft;
-    private long room;
+    private final ChatFiles files;
+
+    private long bytesLeft;
     private boolean retrying;
     private boolean hopeless;
+    private boolean refused;
+    private @Nullable Long askedAt;
 
     /**
      * @param question has the messages before the answer
-     * @param maxEntry the size of a chunk, which the whole answer must fit when it is copied into the log
-     * @param retrying whether an earlier attempt was cut off
+     * @param askedAt by {@link System#nanoTime()}, or null if an attempt on another node was cut off
      */
-    Attempts(Chat chat, Turn question, String messageId, Draft draft, long maxEntry, boolean retrying) {
-        this.chat = chat;
+    Attempts(Setting setting, Turn question, Draft draft, ChatFiles files, @Nullable Long askedAt) {
+        this.setting = setting;
         this.question = question;
-        this.messageId = messageId;
         this.draft = draft;
-        this.room = maxEntry
-                - ENTRY_BYTES
-                - draft.parts().stream()
-                        .mapToLong(part -> cost(part, StoredForm.chunk(part)))
-                        .sum();
-        this.retrying = retrying;
+        this.files = files;
+        this.bytesLeft = setting.bytesLeft(draft.parts());
+        this.retrying = askedAt == null;
+        this.askedAt = askedAt;
     }
 
-    boolean hasRoom() {
-        return room >= 0;
+    /** What the agent gets for an answer that has these parts so far. */
+    static Turn turn(Turn question, List<Part> soFar, Room.Lease lease) {
+        List<ChatMessage> messages = new ArrayList<>(question.history());
+        messages.add(new ChatMessage(question.answerId(), ChatMessage.Role.ASSISTANT, soFar, StreamState.OPEN));
+        return new Turn(
+                question.chatId(),
+                question.answerId(),
+                question.asker(),
+                Prompts.of(messages, lease),
+                question.request());
     }
 
     Flux<byte[]> chunks() {
         // A retry begins on a timer's thread, but the agent may block, and expects its caller's context.
-        Executor withMdc = MDC.captureAll().wrapExecutor(Schedulers.boundedElastic()::schedule);
+        Executor withMdc = MDC.captureAll().wrapExecutor(setting.threads());
         Scheduler blocking = Schedulers.fromExecutor(SNAPSHOTS.captureAll().wrapExecutor(withMdc));
-        return Flux.defer(() -> retrying ? again().subscribeOn(blocking, false) : attempt())
-                .retryWhen(Retry.from(failures -> chat.retry().generateCompanion(failures.handle(this::judge))))
+        return Flux.defer(() -> retrying ? again(blocking).subscribeOn(blocking, false) : attempt(blocking))
+                .retryWhen(
+                        Retry.from(failures -> setting.chat().retry().generateCompanion(failures.handle(this::judge))))
                 .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error));
     }
 
+    /** Why the answer has failed, given the error that its chunks ended with. */
+    ChatMessage.Failure failure(Throwable error) {
+        String reason =
+                error.getClass().getSimpleName() + (error.getMessage() == null ? "" : ": " + error.getMessage());
+        return new ChatMessage.Failure(
+                refused ? ChatMessage.Failure.Code.REFUSED : ChatMessage.Failure.Code.ERROR, Endings.reason(reason));
+    }
+
     private void judge(Retry.RetrySignal signal, SynchronousSink<Retry.RetrySignal> next) {
-        if (hopeless || !chat.agent().isWorthRetrying(signal.failure())) {
+        refused = !hopeless && !setting.chat().agent().isWorthRetrying(signal.failure());
+        if (hopeless || refused) {
             next.error(signal.failure());
         } else {
             log.warn("An attempt at an answer in chat '" + question.chatId() + "' failed", signal.failure());
@@ -96,17 +131,24 @@ final class Attempts {
         }
     }
 
-    private Flux<byte[]> again() {
+    private Flux<byte[]> again(Scheduler blocking) {
         Mono<byte[]> mark = Mono.fromCallable(() -> {
+            setting.meters().retried();
             draft.retry();
             return StoredForm.retryChunk();
         });
-        return mark.concatWith(attempt());
+        return mark.concatWith(attempt(blocking));
     }
 
-    private Flux<byte[]> attempt() {
-        return Flux.<Part>defer(() -> Flux.from(chat.agent().answer(turn())))
+    private Flux<byte[]> attempt(Scheduler blocking) {
+        return Flux.<Part, Room.Lease>using(
+                        setting.room()::lease,
+                        lease -> Flux.from(setting.chat().agent().answer(turn(question, draft.parts(), lease))))
                 .filter(part -> !"".equals(Draft.textOf(part)))
+                .concatMap(part -> part instanceof Part.File file
+                        ? Mono.<Part>fromCallable(() -> files.store(file, null, true))
+                                .subscribeOn(blocking)
+                        : Mono.just(part))
                 .map(this::accept);
     }
 
@@ -114,9 +156,13 @@ final class Attempts {
     private byte[] accept(Part part) {
         try {
             byte[] chunk = StoredForm.chunk(part);
-            room -= cost(part, chunk);
-            Assert.state(hasRoom(), "The answer has outgrown workflow.stream.max-chunk-size");
+            bytesLeft -= cost(part, chunk);
+            Assert.state(bytesLeft >= 0, "The answer has outgrown workflow.stream.max-chunk-size");
             draft.add(part);
+            if (askedAt != null && !(part instanceof Part.Step || part instanceof Part.Usage)) {
+                setting.meters().firstToken(System.nanoTime() - askedAt);
+                askedAt = null;
+            }
             return chunk;
         } catch (RuntimeException e) {
             hopeless = true;
@@ -129,27 +175,5 @@ final class Attempts {
      */
     private static long cost(Part part, byte[] chunk) {
         return STEP_BYTES + (part instanceof Part.ToolCall ? 2L * chunk.length + RESULT_BYTES : chunk.length);
-    }
-
-    /** Leaves out what a model would refuse, and an answer whose question is too old to be there. */
-    private Turn turn() {
-        ChatMessage soFar = new ChatMessage(messageId, ChatMessage.Role.ASSISTANT, draft.parts(), StreamState.OPEN);
-        List<ChatMessage> earlier = question.history();
-        boolean cutInTwo =
-                earlier.size() == chat.historyLimit() && earlier.get(0).role() != ChatMessage.Role.USER;
-        List<ChatMessage> history = Stream.concat(earlier.stream().skip(cutInTwo ? 1 : 0), Stream.of(soFar))
-                .map(Attempts::tidied)
-                .filter(message -> !message.parts().isEmpty())
-                .toList();
-        return new Turn(question.chatId(), question.user(), history, question.request());
-    }
-
-    private static ChatMessage tidied(ChatMessage message) {
-        List<Part> parts = ToolCalls.withoutUnanswered(message.parts());
-        int end = parts.size();
-        while (end > 0 && parts.get(end - 1) instanceof Part.Step) {
-            end--;
-        }
-        return new ChatMessage(message.id(), message.role(), parts.subList(0, end), message.state());
     }
 }

@@ -1,54 +1,119 @@
 package dev.workflowstream.chat.internal.history;
 
-import dev.workflowstream.Batch;
+import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
-import java.util.ArrayList;
+import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.chat.Part;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Entries to add to a chat in one commit, provided that it is still as its transcript says. */
+/** Messages to add to a chat in one commit, provided that it is still as its snapshot says. It creates the chat too. */
 public final class Change {
 
-    private final Transcript transcript;
-    private final @Nullable String owner;
-    private final List<byte[]> chunks = new ArrayList<>();
-    private long parent;
+    private static final int TITLE_LENGTH = 80;
 
-    private Change(Transcript transcript, long parent, @Nullable String user) {
-        this.transcript = transcript;
-        this.owner = transcript.isEmpty() ? user : transcript.owner();
-        this.parent = parent;
+    private final @Nullable Owner owner;
+    private final ObjectNode json;
+    private final ObjectNode row;
+    private long stamp;
+    private @Nullable Long cutFrom;
+
+    /**
+     * @param beginner gets the chat if it is new
+     * @param sender settles the owner's realm, if it is the owner
+     */
+    public Change(Snapshot snapshot, @Nullable Owner beginner, @Nullable ChatUser sender, @Nullable Duration idleTtl) {
+        StoredChat chat = snapshot.chat();
+        Snapshot.Deletion deletion = snapshot.deletion();
+        String chatId = snapshot.chatId();
+        owner = chat == null ? beginner : chat.belongsTo(sender) ? Owner.of(sender) : chat.owner();
+        stamp = Stamps.after(chat != null ? chat.version() : deletion != null ? deletion.key() : 0);
+        json = ChatRows.change("add", chatId).put("expected", chat == null ? 0 : chat.version());
+        row = putChat(json, chatId, chat == null ? stamp : chat.key(), owner, idleTtl)
+                .put("version", stamp)
+                .put("title", chat == null ? null : chat.title());
     }
 
-    /** Goes on from the entry at an index, and cuts off whatever followed it. */
-    public static Change after(long index, Transcript transcript, @Nullable String user) {
-        return new Change(transcript, index, user);
+    /** Begins what {@code chat_add} takes, and returns the chat's row in it. */
+    public static ObjectNode putChat(
+            ObjectNode json, String chatId, long key, @Nullable Owner owner, @Nullable Duration idleTtl) {
+        json.putArray("messages");
+        json.putArray("files");
+        return json.putObject("row")
+                .put("id", chatId)
+                .put("key", key)
+                .put("owner", owner == null ? null : owner.name())
+                .put("realm", owner == null ? null : owner.realm())
+                .put("idle_ttl", idleTtl == null ? null : ChatRows.interval(idleTtl));
     }
 
-    /** Goes on from the last message, which must have ended. If the log does not say so yet, that comes first. */
-    public static Change atEnd(Transcript transcript, @Nullable String user) {
-        if (transcript.lastStored().filter(Entry::isOpen).isEmpty()) {
-            return after(transcript.lastIndex(), transcript, user);
-        }
-        Entry ended = transcript.last().orElseThrow();
-        Change change = after(ended.parent(), transcript, user);
-        change.add(ended.message(), ended.origin());
-        return change;
+    /** What a chat is called after this message, or null if it gives no title. */
+    public static @Nullable String title(ChatMessage message) {
+        Stream<String> fileNames =
+                message.parts(Part.File.class).stream().flatMap(file -> Stream.ofNullable(file.name()));
+        return Stream.concat(Stream.of(message.text().strip()), fileNames)
+                .filter(text -> message.role() == ChatMessage.Role.USER)
+                .map(text -> StoredJson.line(text, TITLE_LENGTH))
+                .filter(title -> !title.isEmpty())
+                .findFirst()
+                .orElse(null);
     }
 
+    /** The next message that is added replaces those from this seq on. */
+    public void cutFrom(long seq) {
+        cutFrom = seq;
+    }
+
+    /** Its files must be stored already. */
     public Entry add(ChatMessage message, Entry.@Nullable Origin origin) {
-        Entry entry = new Entry(transcript.nextIndex() + chunks.size(), parent, message, origin);
-        chunks.add(StoredForm.chunk(entry, owner));
-        parent = entry.index();
+        long seq = next();
+        Entry entry =
+                new Entry(seq, message.createdAt() == null ? message.at(Stamps.time(seq)) : message, origin, null);
+        ObjectNode added = MessageRow.toJson(entry, List.of(), owner, seq);
+        added.withObjectProperty("row").put("cuts_from", cutFrom);
+        cutFrom = null;
+        json.withArrayProperty("messages").add(added);
+        // A guest's words would outlast the guest's erasure in a title.
+        if (!row.hasNonNull("title") && !added.at("/row/is_guest").booleanValue()) {
+            row.put("title", title(message));
+        }
+        message.parts(Part.File.class)
+                .forEach(file -> json.withArrayProperty("files")
+                        .add(ChatFiles.toRow(
+                                StoredFile.of(file).id(), file.mediaType(), file.name(), message.author(), true)));
         return entry;
     }
 
-    Transcript transcript() {
-        return transcript;
+    /** Gives a stored answer more parts. With an origin, it is open again. */
+    public Entry extend(Entry stored, List<Part> parts, Entry.@Nullable Origin origin) {
+        ChatMessage old = stored.message();
+        ChatMessage message = origin == null
+                ? old.withParts(parts)
+                : new ChatMessage(
+                        old.id(),
+                        old.role(),
+                        parts,
+                        StreamState.OPEN,
+                        null,
+                        old.createdAt(),
+                        old.metadata(),
+                        old.usage(),
+                        null);
+        Entry entry = new Entry(stored.seq(), message, origin == null ? stored.origin() : origin, null);
+        json.withArrayProperty("messages")
+                .add(MessageRow.toJson(entry, old.parts(), owner, origin == null ? 0 : next()));
+        return entry;
     }
 
-    Batch batch() {
-        Batch batch = Batch.bytes(chunks).as(StoredForm.LOG_TYPE).at(transcript.nextIndex());
-        return transcript.isEmpty() ? batch : batch.ifExists();
+    ObjectNode json() {
+        return json;
+    }
+
+    private long next() {
+        row.put("version", stamp);
+        return stamp++;
     }
 }

@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.InvalidStreamInputException;
+import dev.workflowstream.spi.InputRules;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
@@ -15,13 +16,10 @@ public final class ChatNames {
 
     /** Whether a chat or a message may have this id. */
     public static boolean isId(String id) {
-        return !id.isEmpty()
-                && id.length() <= MAX_ID_LENGTH
-                && id.codePoints()
-                        .noneMatch(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE);
+        return !id.isEmpty() && id.length() <= MAX_ID_LENGTH && InputRules.isPrintable(id);
     }
 
-    static String run(String chatId) {
+    public static String run(String chatId) {
         if (!isId(chatId) || chatId.contains("/")) {
             throw new InvalidStreamInputException(
                     PREFIX + chatId,
@@ -30,13 +28,13 @@ public final class ChatNames {
         return PREFIX + chatId;
     }
 
-    static String log(String chatId) {
-        return run(chatId) + "/messages";
-    }
-
     /** A name that no other stream has. */
     public static String newAnswer(String chatId) {
         return run(chatId) + "/answers/" + UUID.randomUUID();
+    }
+
+    static String file(String chatId, String fileId) {
+        return run(chatId) + "/files/" + fileId;
     }
 
     /** Whether {@link #newAnswer} named a stream. */
@@ -44,8 +42,8 @@ public final class ChatNames {
         return ANSWER.matcher(stream).matches();
     }
 
-    /** The chat of a stream that {@link #newAnswer} named. */
-    public static String chatOf(String answer) {
-        return answer.substring(PREFIX.length(), answer.indexOf('/'));
+    /** The chat that a stream is in. */
+    public static String chatOf(String stream) {
+        return stream.substring(PREFIX.length(), stream.indexOf('/'));
     }
 }

@@ -1,7 +1,9 @@
 package dev.workflowstream.chat.internal.history;
 
+import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.Part;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -36,6 +38,11 @@ public final class Draft {
     /** While it is not empty, the last part is open and this is its text. */
     private final StringBuilder tokens = new StringBuilder();
 
+    private final List<Part.Usage> reported = new ArrayList<>();
+
+    /** How many model calls have begun, as far as the steps and retries tell. */
+    private int calls = 1;
+
     /** Goes on from parts that are folded already. */
     public Draft(List<Part> start) {
         this(start, NOBODY);
@@ -68,6 +75,11 @@ public final class Draft {
             append(result);
         } else if (part instanceof Part.Data data) {
             put(data);
+        } else if (part instanceof Part.Usage usage) {
+            reported.add(usage);
+        } else if (part instanceof Part.File) {
+            beginStepAfterResults();
+            append(part);
         } else if (!(part instanceof Part.Step)
                 || parts.isEmpty()
                 || !lastStep().isEmpty()) {
@@ -79,6 +91,7 @@ public final class Draft {
     public void retry() {
         close();
         List<Part> step = lastStep();
+        calls += !hasResult(step) || isAnswered(step) ? 1 : 0;
         if (hasResult(step)) {
             ToolCalls.unanswered(parts).forEach(this::interrupt);
             append(new Part.Step());
@@ -90,9 +103,26 @@ public final class Draft {
     }
 
     /** The agent gives no more, so only the page's tools can still get a result. */
-    public void end() {
+    public void end(StreamState state) {
         close();
+        if (state != StreamState.COMPLETED && isAnswered(lastStep())) {
+            calls++;
+        } else if (state == StreamState.COMPLETED && calls > 1 && lastStep().isEmpty()) {
+            calls--;
+        }
         ToolCalls.unanswered(parts).stream().filter(call -> !call.onClient()).forEach(this::interrupt);
+    }
+
+    /** The parts so far were those of earlier requests, whose model calls are counted elsewhere. */
+    public void countCallsFromHere() {
+        calls = 1;
+    }
+
+    /** One for each model call. Those that the agent did not report come last. */
+    public List<Part.Usage> usage() {
+        List<Part.Usage> usage = new ArrayList<>(reported);
+        usage.addAll(Collections.nCopies(Math.max(0, calls - reported.size()), Part.Usage.UNKNOWN));
+        return usage;
     }
 
     public List<Part> parts() {
@@ -130,12 +160,12 @@ public final class Draft {
     private void append(Part part) {
         close();
         parts.add(part);
+        calls += part instanceof Part.Step ? 1 : 0;
         listener.added(last(), part);
     }
 
     private void beginStepAfterResults() {
-        List<Part> step = lastStep();
-        if (hasResult(step) && ToolCalls.unanswered(step).isEmpty()) {
+        if (isAnswered(lastStep())) {
             append(new Part.Step());
         }
     }
@@ -166,6 +196,11 @@ public final class Draft {
     /** A view of what follows the last step's start. */
     private List<Part> lastStep() {
         return parts.subList(parts.lastIndexOf(new Part.Step()) + 1, parts.size());
+    }
+
+    /** Whether its tools have all run, so that the next model call has begun. */
+    private static boolean isAnswered(List<Part> step) {
+        return hasResult(step) && ToolCalls.unanswered(step).isEmpty();
     }
 
     private static boolean hasResult(List<Part> step) {

@@ -4,44 +4,44 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.Part;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A chunk of a chat's log. The log only grows, and the history is the chain of parents from its last entry. So an entry
- * replaces a message, and cuts off all that followed it, by naming the same parent.
+ * A stored message.
  *
- * @param index its place in the log
- * @param parent the index of the message before it, or {@link #NONE}
+ * @param seq orders the messages of a chat
  * @param message if that is open, its parts up to where its stream begins
  * @param origin null unless an agent gives the message
  */
 public record Entry(
-        long index,
-        long parent,
+        long seq,
         ChatMessage message,
-        @Nullable Origin origin) {
-
-    public static final long NONE = -1;
+        @Nullable Origin origin,
+        @Nullable Instant replacedAt) {
 
     /**
      * The request that an answer comes from. An answer that is continued has a new one.
      *
-     * @param stream has the parts that the agent gave
+     * @param stream has the parts that the agent gives
      * @param firstPart where in the message this request's parts begin
      * @param requestId the client's name for the request, if it gave one
-     * @param user kept only while another node may have to ask the agent, like {@code request}
-     * @param endedAt null while the answer is open, or if its stream is gone
+     * @param request its extra fields, kept only while another node may have to ask the agent
+     * @param reported whether the app is to be told of its end
+     * @param endedAt null while the answer is open
      */
     public record Origin(
             String stream,
             int firstPart,
             @Nullable String requestId,
-            @Nullable String user,
+            @Nullable ChatUser asker,
             @Nullable JsonNode request,
+            boolean reported,
             @Nullable Instant endedAt) {}
 
     public boolean isOpen() {
@@ -52,13 +52,33 @@ public record Entry(
         return requireNonNull(origin, "origin");
     }
 
-    /** This answer with what its stream has added. */
-    Entry with(List<Part> parts, StreamState state, @Nullable Instant endedAt) {
+    /** This open answer with what its stream has added. */
+    Entry with(Draft draft, StreamState state, ChatMessage.@Nullable Failure failure, @Nullable Instant endedAt) {
         Origin open = requireOrigin();
+        List<Part.Usage> usage = new ArrayList<>(message.usage());
+        if (state != StreamState.OPEN) {
+            usage.addAll(draft.usage());
+        }
         return new Entry(
-                index,
-                parent,
-                new ChatMessage(message.id(), message.role(), parts, state),
-                new Origin(open.stream(), open.firstPart(), open.requestId(), null, null, endedAt));
+                seq,
+                new ChatMessage(
+                        message.id(),
+                        message.role(),
+                        draft.parts(),
+                        state,
+                        null,
+                        message.createdAt(),
+                        message.metadata(),
+                        usage,
+                        failure),
+                new Origin(
+                        open.stream(),
+                        open.firstPart(),
+                        open.requestId(),
+                        open.asker(),
+                        null,
+                        open.reported(),
+                        endedAt),
+                replacedAt);
     }
 }

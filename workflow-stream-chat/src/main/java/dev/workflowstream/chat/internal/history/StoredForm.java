@@ -1,124 +1,52 @@
 package dev.workflowstream.chat.internal.history;
 
-import dev.workflowstream.Chunk;
-import dev.workflowstream.StreamException;
-import dev.workflowstream.StreamInfo;
-import dev.workflowstream.StreamState;
+import static dev.workflowstream.chat.internal.history.StoredJson.optional;
+import static dev.workflowstream.chat.internal.history.StoredJson.string;
+
 import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.Part;
-import java.time.Instant;
-import java.util.Objects;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.StreamWriteConstraints;
-import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Parts and entries as they are stored, whatever the dialect and the app's JSON settings. The version is in each
- * stream's media type: raise it for any change that an older node would misread.
+ * Parts as they are stored, in rows and in the chunks of an answer's stream, whatever the dialect. A change that an older
+ * node would misread needs a new version of the chat's schema.
  */
 public final class StoredForm {
 
-    public static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v1+json";
-    static final String LOG_TYPE = "application/vnd.workflow-stream.chat-log.v1+json";
-
-    /** How deep a part may nest, so that it is still within a chunk's limit inside an entry. */
-    public static final int MAX_PART_DEPTH = 400;
+    /** The chunks are JSON, but the type does not say so: they were just written, and need no check. */
+    public static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v2";
 
     private static final String RETRY = "retry";
-    private static final JsonMapper JSON = JsonMapper.shared();
-    private static final JsonMapper SHALLOW = JsonMapper.builder(JsonFactory.builder()
-                    .streamWriteConstraints(StreamWriteConstraints.builder()
-                            .maxNestingDepth(MAX_PART_DEPTH)
-                            .build())
-                    .build())
-            .build();
-
-    /** What a chunk of a chat's log says. */
-    record Logged(Entry entry, @Nullable String owner) {}
+    private static final int LONGEST_MODEL = 200;
 
     private StoredForm() {}
 
-    /** A chunk of an answer's stream. */
+    /** A file's content must be a {@link StoredFile}. */
     public static byte[] chunk(Part part) {
-        return SHALLOW.writeValueAsBytes(toJson(part));
+        return StoredJson.bytes(toJson(part));
     }
 
     /** The chunk that says that the agent is asked again. */
     public static byte[] retryChunk() {
-        return JSON.writeValueAsBytes(typed(RETRY));
+        return StoredJson.bytes(typed(RETRY));
     }
 
     /** Folds a chunk of an answer's stream into a draft. */
-    public static void apply(byte[] chunk, Draft draft) {
-        JsonNode json = JSON.readTree(chunk);
-        if (json.required("type").stringValue().equals(RETRY)) {
+    public static void apply(byte[] chunk, Draft draft, ChatFiles files) {
+        JsonNode json = StoredJson.parse(chunk);
+        if (string(json, "type").equals(RETRY)) {
             draft.retry();
         } else {
-            draft.add(toPart(json));
+            draft.add(toPart(json, files));
         }
     }
 
-    /** Throws unless a stream is in the form that this version knows. */
-    public static void require(StreamInfo stream, String mediaType) {
-        if (!stream.mediaType().equals(mediaType)) {
-            throw new StreamException(stream.name(), "a chat needs " + mediaType + ", not " + stream.mediaType(), null);
-        }
-    }
-
-    /** A chunk of a chat's log. Each names the chat's owner, so that the last page is all that a request needs. */
-    static byte[] chunk(Entry entry, @Nullable String owner) {
-        ChatMessage message = entry.message();
-        ObjectNode json = JSON.createObjectNode()
-                .put("parent", entry.parent())
-                .put("owner", owner)
-                .put("id", message.id())
-                .put("role", message.role().name())
-                .put("state", message.state().name());
-        json.putArray("parts")
-                .addAll(message.parts().stream().map(StoredForm::toJson).toList());
-        Entry.Origin origin = entry.origin();
-        if (origin != null) {
-            json.putObject("origin")
-                    .put("stream", origin.stream())
-                    .put("firstPart", origin.firstPart())
-                    .put("requestId", origin.requestId())
-                    .put("user", origin.user())
-                    .put("endedAt", Objects.toString(origin.endedAt(), null))
-                    .set("request", origin.request());
-        }
-        return JSON.writeValueAsBytes(json);
-    }
-
-    static Logged parse(Chunk chunk) {
-        JsonNode json = JSON.readTree(chunk.bytes());
-        ChatMessage message = new ChatMessage(
-                string(json, "id"),
-                ChatMessage.Role.valueOf(string(json, "role")),
-                json.required("parts").valueStream().map(StoredForm::toPart).toList(),
-                StreamState.valueOf(string(json, "state")));
-        Entry entry = new Entry(
-                chunk.index(),
-                json.required("parent").longValue(),
-                message,
-                json.has("origin") ? toOrigin(json.required("origin")) : null);
-        return new Logged(entry, optional(json, "owner"));
-    }
-
-    private static Entry.Origin toOrigin(JsonNode json) {
-        String endedAt = optional(json, "endedAt");
-        return new Entry.Origin(
-                string(json, "stream"),
-                json.required("firstPart").intValue(),
-                optional(json, "requestId"),
-                optional(json, "user"),
-                json.hasNonNull("request") ? json.required("request") : null,
-                endedAt == null ? null : Instant.parse(endedAt));
-    }
-
-    private static ObjectNode toJson(Part part) {
+    public static ObjectNode toJson(Part part) {
         if (part instanceof Part.Text text) {
             return typed("text").put("text", text.text());
         } else if (part instanceof Part.Reasoning reasoning) {
@@ -138,11 +66,20 @@ public final class StoredForm {
             return typed("source").put("url", source.url()).put("title", source.title());
         } else if (part instanceof Part.Data data) {
             return typed("data").put("name", data.name()).put("id", data.id()).set("value", data.value());
+        } else if (part instanceof Part.File file) {
+            StoredFile content = StoredFile.of(file);
+            return typed("file")
+                    .put("id", content.id())
+                    .put("mediaType", file.mediaType())
+                    .put("name", file.name())
+                    .put("size", content.contentLength());
+        } else if (part instanceof Part.Usage usage) {
+            return typed("usage").setAll(toJson(usage));
         }
         return typed("step");
     }
 
-    private static Part toPart(JsonNode json) {
+    public static Part toPart(JsonNode json, ChatFiles files) {
         String type = string(json, "type");
         return switch (type) {
             case "text" -> new Part.Text(string(json, "text"));
@@ -160,20 +97,64 @@ public final class StoredForm {
                         json.required("failed").booleanValue());
             case "source" -> new Part.Source(string(json, "url"), optional(json, "title"));
             case "data" -> new Part.Data(string(json, "name"), optional(json, "id"), json.required("value"));
+            case "file" ->
+                new Part.File(
+                        string(json, "mediaType"),
+                        optional(json, "name"),
+                        files.content(string(json, "id"), json.required("size").longValue()));
+            case "usage" -> toUsage(json);
             case "step" -> new Part.Step();
             default -> throw new IllegalStateException("A stored part has the unknown type " + type);
         };
     }
 
+    static ArrayNode toJson(List<Part.Usage> calls) {
+        return StoredJson.object()
+                .arrayNode()
+                .addAll(calls.stream().map(StoredForm::toJson).toList());
+    }
+
+    static List<Part.Usage> toUsages(JsonNode calls) {
+        return calls.valueStream().map(StoredForm::toUsage).toList();
+    }
+
+    static ObjectNode put(ObjectNode json, ChatMessage.@Nullable Failure failure) {
+        return failure == null
+                ? json
+                : json.put("failureCode", failure.code().name()).put("failure", failure.reason());
+    }
+
+    static ChatMessage.@Nullable Failure toFailure(JsonNode json) {
+        return json.hasNonNull("failureCode")
+                ? new ChatMessage.Failure(
+                        ChatMessage.Failure.Code.valueOf(string(json, "failureCode")), string(json, "failure"))
+                : null;
+    }
+
+    static ObjectNode put(ObjectNode json, @Nullable ChatUser user) {
+        return user == null ? json : json.put("user", user.name()).put("realm", user.realm());
+    }
+
+    static @Nullable ChatUser toUser(JsonNode json) {
+        return json.hasNonNull("user") ? new ChatUser(string(json, "user"), string(json, "realm")) : null;
+    }
+
+    private static ObjectNode toJson(Part.Usage usage) {
+        return StoredJson.object()
+                .put("model", usage.model() == null ? null : StoredJson.line(usage.model(), LONGEST_MODEL))
+                .put("inputTokens", usage.inputTokens())
+                .put("outputTokens", usage.outputTokens());
+    }
+
+    private static Part.Usage toUsage(JsonNode json) {
+        return new Part.Usage(optional(json, "model"), count(json, "inputTokens"), count(json, "outputTokens"));
+    }
+
+    private static @Nullable Long count(JsonNode json, String field) {
+        return json.hasNonNull(field) ? json.required(field).longValue() : null;
+    }
+
     private static ObjectNode typed(String type) {
-        return JSON.createObjectNode().put("type", type);
-    }
-
-    private static String string(JsonNode json, String field) {
-        return json.required(field).stringValue();
-    }
-
-    private static @Nullable String optional(JsonNode json, String field) {
-        return json.hasNonNull(field) ? string(json, field) : null;
+        return StoredJson.object().put("type", type);
     }
 }

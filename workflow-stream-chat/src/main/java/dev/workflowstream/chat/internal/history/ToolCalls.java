@@ -35,6 +35,11 @@ public final class ToolCalls {
                 .toList();
     }
 
+    /** The calls that the page is yet to answer, in order. */
+    public static List<Part.ToolCall> waitingForClient(List<Part> parts) {
+        return unanswered(parts).stream().filter(Part.ToolCall::onClient).toList();
+    }
+
     /** The parts without the calls that have no result, which a model would refuse. */
     public static List<Part> withoutUnanswered(List<Part> parts) {
         Set<Integer> answered = results(parts).keySet();

@@ -26,30 +26,31 @@ final class AgUiFraming extends AnswerFraming {
     private final boolean beginsWithSnapshot;
     private int step = NO_STEP;
 
-    private AgUiFraming(AgUiRequest request, Entry entry, int firstPart, @Nullable List<ChatMessage> history) {
-        super(entry, firstPart);
+    private AgUiFraming(
+            AgUiRequest request, Entry entry, int firstPart, @Nullable List<ChatMessage> history, PageFiles files) {
+        super(entry, firstPart, files);
         this.threadId = request.threadId();
         this.runId = request.runId();
-        this.shown = history == null ? request.messages() : AgUiMessages.of(history);
+        this.shown = history == null ? request.messages() : AgUiMessages.of(history, files);
         this.beginsWithSnapshot = history != null;
     }
 
     /** Adds an answer to the messages that the client has sent. */
-    static Plan answer(AgUiRequest request, Entry entry, int firstPart) {
-        return new AgUiFraming(request, entry, firstPart, null).plan();
+    static Plan answer(AgUiRequest request, Entry entry, int firstPart, PageFiles files) {
+        return new AgUiFraming(request, entry, firstPart, null, files).plan();
     }
 
     /** Replaces the client's messages by the history, and adds an answer in progress. */
-    static Plan catchUp(AgUiRequest request, List<ChatMessage> history, Entry open) {
-        return new AgUiFraming(request, open, 0, history).plan();
+    static Plan catchUp(AgUiRequest request, List<ChatMessage> history, Entry open, PageFiles files) {
+        return new AgUiFraming(request, open, 0, history, files).plan();
     }
 
     /** Replaces the client's messages by the history. */
-    static Plan catchUp(AgUiRequest request, List<ChatMessage> history) {
+    static Plan catchUp(AgUiRequest request, List<ChatMessage> history, PageFiles files) {
         Reply reply = Reply.events();
         reply.body()
                 .addData(runEvent("RUN_STARTED", request.threadId(), request.runId()))
-                .addData(snapshot(AgUiMessages.of(history)))
+                .addData(snapshot(AgUiMessages.of(history, files)))
                 .addData(runEvent("RUN_FINISHED", request.threadId(), request.runId()));
         return reply;
     }
@@ -88,6 +89,8 @@ final class AgUiFraming extends AnswerFraming {
             send(custom("source", Json.object().put("url", source.url()).put("title", source.title())));
         } else if (part instanceof Part.Data data) {
             send(custom(data.name(), data.value()));
+        } else if (part instanceof Part.File file) {
+            send(custom("file", files.toJson(file)));
         } else {
             finishStep();
             step = position;
@@ -109,7 +112,7 @@ final class AgUiFraming extends AnswerFraming {
     @Override
     public void discarded(List<Part> kept, List<Part> gone) {
         List<JsonNode> messages = new ArrayList<>(shown);
-        messages.addAll(AgUiMessages.of(answer.id(), kept, firstPart));
+        messages.addAll(AgUiMessages.of(answer.id(), kept, firstPart, files));
         // The client keeps all of its reasoning if a snapshot has none, so one is emptied and not left out.
         if (messages.stream().noneMatch(message -> Json.is(message, "role", "reasoning"))) {
             IntStream.range(0, gone.size())
@@ -121,7 +124,7 @@ final class AgUiFraming extends AnswerFraming {
     }
 
     @Override
-    void finish(StreamState state) {
+    void finish(StreamState state, List<Part.Usage> usage) {
         finishStep();
         ObjectNode finished = runEvent("RUN_FINISHED", threadId, runId);
         send(

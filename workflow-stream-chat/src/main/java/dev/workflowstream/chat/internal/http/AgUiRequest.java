@@ -1,15 +1,14 @@
 package dev.workflowstream.chat.internal.http;
 
 import static java.util.Objects.requireNonNullElseGet;
-import static java.util.stream.Collectors.joining;
 
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.answering.Submission;
-import dev.workflowstream.chat.internal.history.Draft;
+import dev.workflowstream.chat.internal.limits.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
@@ -26,9 +25,9 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
     /** The roles that a chat does not take. Such a message must not hide the question before it. */
     private static final Set<String> ASIDES = Set.of("system", "developer", "activity");
 
-    static AgUiRequest parse(byte[] bytes, long maxQuestion) {
-        ObjectNode body = Json.parse(bytes);
-        String threadId = Json.string(body, "threadId");
+    private static final Set<String> MEDIA = Set.of("image", "audio", "video", "document");
+
+    static AgUiRequest parse(ObjectNode body, long maxQuestion, PageFiles files) {
         String runId = requireNonNullElseGet(
                 Json.id(body, "runId"), () -> UUID.randomUUID().toString());
         List<JsonNode> sent = Json.objects(body, "messages");
@@ -36,17 +35,45 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
         List<JsonNode> spoken = sent.stream()
                 .filter(message -> !ASIDES.contains(message.path("role").stringValue("")))
                 .toList();
-        ClientMessages messages = new ClientMessages(spoken, "content", maxQuestion);
+        ClientMessages messages = new ClientMessages(spoken, "content", maxQuestion, part -> fileIn(part, files));
+        // Its clients add fields of their own only there.
+        JsonNode fields = body.has("parentId") || body.has("head") ? body : body.path("forwardedProps");
         Submission submission = messages.endsWithQuestion()
-                ? messages.question(true, answer -> results(answer, messages))
+                ? messages.question(
+                        Submission.Intent.EITHER,
+                        messages.place(null, fields, AgUiMessages::answerOf),
+                        answer -> results(answer, messages))
                 : results(messages.afterLastQuestion(), messages);
-        return new AgUiRequest(threadId, runId, sent, submission, body.without("messages"));
+        return new AgUiRequest(files.chatId(), runId, sent, submission, body.without("messages"));
     }
 
     /** Whether it has anything to add, and does not only ask to see the chat. */
     boolean writes() {
         return !(submission instanceof Submission.Results results
                 && results.byCallId().isEmpty());
+    }
+
+    /** Before version 1.0 there was one type, which had the fields of the source itself. */
+    private static Optional<Part.File> fileIn(JsonNode part, PageFiles files) {
+        if (Json.is(part, "type", "binary")) {
+            String type = Json.optional(part, "mimeType");
+            String name = Json.optional(part, "filename");
+            return Optional.of(
+                    part.hasNonNull("data")
+                            ? files.fromBase64(Json.string(part, "data"), type, name)
+                            : files.fromUrl(Json.string(part, "url"), type, name));
+        }
+        if (!MEDIA.contains(Json.string(part, "type"))) {
+            return Optional.empty();
+        }
+        JsonNode source = part.path("source");
+        String value = Json.string(source, "value");
+        String type = Json.optional(source, "mimeType");
+        String name = part.path("metadata").path("filename").stringValue(null);
+        return Optional.of(
+                Json.is(source, "type", "data")
+                        ? files.fromBase64(value, type, name)
+                        : files.fromUrl(value, type, name));
     }
 
     private static void checkTools(JsonNode body) {
@@ -64,8 +91,7 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
         for (JsonNode message : answer) {
             if (Json.string(message, "role").equals("tool")) {
                 String callId = Json.string(message, "toolCallId");
-                String content =
-                        messages.textOf(message).stream().map(Draft::textOf).collect(joining("\n"));
+                String content = messages.textOf(message);
                 results.put(
                         callId,
                         message.hasNonNull("error")

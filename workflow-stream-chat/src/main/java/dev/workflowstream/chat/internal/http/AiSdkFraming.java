@@ -17,8 +17,8 @@ final class AiSdkFraming extends AnswerFraming {
     private final Set<Integer> answeredCalls;
     private boolean inStep;
 
-    AiSdkFraming(Entry entry, int firstPart) {
-        super(entry, firstPart);
+    AiSdkFraming(Entry entry, int firstPart, PageFiles files) {
+        super(entry, firstPart, files);
         this.answeredCalls = ToolCalls.results(entry.message().parts()).keySet();
     }
 
@@ -28,7 +28,7 @@ final class AiSdkFraming extends AnswerFraming {
         UiMessages.announce(headers);
         send(Json.typed("start")
                 .put("messageId", answer.id())
-                .set("messageMetadata", AiSdkMessages.metadata(StreamState.OPEN)));
+                .set("messageMetadata", PageMetadata.ofAnswer(answer.metadata(), StreamState.OPEN, List.of())));
     }
 
     @Override
@@ -53,6 +53,8 @@ final class AiSdkFraming extends AnswerFraming {
             send(AiSdkMessages.source(position, source));
         } else if (part instanceof Part.Data data) {
             send(AiSdkMessages.data(data));
+        } else if (part instanceof Part.File file) {
+            send(files.toJson(file).without("filename")); // The event has no such field.
         } else {
             send(textEvent(position, part, "delta").put("delta", Draft.textOf(part)));
         }
@@ -69,9 +71,9 @@ final class AiSdkFraming extends AnswerFraming {
     }
 
     @Override
-    void finish(StreamState state) {
+    void finish(StreamState state, List<Part.Usage> usage) {
         finishStep();
-        send(Json.typed("message-metadata").set("messageMetadata", AiSdkMessages.metadata(state)));
+        send(Json.typed("message-metadata").set("messageMetadata", PageMetadata.ofAnswer(Json.object(), state, usage)));
         send(
                 switch (state) {
                     case COMPLETED -> Json.typed("finish");

@@ -1,5 +1,7 @@
 package dev.workflowstream.chat.internal.http;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
@@ -15,12 +17,8 @@ final class AiSdkMessages {
 
     private AiSdkMessages() {}
 
-    static List<ObjectNode> of(List<ChatMessage> messages) {
-        return messages.stream().map(AiSdkMessages::of).toList();
-    }
-
-    static ObjectNode metadata(StreamState state) {
-        return Json.object().put("state", state.name());
+    static List<ObjectNode> of(List<ChatMessage> messages, PageFiles files) {
+        return messages.stream().map(message -> of(message, files)).toList();
     }
 
     /** A source or data is the same as an event and as a part. */
@@ -39,11 +37,17 @@ final class AiSdkMessages {
         return Integer.toString(position);
     }
 
-    private static ObjectNode of(ChatMessage message) {
+    private static ObjectNode of(ChatMessage message, PageFiles files) {
         boolean isAnswer = message.role() == ChatMessage.Role.ASSISTANT;
         ObjectNode json = Json.object().put("id", message.id()).put("role", isAnswer ? "assistant" : "user");
+        json.put("createdAt", Json.time(requireNonNull(message.createdAt())));
+        if (message.author() != null) {
+            json.put("author", message.author().name());
+        }
         if (isAnswer) {
-            json.set("metadata", metadata(message.state()));
+            json.set("metadata", PageMetadata.ofAnswer(message.metadata(), message.state(), message.usage()));
+        } else if (!message.metadata().isEmpty()) {
+            json.set("metadata", message.metadata());
         }
         ArrayNode out = json.putArray("parts");
         List<Part> parts = message.parts();
@@ -65,6 +69,8 @@ final class AiSdkMessages {
                 out.add(source(i, source));
             } else if (part instanceof Part.Data data) {
                 out.add(data(data));
+            } else if (part instanceof Part.File file) {
+                out.add(files.toJson(file));
             } else if (part instanceof Part.Step) {
                 out.add(Json.typed("step-start"));
             }

@@ -1,12 +1,13 @@
 package dev.workflowstream.chat.internal.http;
 
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.answering.Submission;
+import dev.workflowstream.chat.internal.limits.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -15,24 +16,33 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param rest the body without its messages
  */
-record AiSdkRequest(String chatId, Submission submission, JsonNode rest) {
+record AiSdkRequest(Submission submission, JsonNode rest) {
 
-    static AiSdkRequest parse(byte[] bytes, long maxQuestion) {
-        ObjectNode body = Json.parse(bytes);
-        String chatId = Json.string(body, "id");
+    static AiSdkRequest parse(ObjectNode body, long maxQuestion, PageFiles files) {
         // The SDK's guide to sending only the last message calls it "message".
         List<JsonNode> sent = body.path("message").isObject() && !body.has("messages")
                 ? List.of(body.path("message"))
                 : Json.objects(body, "messages");
-        ClientMessages messages = new ClientMessages(sent, "parts", maxQuestion);
+        ClientMessages messages = new ClientMessages(sent, "parts", maxQuestion, part -> fileIn(part, files));
         boolean regenerating = Json.is(body, "trigger", "regenerate-message");
         if (body.hasNonNull("trigger") && !regenerating && !Json.is(body, "trigger", "submit-message")) {
             throw Refusal.malformed("'trigger' must be submit-message or regenerate-message.");
         }
+        String target = Json.id(body, "messageId");
         Submission submission = messages.endsWithQuestion()
-                ? messages.question(regenerating || body.hasNonNull("messageId"), AiSdkRequest::results)
+                ? messages.question(
+                        regenerating || target != null ? Submission.Intent.REDO : Submission.Intent.SEND,
+                        messages.place(target, body, UnaryOperator.identity()),
+                        AiSdkRequest::results)
                 : results(sent);
-        return new AiSdkRequest(chatId, submission, body.remove(List.of("messages", "message")));
+        return new AiSdkRequest(submission, body.remove(List.of("messages", "message")));
+    }
+
+    private static Optional<Part.File> fileIn(JsonNode part, PageFiles files) {
+        return Json.is(part, "type", "file")
+                ? Optional.of(files.fromUrl(
+                        Json.string(part, "url"), Json.optional(part, "mediaType"), Json.optional(part, "filename")))
+                : Optional.empty();
     }
 
     private static Submission.Results results(List<JsonNode> sent) {

@@ -4,6 +4,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
@@ -13,6 +14,8 @@ import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,13 +24,15 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
 
     final ChatMessage answer;
     final int firstPart;
+    final PageFiles files;
     private final Entry entry;
     private final Draft draft;
     private final Frames chunk = new Frames();
     private Frames out = new Frames();
 
-    /** The client has the entry's parts before {@code firstPart}. An open entry must be as the log has it. */
-    AnswerFraming(Entry entry, int firstPart) {
+    /** The client has the entry's parts before {@code firstPart}. An open entry must be as its rows have it. */
+    AnswerFraming(Entry entry, int firstPart, PageFiles files) {
+        this.files = files;
         this.entry = entry;
         this.answer = entry.message();
         this.firstPart = firstPart;
@@ -37,20 +42,20 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
     /** Adds the dialect's headers and first events. */
     abstract void begin(HttpHeaders headers);
 
-    /** Adds the dialect's last events. */
-    abstract void finish(StreamState state);
+    /** Adds the dialect's last events. The usage is that of the whole answer. */
+    abstract void finish(StreamState state, List<Part.Usage> usage);
 
     /** Adds the event for a response that cannot go on. */
     abstract void breakOff();
 
-    /** An answer that has ended is sent from the log, since its stream may be gone. */
+    /** An answer that has ended is sent from its rows, since its stream may be gone. */
     final Plan plan() {
         if (entry.isOpen()) {
             return new Plan.Follow(StreamPosition.start(entry.requireOrigin().stream(), 0), this);
         }
         Reply reply = head();
-        draft.end();
-        finish(answer.state());
+        draft.end(answer.state());
+        finish(answer.state(), answer.usage());
         return reply;
     }
 
@@ -64,7 +69,6 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
 
     @Override
     public final Reply open(StreamInfo info, StreamPosition position) {
-        StoredForm.require(info, StoredForm.ANSWER_TYPE);
         return head();
     }
 
@@ -80,7 +84,6 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
 
     @Override
     public final Encoding beginChunk(long index, Frames frames) {
-        chunk.clear();
         return (slice, more, unused) -> {
             chunk.add(slice);
             return slice.length;
@@ -90,14 +93,17 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
     @Override
     public final void endChunk(long index, Frames frames) {
         out = frames;
-        StoredForm.apply(Arrays.copyOf(chunk.array(), chunk.size()), draft);
+        StoredForm.apply(Arrays.copyOf(chunk.array(), chunk.size()), draft, files.stored());
+        chunk.clear();
     }
 
     @Override
     public final void end(StreamInfo info, Frames frames) {
         out = frames;
-        draft.end();
-        finish(info.state());
+        draft.end(info.state());
+        finish(
+                info.state(),
+                Stream.concat(answer.usage().stream(), draft.usage().stream()).toList());
     }
 
     /** Both clients take a clean close for success. */
@@ -113,6 +119,7 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
         out = reply.body();
         begin(reply.headers());
         answer.parts().subList(firstPart, answer.parts().size()).forEach(draft::add);
+        draft.countCallsFromHere();
         return reply;
     }
 }

@@ -2,18 +2,25 @@ package dev.workflowstream.chat.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.answering.Submission;
+import dev.workflowstream.chat.internal.history.Draft;
+import dev.workflowstream.chat.internal.history.Metadata;
+import dev.workflowstream.chat.internal.limits.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
@@ -24,16 +31,46 @@ import tools.jackson.databind.JsonNode;
 final class ClientMessages {
 
     private static final int MAX_UNANSWERED = 1000;
+    private static final int MAX_PARTS = 1000;
+    private static final int MAX_FILES = 32;
 
     private final List<JsonNode> messages;
     private final String contentField;
     private final long maxBytes;
+    private final Function<JsonNode, Optional<Part.File>> files;
 
-    /** A message has its parts, or its text, in {@code contentField}. */
-    ClientMessages(List<JsonNode> messages, String contentField, long maxBytes) {
+    /**
+     * A message has its parts, or its text, in {@code contentField}.
+     *
+     * @param files reads a part, if it is a file in the dialect
+     */
+    ClientMessages(
+            List<JsonNode> messages,
+            String contentField,
+            long maxBytes,
+            Function<JsonNode, Optional<Part.File>> files) {
         this.messages = messages;
         this.contentField = contentField;
         this.maxBytes = maxBytes;
+        this.files = files;
+    }
+
+    /**
+     * Where a request says that its question goes.
+     *
+     * @param toStoredId gives the id of the stored message that a message of the client is from
+     */
+    Submission.Place place(@Nullable String target, JsonNode fields, UnaryOperator<String> toStoredId) {
+        Function<String, @Nullable String> id = field ->
+                Optional.ofNullable(Json.id(fields, field)).map(toStoredId).orElse(null);
+        return new Submission.Place(
+                target,
+                fields.path("parentId").isNull() ? Submission.Place.START : id.apply("parentId"),
+                id.apply("head"),
+                messages.stream()
+                        .map(message -> message.path("id").asString(""))
+                        .map(toStoredId)
+                        .collect(toSet()));
     }
 
     boolean endsWithQuestion() {
@@ -45,7 +82,8 @@ final class ClientMessages {
     }
 
     /** The last message. {@code resultsIn} finds the tool results in the messages of an answer. */
-    Submission.Question question(boolean anew, Function<List<JsonNode>, Submission.Results> resultsIn) {
+    Submission.Question question(
+            Submission.Intent intent, Submission.Place place, Function<List<JsonNode>, Submission.Results> resultsIn) {
         int last = messages.size() - 1;
         ChatMessage question = toQuestion(messages.get(last));
         int first = last;
@@ -60,44 +98,73 @@ final class ClientMessages {
         if (unanswered.size() > MAX_UNANSWERED) {
             throw Refusal.malformed("At most " + MAX_UNANSWERED + " unanswered questions may come before the last.");
         }
-        int previous = questionBefore(last);
-        String previousId =
-                previous < 0 ? null : messages.get(previous).path("id").stringValue(null);
+        if (Stream.concat(unanswered.stream(), Stream.of(question))
+                        .mapToInt(each -> each.parts(Part.File.class).size())
+                        .sum()
+                > MAX_FILES) {
+            unanswered = unanswered.stream()
+                    .filter(each -> each.parts(Part.File.class).isEmpty())
+                    .toList();
+        }
         List<JsonNode> answer = answerBefore(first);
         Submission.Results results =
                 unlessRefused(() -> resultsIn.apply(answer)).orElse(Submission.Results.NONE);
-        return new Submission.Question(results, unanswered, question, previousId, anew);
+        return new Submission.Question(results, unanswered, question, intent, questionBefore(first) >= 0, place);
     }
 
-    /** The text of a message, part by part. */
-    List<Part> textOf(JsonNode message) {
+    /** The text of a message that can have no file. */
+    String textOf(JsonNode message) {
+        return partsOf(message, part -> Optional.empty()).stream()
+                .map(Draft::textOf)
+                .collect(joining("\n"));
+    }
+
+    private List<Part> partsOf(JsonNode message, Function<JsonNode, Optional<Part.File>> asFile) {
         if (message.path(contentField).isString()) {
             return List.of(new Part.Text(Json.string(message, contentField)));
         }
         List<Part> parts = new ArrayList<>();
         for (JsonNode part : Json.objects(message, contentField)) {
             String type = Json.string(part, "type");
-            if (!type.equals("text")) {
-                throw Refusal.malformed(
-                        "Only text can be sent, not a part of type '" + StringUtils.truncate(type) + "'.");
-            }
-            parts.add(new Part.Text(Json.string(part, "text")));
+            parts.add(
+                    type.equals("text")
+                            ? new Part.Text(Json.string(part, "text"))
+                            : asFile.apply(part)
+                                    .orElseThrow(() -> Refusal.malformed("A part of type '" + StringUtils.truncate(type)
+                                            + "' cannot be sent here.")));
         }
         return parts;
     }
 
     private ChatMessage toQuestion(JsonNode message) {
-        List<Part> parts = textOf(message);
         String id = requireNonNullElseGet(
                 Json.id(message, "id"), () -> UUID.randomUUID().toString());
-        ChatMessage question = new ChatMessage(id, ChatMessage.Role.USER, parts, StreamState.COMPLETED);
-        if (question.text().isBlank()) {
+        ChatMessage question =
+                new ChatMessage(id, ChatMessage.Role.USER, partsOf(message, files), StreamState.COMPLETED);
+        List<Part.File> attached = question.parts(Part.File.class);
+        if (question.text().isBlank() && attached.isEmpty()) {
             throw Refusal.malformed("The question has no text.");
         }
         if (question.text().getBytes(UTF_8).length > maxBytes) {
             throw Refusal.tooLarge("The question is over " + maxBytes + " bytes.");
         }
-        return question;
+        if (attached.size() > MAX_FILES || question.parts().size() > MAX_PARTS) {
+            throw Refusal.tooLarge(
+                    "A question may have " + MAX_PARTS + " parts, and " + MAX_FILES + " files among them.");
+        }
+        return message.hasNonNull("metadata") ? question.withMetadata(checked(message.path("metadata"))) : question;
+    }
+
+    private static JsonNode checked(JsonNode metadata) {
+        if (!metadata.isObject()) {
+            throw Refusal.malformed("A question's 'metadata' must be an object.");
+        }
+        try {
+            Metadata.text(metadata);
+            return metadata;
+        } catch (IllegalArgumentException e) {
+            throw Refusal.tooLarge(String.valueOf(e.getMessage()));
+        }
     }
 
     private static <T> Optional<T> unlessRefused(Supplier<T> reading) {

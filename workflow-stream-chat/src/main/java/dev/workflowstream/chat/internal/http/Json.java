@@ -1,13 +1,21 @@
 package dev.workflowstream.chat.internal.http;
 
-import dev.workflowstream.chat.internal.answering.Refusal;
 import dev.workflowstream.chat.internal.history.ChatNames;
-import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.chat.internal.history.StoredJson;
+import dev.workflowstream.chat.internal.limits.Refusal;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -16,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Json {
 
     /** A part is inside the body, its messages, a message and its parts. */
-    private static final int MAX_DEPTH = StoredForm.MAX_PART_DEPTH + 4;
+    private static final int MAX_DEPTH = StoredJson.MAX_DEPTH + 4;
 
     private static final JsonMapper REQUESTS = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
@@ -24,7 +32,12 @@ final class Json {
                             .maxNestingDepth(MAX_DEPTH)
                             .build())
                     .build())
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
+
+    /** Always with microseconds, so that two times compare as text. */
+    private static final DateTimeFormatter TIMES =
+            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
     private Json() {}
 
@@ -43,8 +56,45 @@ final class Json {
             }
             throw Refusal.malformed("The body must be a JSON object.");
         } catch (JacksonException e) {
-            throw Refusal.malformed("The body is not valid JSON: " + e.getOriginalMessage());
+            throw invalid(e.getOriginalMessage());
+        } catch (NumberFormatException e) {
+            throw invalid("a number's exponent is too large");
         }
+    }
+
+    static long weight(byte[] body) {
+        try {
+            return StoredJson.weight(body);
+        } catch (JacksonException e) {
+            throw invalid(e.getOriginalMessage());
+        }
+    }
+
+    /** A field of the outermost object, without making a tree. The bytes may be only the beginning of a body. */
+    static Optional<String> findString(byte[] body, String field) {
+        try (JsonParser parser = REQUESTS.createParser(body)) {
+            for (parser.nextToken(); parser.nextToken() == JsonToken.PROPERTY_NAME; parser.skipChildren()) {
+                if (parser.nextToken() == JsonToken.VALUE_STRING && field.equals(parser.currentName())) {
+                    return Optional.of(parser.getString());
+                }
+            }
+        } catch (JacksonException cutOff) {
+            // It is not in what has come.
+        }
+        return Optional.empty();
+    }
+
+    static String time(Instant time) {
+        return TIMES.format(time);
+    }
+
+    /** Null if the field is missing. */
+    static @Nullable String optional(JsonNode parent, String field) {
+        return parent.hasNonNull(field) ? string(parent, field) : null;
+    }
+
+    private static Refusal invalid(String why) {
+        return Refusal.malformed("The body is not valid JSON: " + why);
     }
 
     static String string(JsonNode parent, String field) {

@@ -1,10 +1,13 @@
 package dev.workflowstream.chat.internal.http;
 
+import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.ServletResponses;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.http.HttpHeaders;
 import org.springframework.web.servlet.function.RequestPredicates;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
@@ -19,32 +22,64 @@ public final class MvcRoutes {
 
     public static RouterFunction<ServerResponse> of(ChatRoutes routes, ServletResponses responses) {
         RouterFunctions.Builder router = RouterFunctions.route();
-        for (ChatRoutes.Route route : routes.all()) {
+        for (Route route : routes.all()) {
             router.route(
                     RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())), request -> {
-                        Plan plan = route.plan(toCall(request, routes.newUpload()));
-                        return ServerResponse.ok().build((servletRequest, servletResponse) -> {
-                            responses.deliver(CompletableFuture.completedFuture(plan), servletRequest, servletResponse);
-                            return null;
-                        });
+                        Room.Lease lease = routes.newLease();
+                        try {
+                            return respond(routes.plan(route, toCall(request, lease)), lease, responses);
+                        } catch (IOException | RuntimeException | Error e) {
+                            lease.close();
+                            throw e;
+                        }
                     });
         }
         return router.build();
     }
 
-    private static Call toCall(ServerRequest request, Upload upload) throws IOException {
-        InputStream body = request.servletRequest().getInputStream();
-        byte[] buffer = new byte[8192];
-        int length;
-        do {
-            length = body.read(buffer);
-        } while (length >= 0 && upload.add(buffer, length));
+    private static ServerResponse respond(Plan plan, Room.Lease lease, ServletResponses responses) {
+        return ServerResponse.ok().build((request, response) -> {
+            try {
+                responses.deliver(CompletableFuture.completedFuture(plan), request, response);
+                return null;
+            } finally {
+                if (request.isAsyncStarted()) {
+                    request.getAsyncContext().addListener(new Closing(lease));
+                } else {
+                    lease.close();
+                }
+            }
+        });
+    }
+
+    private static Call toCall(ServerRequest request, Room.Lease lease) throws IOException {
+        HttpHeaders headers = request.headers().asHttpHeaders();
         return new Call(
                 request.pathVariables(),
                 request::param,
-                request.headers().asHttpHeaders(),
+                headers,
                 request.principal().orElse(null),
-                upload,
-                Context.empty());
+                request.requestPath().contextPath().value(),
+                new RequestBody(request.servletRequest().getInputStream(), headers, lease),
+                Context.empty(),
+                lease);
+    }
+
+    /** A container completes every response, also after an error. */
+    private record Closing(Room.Lease lease) implements AsyncListener {
+
+        @Override
+        public void onComplete(AsyncEvent event) {
+            lease.close();
+        }
+
+        @Override
+        public void onError(AsyncEvent event) {}
+
+        @Override
+        public void onTimeout(AsyncEvent event) {}
+
+        @Override
+        public void onStartAsync(AsyncEvent event) {}
     }
 }

@@ -1,74 +1,114 @@
 package dev.workflowstream.chat.internal.http;
 
+import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.ReactiveResponses;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpHeaders;
 import org.springframework.web.reactive.function.server.RequestPredicates;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** The routes on WebFlux. They leave the event loop once the body has come. */
-public final class WebFluxRoutes {
+/**
+ * The routes on WebFlux. They leave the event loop for threads of their own, which no agent or tool can fill. A small body
+ * has come by then. A large one is read as it comes, on other threads, so that slow uploads hold up no usual request.
+ */
+public final class WebFluxRoutes implements AutoCloseable {
 
     private static final ContextSnapshotFactory SNAPSHOTS =
             ContextSnapshotFactory.builder().build();
 
-    private WebFluxRoutes() {}
+    private static final int THREADS = 100;
+    private static final int BUFFERS_AHEAD = 4;
 
-    public static RouterFunction<ServerResponse> of(ChatRoutes routes, ReactiveResponses responses) {
+    private final ChatRoutes routes;
+    private final ReactiveResponses responses;
+    private final Duration slowClient;
+    private final Scheduler usual = threads("workflow-stream-chat");
+    private final Scheduler uploads = threads("workflow-stream-chat-upload");
+
+    public WebFluxRoutes(ChatRoutes routes, ReactiveResponses responses, Duration slowClient) {
+        this.routes = routes;
+        this.responses = responses;
+        this.slowClient = slowClient;
+    }
+
+    public RouterFunction<ServerResponse> router() {
         RouterFunctions.Builder router = RouterFunctions.route();
-        for (ChatRoutes.Route route : routes.all()) {
+        for (Route route : routes.all()) {
             router.route(
                     RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())),
-                    request -> toCall(request, routes.newUpload())
-                            .flatMap(call -> planToTheEnd(route, call))
-                            .flatMap(plan -> ServerResponse.ok()
-                                    .build((exchange, context) -> responses.deliver(plan, exchange))));
+                    request -> ServerResponse.ok()
+                            .build((exchange, context) -> Mono.using(
+                                    routes::newLease,
+                                    lease -> plan(route, request, lease)
+                                            .flatMap(plan -> responses.deliver(plan, exchange)))));
         }
         return router.build();
     }
 
+    @Override
+    public void close() {
+        usual.dispose();
+        uploads.dispose();
+    }
+
+    private Mono<Plan> plan(Route route, ServerRequest request, Room.Lease lease) {
+        Flux<DataBuffer> buffers = request.exchange().getRequest().getBody();
+        long length = request.headers().contentLength().orElse(Long.MAX_VALUE);
+        boolean large = route.hasBody() && length > RequestBody.SMALL;
+        Mono<InputStream> body = large
+                ? Mono.fromSupplier(
+                        () -> DataBufferUtils.subscriberInputStream(buffers.timeout(slowClient), BUFFERS_AHEAD))
+                : route.hasBody() ? DataBufferUtils.join(buffers).map(all -> all.asInputStream(true)) : Mono.empty();
+        return request.principal()
+                .singleOptional()
+                .flatMap(principal -> body.defaultIfEmpty(InputStream.nullInputStream())
+                        .flatMap(in -> Mono.deferContextual(context -> {
+                            HttpHeaders headers = request.headers().asHttpHeaders();
+                            Call call = new Call(
+                                    request.pathVariables(),
+                                    request::queryParam,
+                                    headers,
+                                    principal.orElse(null),
+                                    request.requestPath().contextPath().value(),
+                                    new RequestBody(in, headers, lease),
+                                    context,
+                                    lease);
+                            return planToTheEnd(route, call, in, large ? uploads : usual);
+                        })));
+    }
+
     /** A client that leaves must not interrupt the thread, which may be between storing a question and answering it. */
-    private static Mono<Plan> planToTheEnd(ChatRoutes.Route route, Call call) {
-        return Mono.fromFuture(
-                CompletableFuture.supplyAsync(() -> plan(route, call), Schedulers.boundedElastic()::schedule), true);
+    private Mono<Plan> planToTheEnd(Route route, Call call, InputStream body, Scheduler threads) {
+        return Mono.fromFuture(CompletableFuture.supplyAsync(() -> plan(route, call, body), threads::schedule), true);
     }
 
     /** The access rule and the agent find the request's security context and trace on their thread. */
-    private static Plan plan(ChatRoutes.Route route, Call call) {
-        try (ContextSnapshot.Scope unused = SNAPSHOTS.setThreadLocalsFrom(call.context())) {
-            return route.plan(call);
+    private Plan plan(Route route, Call call, InputStream body) {
+        try (body;
+                ContextSnapshot.Scope unused = SNAPSHOTS.setThreadLocalsFrom(call.context())) {
+            return routes.plan(route, call);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
-    private static Mono<Call> toCall(ServerRequest request, Upload upload) {
-        return request.exchange()
-                .getRequest()
-                .getBody()
-                .map(buffer -> add(buffer, upload))
-                .takeWhile(readOn -> readOn)
-                .then(request.principal().singleOptional())
-                .flatMap(principal -> Mono.deferContextual(context -> Mono.just(new Call(
-                        request.pathVariables(),
-                        request::queryParam,
-                        request.headers().asHttpHeaders(),
-                        principal.orElse(null),
-                        upload,
-                        context))));
-    }
-
-    private static boolean add(DataBuffer buffer, Upload upload) {
-        byte[] bytes = new byte[buffer.readableByteCount()];
-        buffer.read(bytes);
-        DataBufferUtils.release(buffer);
-        return upload.add(bytes, bytes.length);
+    private static Scheduler threads(String name) {
+        return Schedulers.newBoundedElastic(THREADS, Integer.MAX_VALUE, name, 60, true);
     }
 }

@@ -1,0 +1,69 @@
+package dev.workflowstream.chat;
+
+import dev.workflowstream.spi.InputRules;
+import java.security.Principal;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanWrapper;
+import org.springframework.beans.PropertyAccessorFactory;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
+
+/**
+ * Somebody who is signed in. Two users of the same name are different people if their realms differ.
+ *
+ * @param name the principal's name
+ * @param realm who vouches for the name: the issuer of the user's token, or a tenant of the app's. Empty if there is none
+ */
+public record ChatUser(String name, String realm) {
+
+    private static final int LONGEST = 400;
+
+    /** Where Spring Security keeps the issuer of a JWT, of an opaque or ID token, and of an OAuth 2 or SAML login. */
+    private static final List<String> ISSUERS = List.of(
+            "token.claims[iss]",
+            "principal.attributes[iss]",
+            "authorizedClientRegistrationId",
+            "principal.relyingPartyRegistrationId",
+            "relyingPartyRegistrationId");
+
+    private static final String ANONYMOUS = "org.springframework.security.authentication.AnonymousAuthenticationToken";
+
+    public ChatUser {
+        Assert.isTrue(
+                !name.isEmpty() && fits(name) && fits(realm),
+                "A user's name has 1 to 400 characters, a realm up to 400, and neither has a control character");
+    }
+
+    /** A user whose principal has no issuer, as after a login with a password. */
+    public static ChatUser named(String name) {
+        return new ChatUser(name, "");
+    }
+
+    /** The user of a principal, with its issuer as the realm. Empty for none, and for an anonymous token. */
+    public static Optional<ChatUser> of(@Nullable Principal principal) {
+        if (principal == null || isAnonymous(principal) || !StringUtils.hasLength(principal.getName())) {
+            return Optional.empty();
+        }
+        BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(principal);
+        String issuer = ISSUERS.stream()
+                .filter(properties::isReadableProperty)
+                .flatMap(path -> Stream.ofNullable(properties.getPropertyValue(path)))
+                .findFirst()
+                .map(Object::toString)
+                .orElse("");
+        return Optional.of(new ChatUser(principal.getName(), issuer));
+    }
+
+    private static boolean isAnonymous(Principal principal) {
+        return Stream.<Class<?>>iterate(principal.getClass(), Objects::nonNull, Class::getSuperclass)
+                .anyMatch(type -> type.getName().equals(ANONYMOUS));
+    }
+
+    private static boolean fits(String text) {
+        return text.length() <= LONGEST && InputRules.isPrintable(text);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.workflowstream.chat;
+
+import dev.workflowstream.StreamState;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@link Chat.Builder#afterAnswer} is told. An answer that goes on after the page's tools ends once more, with a new
+ * key and only the further model calls. A later version may add components, so use the accessors.
+ *
+ * @param key the same if this event is delivered again, and different for any other
+ * @param answerId the id of the message, as in {@link Turn#answerId()}
+ * @param asker who sent the request, or null if nobody was signed in
+ * @param failure null unless the state is {@code FAILED}
+ * @param usage one for each model call, also for those that failed or were stopped
+ */
+public record EndedAnswer(
+        String key,
+        String chatId,
+        String answerId,
+        @Nullable ChatUser asker,
+        StreamState state,
+        ChatMessage.@Nullable Failure failure,
+        List<Part.Usage> usage) {
+
+    public EndedAnswer {
+        usage = List.copyOf(usage);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.workflowstream.chat.internal.answering;
+
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.history.FileNotes;
+import dev.workflowstream.chat.internal.history.StoredFile;
+import dev.workflowstream.chat.internal.history.ToolCalls;
+import dev.workflowstream.chat.internal.limits.Room;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the history that an agent gets, without what a model would refuse. */
+final class Prompts {
+
+    private Prompts() {}
+
+    /** The last messages, but not an answer whose question is too old to be there. */
+    static List<ChatMessage> window(List<ChatMessage> messages, int limit, boolean hasOlder) {
+        int from = Math.max(0, messages.size() - limit);
+        boolean cutInTwo = (hasOlder || messages.size() >= limit)
+                && from < messages.size()
+                && messages.get(from).role() != ChatMessage.Role.USER;
+        return List.copyOf(messages.subList(cutInTwo ? from + 1 : from, messages.size()));
+    }
+
+    /**
+     * @param messages they end with the answer so far
+     * @param lease takes the files that the agent loads
+     */
+    static List<ChatMessage> of(List<ChatMessage> messages, Room.Lease lease) {
+        return withUsableFiles(messages, lease).stream()
+                .map(Prompts::tidied)
+                .filter(message -> !message.parts().isEmpty())
+                .toList();
+    }
+
+    /**
+     * A provider does not say which file it has rejected. So the files of a question whose answer failed before it began
+     * are left out from then on, and all earlier ones if a question without files was refused. So are the oldest files
+     * that do not fit in memory together.
+     */
+    private static List<ChatMessage> withUsableFiles(List<ChatMessage> messages, Room.Lease lease) {
+        Deque<ChatMessage> usable = new ArrayDeque<>();
+        long room = lease.room().largest() / Room.COPIES;
+        boolean isAnswered = false;
+        boolean allSuspect = false;
+        boolean turnHasFiles = false;
+        ChatMessage.Failure.Code failure = null;
+        for (int i = messages.size() - 1; i >= 0; i--) {
+            ChatMessage message = messages.get(i);
+            if (message.role() == ChatMessage.Role.ASSISTANT && i < messages.size() - 1) {
+                allSuspect |= failure == ChatMessage.Failure.Code.REFUSED && !turnHasFiles;
+                failure = failureAtStart(message);
+                isAnswered = true;
+                turnHasFiles = false;
+            }
+            List<Part> parts = new ArrayList<>(message.parts());
+            for (int position = 0; position < parts.size(); position++) {
+                if (parts.get(position) instanceof Part.File file && file.content() instanceof StoredFile content) {
+                    turnHasFiles = true;
+                    boolean keep = !isAnswered || (!allSuspect && failure == null && content.contentLength() <= room);
+                    room -= keep ? content.contentLength() : 0;
+                    parts.set(
+                            position,
+                            keep
+                                    ? new Part.File(file.mediaType(), file.name(), content.countedIn(lease))
+                                    : leftOut(file));
+                }
+            }
+            usable.addFirst(message.withParts(parts));
+        }
+        return List.copyOf(usable);
+    }
+
+    private static ChatMessage.Failure.@Nullable Code failureAtStart(ChatMessage answer) {
+        ChatMessage.Failure failure = answer.failure();
+        return failure != null
+                        && failure.code() != ChatMessage.Failure.Code.INTERRUPTED
+                        && answer.parts().stream()
+                                .allMatch(part -> part instanceof Part.Step
+                                        || part instanceof Part.Data
+                                        || part instanceof Part.Source)
+                ? failure.code()
+                : null;
+    }
+
+    private static Part leftOut(Part.File file) {
+        return new Part.Text(FileNotes.leftOut(file));
+    }
+
+    private static ChatMessage tidied(ChatMessage message) {
+        List<Part> parts = ToolCalls.withoutUnanswered(message.parts());
+        int end = parts.size();
+        while (end > 0 && parts.get(end - 1) instanceof Part.Step) {
+            end--;
+        }
+        return message.withParts(parts.subList(0, end));
+    }
+}

@@ -1,0 +1,190 @@
+package dev.workflowstream.chat.internal.history;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.workflowstream.StreamNotFoundException;
+import dev.workflowstream.StreamOptions;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The statements on the chat's tables. They block, and any thread may call. */
+public final class ChatRows {
+
+    public static final Tables.Scripts SCRIPTS =
+            new Tables.Scripts("chat", "dev/workflowstream/chat/schema", 1, List.of("V1__chats.sql"));
+
+    /** The verdict on a change that was made. */
+    public static final String DONE = "";
+
+    /** What an error names if it is about no single chat. */
+    private static final String ALL = "chat:*";
+
+    /** Each change holds a lock or two until its statement commits, and a server has only some thousands. */
+    private static final int CHANGES_AT_ONCE = 50;
+
+    private final Tables tables;
+    private final Runnable ready;
+
+    private record Read(String kind, Snapshot.Row row) {}
+
+    /** {@code ready} returns once the tables may be used. */
+    public ChatRows(Tables tables, Runnable ready) {
+        this.tables = tables;
+        this.ready = ready;
+    }
+
+    /** Begins a change for {@code chat_ride}. */
+    public static ObjectNode change(String verb, String chatId) {
+        return StoredJson.object().put("verb", verb).put("chat", chatId);
+    }
+
+    static String interval(Duration duration) {
+        return duration.toMillis() + " milliseconds";
+    }
+
+    static Rider rider(ObjectNode change) {
+        return new Rider("chat_ride", change.toString());
+    }
+
+    /** Messages have their content while their weights add up to no more than the allowance. */
+    Snapshot read(String chatId, Query query, long allowance, Runnable whenIdle) {
+        String run = ChatNames.run(chatId);
+        ready.run();
+        List<Read> result = tables.read(
+                run,
+                "select * from {schema}.chat_read(?, ?, ?::text[], ?, ?, ?, ?, ?)",
+                (row, n) -> new Read(row.getString(1), toRow(row)),
+                chatId,
+                query.ids().toArray(String[]::new),
+                query.beforeId(),
+                query.place(),
+                query.forwards(),
+                query.limit(),
+                allowance);
+        StoredChat chat = null;
+        Snapshot.Deletion deletion = null;
+        Map<String, List<Snapshot.Head>> known = new HashMap<>();
+        List<Snapshot.Row> rows = new ArrayList<>();
+        for (Read each : result) {
+            JsonNode json = each.row.columns();
+            switch (each.kind) {
+                case "chat" -> {
+                    chat = toChat(chatId, json, each.row.metadata());
+                    if (json.required("needsRenewal").booleanValue()) {
+                        whenIdle.run();
+                    }
+                }
+                case "deleted" ->
+                    deletion = new Snapshot.Deletion(
+                            json.required("key").longValue(),
+                            json.path("hadQuestion").booleanValue(false));
+                case "known" ->
+                    known.computeIfAbsent(each.row.head().id(), id -> new ArrayList<>())
+                            .add(each.row.head());
+                default -> rows.add(each.row);
+            }
+        }
+        return new Snapshot(chatId, query, chat, deletion, known, rows);
+    }
+
+    /** Makes one change, and returns its verdict. */
+    public String write(ObjectNode change) {
+        return write(List.of(change)).get(0);
+    }
+
+    /** Makes changes in few commits, and gives each verdict to the consumer. */
+    public void writeAll(List<ObjectNode> changes, BiConsumer<ObjectNode, String> verdicts) {
+        // In one order, so that two callers cannot wait for each other's locks.
+        Map<Integer, List<ObjectNode>> byShard = changes.stream()
+                .sorted(Comparator.comparing(ChatRows::runOf))
+                .collect(groupingBy(change -> tables.shardOf(runOf(change))));
+        for (List<ObjectNode> shard : byShard.values()) {
+            for (int from = 0; from < shard.size(); from += CHANGES_AT_ONCE) {
+                List<ObjectNode> some = shard.subList(from, Math.min(shard.size(), from + CHANGES_AT_ONCE));
+                List<String> results = write(some);
+                IntStream.range(0, some.size()).forEach(i -> verdicts.accept(some.get(i), results.get(i)));
+            }
+        }
+    }
+
+    /** Creates a stream in the commit that makes a change. Empty, with neither done, if the change is refused. */
+    Optional<StreamProducer> produce(String stream, StreamOptions options, ObjectNode change) {
+        ready.run();
+        try {
+            return Optional.of(tables.produce(stream, options, rider(change)));
+        } catch (StreamNotFoundException refused) {
+            return Optional.empty();
+        }
+    }
+
+    /** A plain statement on the rows of one chat. Its first parameter is for the shard, and its second for the id. */
+    <T> List<T> inChat(String chatId, String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
+        ready.run();
+        return tables.read(
+                ChatNames.run(chatId),
+                sql,
+                mapper,
+                Stream.concat(Stream.of(chatId), Stream.of(parameters)).toArray());
+    }
+
+    /** A plain statement on the rows of any chat. */
+    public <T> List<T> everywhere(String sql, RowMapper<T> mapper, @Nullable Object... parameters) {
+        ready.run();
+        return tables.everywhere(ALL, sql, mapper, parameters);
+    }
+
+    private static StoredChat toChat(String chatId, JsonNode json, @Nullable String metadata) {
+        String owner = StoredJson.optional(json, "owner");
+        return new StoredChat(
+                chatId,
+                json.required("key").longValue(),
+                json.required("version").longValue(),
+                owner == null ? null : new Owner(owner, StoredJson.optional(json, "realm")),
+                StoredJson.optional(json, "title"),
+                metadata,
+                requireNonNull(StoredJson.time(json, "updatedAt")));
+    }
+
+    private List<String> write(List<ObjectNode> changes) {
+        ready.run();
+        return tables.write(
+                runOf(changes.get(0)),
+                "select * from {schema}.chat_write(?, ?::text::jsonb)",
+                (row, n) -> requireNonNullElse(row.getString(1), DONE),
+                StoredJson.object().arrayNode().addAll(changes).toString());
+    }
+
+    private static String runOf(ObjectNode change) {
+        return ChatNames.run(StoredJson.string(change, "chat"));
+    }
+
+    private static Snapshot.Row toRow(ResultSet row) throws SQLException {
+        Array parts = row.getArray(5);
+        return new Snapshot.Row(
+                JsonMapper.shared().readTree(row.getString(2)),
+                row.getString(3),
+                row.getString(4),
+                parts == null ? null : List.of((String[]) parts.getArray()));
+    }
+}

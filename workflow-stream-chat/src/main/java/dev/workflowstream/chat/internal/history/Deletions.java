@@ -1,0 +1,72 @@
+package dev.workflowstream.chat.internal.history;
+
+import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.chat.ChatUser;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Deletes chats, and all that a user has. An answer in progress is stopped first, so its end is still reported. */
+final class Deletions {
+
+    private static final int BATCH = 500;
+
+    /** A page that keeps asking can start an answer each time that the last has been stopped. */
+    private static final int MAX_STOPS = 50;
+
+    private final ChatRows rows;
+    private final Transcripts transcripts;
+    private final Endings endings;
+    private final Belongings belongings;
+
+    Deletions(ChatRows rows, Transcripts transcripts, Endings endings) {
+        this.rows = rows;
+        this.transcripts = transcripts;
+        this.endings = endings;
+        this.belongings = new Belongings(rows);
+    }
+
+    static ObjectNode deleting(String chatId, long key) {
+        return ChatRows.change("delete", chatId).put("key", key);
+    }
+
+    /** Never deletes another chat that has taken its id. */
+    void delete(StoredChat chat) {
+        ObjectNode change = deleting(chat.id(), chat.key());
+        finish(change, rows.write(change));
+    }
+
+    long erase(ChatUser user) {
+        long chats = 0;
+        for (List<StoredChat> some; !(some = belongings.chats(user, null, BATCH)).isEmpty(); chats += some.size()) {
+            rows.writeAll(
+                    some.stream().map(chat -> deleting(chat.id(), chat.key())).toList(), this::finish);
+        }
+        List<ObjectNode> rest = new ArrayList<>();
+        for (Belongings.GuestMessage message : belongings.guestMessages(user)) {
+            if (message.isOpen()) {
+                endings.stop(transcripts.readHeads(message.chatId(), Query.at(message.seq())));
+            }
+            rest.add(ChatRows.change("eraseGuest", message.chatId())
+                    .put("id", message.id())
+                    .put("seq", message.seq()));
+        }
+        belongings.files(user).forEach(file -> rest.add(ChatFiles.dropping(file.chatId(), file.id(), true)));
+        rows.writeAll(rest, (change, verdict) -> {});
+        return chats;
+    }
+
+    private void finish(ObjectNode change, String verdict) {
+        String chatId = StoredJson.string(change, "chat");
+        for (int stops = 0; verdict.matches("[0-9]+"); stops++, verdict = rows.write(change)) {
+            if (stops == MAX_STOPS) {
+                throw new StreamUnavailableException(ChatNames.run(chatId), "the chat keeps getting new answers", null);
+            }
+            Snapshot open = transcripts.readHeads(chatId, Query.at(Long.parseLong(verdict)));
+            if (open.chat() != null
+                    && open.chat().key() == change.required("key").longValue()) {
+                endings.stop(open);
+            }
+        }
+    }
+}

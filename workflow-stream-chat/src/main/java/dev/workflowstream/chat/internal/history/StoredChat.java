@@ -1,0 +1,32 @@
+package dev.workflowstream.chat.internal.history;
+
+import dev.workflowstream.chat.ChatInfo;
+import dev.workflowstream.chat.ChatUser;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A chat's row.
+ *
+ * @param key tells it from other chats that have had its id
+ * @param version changes with its messages
+ * @param metadata as it is stored
+ */
+public record StoredChat(
+        String id,
+        long key,
+        long version,
+        @Nullable Owner owner,
+        @Nullable String title,
+        @Nullable String metadata,
+        Instant updatedAt) {
+
+    public boolean belongsTo(@Nullable ChatUser user) {
+        return owner != null && owner.is(user);
+    }
+
+    public ChatInfo info() {
+        return new ChatInfo(
+                id, owner == null ? null : owner.name(), title, Metadata.parse(metadata), Stamps.time(key), updatedAt);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.workflowstream.chat.internal.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.workflowstream.chat.Chat;
+import dev.workflowstream.chat.ChatAccess;
+import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.chat.internal.history.Query;
+import dev.workflowstream.chat.internal.history.Snapshot;
+import dev.workflowstream.chat.internal.history.StoredChat;
+import dev.workflowstream.chat.internal.history.Transcripts;
+import dev.workflowstream.chat.internal.limits.Refusal;
+import java.security.Principal;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
+/** Asks the app who a caller is, and what the caller may do. A route gets its chat from here, and no other way. */
+record Gate(Chat chat, Transcripts transcripts) {
+
+    /**
+     * One request's caller.
+     *
+     * @param user null if nobody is signed in
+     */
+    record Caller(Call call, @Nullable ChatUser user) {}
+
+    Caller identify(Call call) {
+        Principal principal = call.principal();
+        try {
+            ChatUser user = ChatUser.of(principal).orElse(null);
+            return new Caller(
+                    call,
+                    user == null || chat.users() == null
+                            ? user
+                            : chat.users().apply(requireNonNull(principal), call.headers()));
+        } catch (IllegalArgumentException unusable) {
+            throw new Refusal(HttpStatus.FORBIDDEN, "You cannot have chats: " + unusable.getMessage());
+        }
+    }
+
+    /** Reads the chat of the request's path. */
+    Snapshot admit(Call call, ChatAccess.Action action, Query query) {
+        return admit(identify(call), call.chatId(), action, query);
+    }
+
+    Snapshot admit(Caller caller, String chatId, ChatAccess.Action action, Query query) {
+        Snapshot snapshot = transcripts.read(chatId, query, caller.call.lease().room());
+        require(caller, action, snapshot);
+        return snapshot;
+    }
+
+    void require(Caller caller, ChatAccess.Action action, Snapshot snapshot) {
+        StoredChat stored = snapshot.chat();
+        require(caller, action, snapshot.chatId(), stored == null || stored.belongsTo(caller.user));
+    }
+
+    void requireList(Caller caller) {
+        require(caller, ChatAccess.Action.LIST, "", true);
+    }
+
+    private void require(Caller caller, ChatAccess.Action action, String chatId, boolean mayOwn) {
+        boolean signedIn = caller.user != null;
+        Call call = caller.call;
+        if (!chat.access()
+                .allows(new ChatAccess.Request(
+                        chatId, signedIn ? call.principal() : null, call.headers(), action, signedIn && mayOwn))) {
+            throw new Refusal(HttpStatus.FORBIDDEN, "You may not use this chat.");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.workflowstream.chat.internal.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.Part;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An answer's metadata as a page gets it, in either dialect: the app's own fields, and the server's over them. */
+final class PageMetadata {
+
+    private PageMetadata() {}
+
+    /** The usage is left out if nothing of it is known. */
+    static ObjectNode ofAnswer(JsonNode own, StreamState state, List<Part.Usage> calls) {
+        ObjectNode json = Json.object().setAll((ObjectNode) own).put("state", state.name());
+        if (calls.stream().anyMatch(call -> call.inputTokens() != null || call.outputTokens() != null)) {
+            ObjectNode usage = json.putObject("usage")
+                    .put(
+                            "inputTokens",
+                            calls.stream()
+                                    .mapToLong(call -> requireNonNullElse(call.inputTokens(), 0L))
+                                    .sum())
+                    .put(
+                            "outputTokens",
+                            calls.stream()
+                                    .mapToLong(call -> requireNonNullElse(call.outputTokens(), 0L))
+                                    .sum());
+            if (!calls.stream().allMatch(Part.Usage::isKnown)) {
+                usage.put("incomplete", true);
+            }
+        }
+        return json;
+    }
+}
