@@ -5,22 +5,26 @@ import java.security.Principal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Somebody who is signed in. Two users of the same name are different people if their realms differ.
  *
- * @param name the principal's name
+ * @param name the principal's name. {@link #of} and {@link #named} give a hash for one that has over 400 characters or a
+ *     control character
  * @param realm who vouches for the name: the issuer of the user's token, or a tenant of the app's. Empty if there is none
  */
 public record ChatUser(String name, String realm) {
 
     private static final int LONGEST = 400;
+    private static final String HASHED = "\uFFFD";
 
     /** Where Spring Security keeps the issuer of a JWT, of an opaque or ID token, and of an OAuth 2 or SAML login. */
     private static final List<String> ISSUERS = List.of(
@@ -40,7 +44,7 @@ public record ChatUser(String name, String realm) {
 
     /** A user whose principal has no issuer, as after a login with a password. */
     public static ChatUser named(String name) {
-        return new ChatUser(name, "");
+        return new ChatUser(usable(name), "");
     }
 
     /** The user of a principal, with its issuer as the realm. Empty for none, and for an anonymous token. */
@@ -55,12 +59,19 @@ public record ChatUser(String name, String realm) {
                 .findFirst()
                 .map(Object::toString)
                 .orElse("");
-        return Optional.of(new ChatUser(principal.getName(), issuer));
+        return Optional.of(new ChatUser(usable(principal.getName()), usable(issuer)));
     }
 
     private static boolean isAnonymous(Principal principal) {
         return Stream.<Class<?>>iterate(principal.getClass(), Objects::nonNull, Class::getSuperclass)
                 .anyMatch(type -> type.getName().equals(ANONYMOUS));
+    }
+
+    /** No name that is kept as it is can be another's hash. */
+    private static String usable(String name) {
+        return fits(name) && !name.startsWith(HASHED)
+                ? name
+                : HASHED + UUID.nameUUIDFromBytes(JsonMapper.shared().writeValueAsBytes(name));
     }
 
     private static boolean fits(String text) {

@@ -63,6 +63,7 @@ public final class ChatAutoConfiguration {
         Move move = new Move(
                 node.tables(),
                 reader,
+                writer,
                 node.threads().jobs(),
                 settings.getDeadlines().getPage());
         if (settings.getSchema().getMode() != StreamSettings.SchemaMode.NONE) {

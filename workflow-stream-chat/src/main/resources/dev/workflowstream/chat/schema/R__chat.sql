@@ -178,10 +178,32 @@ begin
     return null;
 end $$;
 
--- Whether a message that a failover lost has been edited away, or sent again, by a change that was stored before it.
-create or replace function ${schema}.chat_is_overtaken(at_shard int, chat text, its_id text, its_seq bigint) returns boolean
-language plpgsql stable as $$
+create or replace function ${schema}.chat_cut(at_shard int, chat text, from_seq bigint, to_seq bigint) returns void
+language plpgsql as $$
+declare
+    moment timestamptz := statement_timestamp();
 begin
+    update ${schema}.stored_message x set replaced_at = moment
+    where x.shard = at_shard and x.branch = chat and x.seq >= from_seq and x.seq < to_seq;
+end $$;
+
+-- Whether a message that a failover lost has been edited away, or sent again, by a change that was stored before it.
+-- An edit that did not find its question makes its cut now.
+create or replace function ${schema}.chat_is_overtaken(at_shard int, chat text, r jsonb) returns boolean
+language plpgsql as $$
+declare
+    its_id text := r ->> 'id';
+    its_seq bigint := r ->> 'seq';
+    its_digest bigint := r ->> 'digest';
+    edit bigint;
+begin
+    edit := (select min(x.seq) from ${schema}.stored_message x
+             where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq > its_seq and x.digest <> its_digest);
+    if edit is not null then
+        update ${schema}.stored_message x set cuts_from = least(x.cuts_from, its_seq)
+        where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = edit;
+        perform ${schema}.chat_cut(at_shard, chat, its_seq, edit);
+    end if;
     return exists (select from ${schema}.stored_message x
                    where x.shard = at_shard and x.branch in (chat, chat || '/replaced')
                      and x.seq > its_seq and (x.cuts_from <= its_seq or x.id = its_id));
@@ -199,10 +221,7 @@ end $$;
 create or replace function ${schema}.chat_add(at_shard int, chat text, c jsonb, again boolean, out verdict text)
 language plpgsql as $$
 declare
-    moment timestamptz := statement_timestamp();
     replaced timestamptz;
-    first_seq bigint;
-    cut bigint;
     m jsonb;
 begin
     verdict := ${schema}.chat_advance(at_shard, c, again or c ->> 'verb' = 'move');
@@ -210,15 +229,11 @@ begin
         return;
     end if;
     for m in select jsonb_array_elements(c -> 'messages') loop
-        first_seq := m #>> '{row,seq}';
-        cut := m #>> '{row,cuts_from}';
-        if cut is not null then
-            update ${schema}.stored_message x set replaced_at = moment
-            where x.shard = at_shard and x.branch = chat
-              and x.seq >= cut and x.seq < first_seq;
+        if m #>> '{row,cuts_from}' is not null then
+            perform ${schema}.chat_cut(at_shard, chat, (m #>> '{row,cuts_from}')::bigint, (m #>> '{row,seq}')::bigint);
         end if;
-        if again and replaced is null and ${schema}.chat_is_overtaken(at_shard, chat, m #>> '{row,id}', first_seq) then
-            replaced := moment;
+        if again and replaced is null then
+            replaced := case when ${schema}.chat_is_overtaken(at_shard, chat, m -> 'row') then statement_timestamp() end;
         end if;
         perform ${schema}.chat_put_message(at_shard, chat, m, replaced);
     end loop;
@@ -344,6 +359,7 @@ begin
 end $$;
 
 -- Deletes a chat with all that it has. If an answer is open, the verdict is its seq: that must be ended first.
+-- The deletion is noted even if there is no chat, since a node may be about to repair one that a failover lost.
 create or replace function ${schema}.chat_delete(at_shard int, chat text, c jsonb) returns text language plpgsql as $$
 declare
     moment timestamptz := statement_timestamp();
@@ -365,9 +381,10 @@ begin
     question := (select ${schema}.chat_hash(x.id) from ${schema}.stored_message x
                  where x.shard = at_shard and x.branch = chat and x.role = 'USER'
                  order by x.seq desc limit 1);
-    insert into ${schema}.deleted_chat values (hash, old.key, question, moment, at_shard)
+    insert into ${schema}.deleted_chat as x values (hash, (c ->> 'stamp')::bigint, question, moment, at_shard)
     on conflict on constraint deleted_chat_pkey
-    do update set key = excluded.key, last_question_hash = excluded.last_question_hash, deleted_at = excluded.deleted_at;
+    do update set key = greatest(x.key, excluded.key), deleted_at = excluded.deleted_at,
+                  last_question_hash = coalesce(excluded.last_question_hash, x.last_question_hash);
     delete from ${schema}.stored_part x where x.shard = at_shard and x.chat_id = chat;
     delete from ${schema}.stored_message x where x.shard = at_shard and x.chat_id = chat;
     delete from ${schema}.stored_file x where x.shard = at_shard and x.chat_id = chat;

@@ -87,7 +87,7 @@ create index stored_file_unused on ${schema}.stored_file (unused_since) where un
 -- Keeps a page that is still open, or a node that repairs a turn, from bringing a deleted chat back. Ids are hashed.
 create table ${schema}.deleted_chat (
     id_hash            bigint      not null,
-    key                bigint      not null,
+    key                bigint      not null, -- a stamp above the key of every deleted chat with this id
     last_question_hash bigint,
     deleted_at         timestamptz not null,
     shard              int         not null,

@@ -48,7 +48,10 @@ record QuestionRules(
 
     /** First comes what the page shows and the server lacks: the last answer's tool results, and refused questions. */
     private Decision onNew() {
-        if (!isCurrent() && !chat.versions(question.message().id()).isEmpty()) {
+        boolean isCurrent = isCurrent();
+        Long cutFrom = afterParent();
+        boolean cutsUnseen = cutFrom != null && question.place().head() != null;
+        if (!isCurrent && (cutsUnseen || !chat.versions(question.message().id()).isEmpty())) {
             throw movedOn();
         }
         Map<String, ChatMessage> questions = new LinkedHashMap<>();
@@ -56,7 +59,6 @@ record QuestionRules(
                 .filter(each -> chat.versions(each.id()).isEmpty())
                 .forEach(each -> questions.putIfAbsent(each.id(), each));
         questions.put(question.message().id(), question.message());
-        Long cutFrom = afterParent();
         List<Part.ToolResult> results = cutFrom == null ? question.results().awaitedBy(last) : List.of();
         return new Decision.Ask(cutFrom, results, List.copyOf(questions.values()));
     }
@@ -111,6 +113,9 @@ record QuestionRules(
      */
     private boolean isCurrent() {
         String id = question.place().head();
+        if (Place.START.equals(id) && last != null) {
+            throw movedOn();
+        }
         if (!isClaimedStored(id)) {
             return false;
         }

@@ -58,7 +58,7 @@ public sealed interface Submission {
      *
      * @param target the message that the user has chosen to edit or to regenerate
      * @param parentId the message that the question follows, or {@link #START}
-     * @param head the last message that the page has seen
+     * @param head the last message that the page has seen, or {@link #START} if it has seen none
      * @param shown the ids of the messages that the client has sent along
      */
     record Place(

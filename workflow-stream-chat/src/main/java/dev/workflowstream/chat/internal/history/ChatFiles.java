@@ -57,7 +57,7 @@ public final class ChatFiles {
                 StreamProducer producer =
                         rows.produce(ChatNames.file(chatId, id), options, row).orElseThrow()) {
             try {
-                for (byte[] chunk; (chunk = in.readNBytes(CHUNK_BYTES)).length > 0; ) {
+                for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
                     var unused = producer.appendAsync(chunk);
                 }
                 StreamInfo end = producer.complete();

@@ -168,7 +168,9 @@ public final class ChatStore implements ChatHistory {
     @Override
     public List<ChatMessage> before(String chatId, String messageId, int limit) {
         Snapshot snapshot = transcripts.read(chatId, Query.before(messageId, checked(limit)), Room.UNLIMITED);
-        snapshot.find(messageId).orElseThrow(ChatStore::noMessage);
+        if (snapshot.find(messageId).isEmpty()) {
+            throw noMessage();
+        }
         return messages(snapshot);
     }
 
@@ -196,11 +198,11 @@ public final class ChatStore implements ChatHistory {
 
     @Override
     public void delete(String chatId) {
-        stored(chatId).ifPresent(this::delete);
+        delete(() -> transcripts.readHeads(chatId, Query.NONE));
     }
 
-    public void delete(StoredChat chat) {
-        deletions.delete(chat);
+    public void delete(Supplier<Snapshot> reading) {
+        deletions.delete(reading);
     }
 
     @Override

@@ -4,6 +4,8 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.chat.ChatUser;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes chats, and all that a user has. An answer in progress is stopped first, so its end is still reported. */
@@ -26,19 +28,30 @@ final class Deletions {
         this.belongings = new Belongings(rows);
     }
 
-    static ObjectNode deleting(String chatId, long key) {
-        return ChatRows.change("delete", chatId).put("key", key);
+    /** The key is null if there was no chat. */
+    static ObjectNode deleting(String chatId, @Nullable Long key) {
+        return ChatRows.change("delete", chatId).put("key", key).put("stamp", Stamps.after(key == null ? 0 : key));
     }
 
-    /** Never deletes another chat that has taken its id. */
-    void delete(StoredChat chat) {
-        ObjectNode change = deleting(chat.id(), chat.key());
-        finish(change, rows.write(change));
+    /** Deletes the chat that it reads, and never another that has taken its id. */
+    void delete(Supplier<Snapshot> reading) {
+        Snapshot snapshot;
+        do {
+            snapshot = reading.get();
+        } while (snapshot.chat() == null
+                && !rows.write(deleting(snapshot.chatId(), null)).equals(ChatRows.DONE));
+        if (snapshot.chat() != null) {
+            ObjectNode change = deleting(snapshot.chatId(), snapshot.chat().key());
+            finish(change, rows.write(change));
+        }
     }
 
     long erase(ChatUser user) {
         long chats = 0;
-        for (List<StoredChat> some; !(some = belongings.chats(user, null, BATCH)).isEmpty(); chats += some.size()) {
+        for (List<StoredChat> some = belongings.chats(user, null, BATCH);
+                !some.isEmpty();
+                some = belongings.chats(user, null, BATCH)) {
+            chats += some.size();
             rows.writeAll(
                     some.stream().map(chat -> deleting(chat.id(), chat.key())).toList(), this::finish);
         }

@@ -1,8 +1,8 @@
 package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.chat.ChatUser;
-import dev.workflowstream.spi.InputRules;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /**
  * Whom a chat belongs to.
@@ -15,13 +15,8 @@ public record Owner(String name, @Nullable String realm) {
         return user == null ? null : new Owner(user.name(), user.realm());
     }
 
-    /** A name that no user can have belongs to nobody, and is changed so that a column can hold it. */
     public static @Nullable Owner named(@Nullable String name) {
-        return name == null
-                ? null
-                : new Owner(
-                        InputRules.isPrintable(name) && name.length() <= 400 ? name : "\t" + StoredJson.line(name, 400),
-                        null);
+        return StringUtils.hasLength(name) ? new Owner(ChatUser.named(name).name(), null) : null;
     }
 
     public boolean is(@Nullable ChatUser user) {

@@ -23,10 +23,10 @@ public record Snapshot(
         Map<String, List<Head>> known,
         List<Row> rows) {
 
-    /** @param hadQuestion whether the query's first id was that of the chat's last question */
+    /** {@code hadQuestion} is whether the query's first id was that of the chat's last question. */
     public record Deletion(long key, boolean hadQuestion) {}
 
-    /** @param digest see {@link MessageRow#digest}; 0 unless the query's ids found it */
+    /** A message without its content. Its {@link MessageRow#digest} is 0 unless the query's ids found it. */
     public record Head(long seq, String id, ChatMessage.Role role, boolean replaced, long digest) {
 
         static Head of(JsonNode json) {
@@ -39,7 +39,7 @@ public record Snapshot(
         }
     }
 
-    /** @param parts null, like the other content, if it was over the allowance */
+    /** A message as it was read. Its content is null if that was over the allowance. */
     public record Row(
             JsonNode columns,
             @Nullable String metadata,

@@ -1,5 +1,8 @@
 package dev.workflowstream.chat.internal.http;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
@@ -8,7 +11,10 @@ import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import dev.workflowstream.web.spi.UiMessages;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -127,17 +133,31 @@ final class AgUiFraming extends AnswerFraming {
     void finish(StreamState state, List<Part.Usage> usage) {
         finishStep();
         ObjectNode finished = runEvent("RUN_FINISHED", threadId, runId);
-        send(
-                switch (state) {
-                    case COMPLETED -> finished;
-                    case CANCELLED -> finished.set("outcome", Json.typed("cancelled"));
-                    default -> error(UiMessages.FAILED);
-                });
+        ObjectNode end = switch (state) {
+            case COMPLETED -> finished;
+            case CANCELLED -> finished.set("outcome", Json.typed("cancelled"));
+            default -> error(UiMessages.FAILED);
+        };
+        boolean continues = firstPart > 0 && answer.state() == StreamState.OPEN;
+        addUsage(end, usage.subList(continues ? answer.usage().size() : 0, usage.size()));
+        send(end);
     }
 
     @Override
     void breakOff() {
         send(error(UiMessages.INTERRUPTED));
+    }
+
+    /** The protocol wants one sum for each model, of the run's own calls. */
+    private static void addUsage(ObjectNode end, List<Part.Usage> calls) {
+        Map<Optional<String>, List<Part.Usage>> byModel = calls.stream()
+                .filter(Part.Usage::isKnown)
+                .collect(groupingBy(call -> Optional.ofNullable(call.model()), LinkedHashMap::new, toList()));
+        byModel.forEach((model, some) -> {
+            ObjectNode sum = PageMetadata.sum(some);
+            model.ifPresent(name -> sum.put("model", name));
+            end.withArrayProperty("usage").add(sum);
+        });
     }
 
     private void sendCall(Part.ToolCall call) {

@@ -54,7 +54,7 @@ final class AiSdkFraming extends AnswerFraming {
         } else if (part instanceof Part.Data data) {
             send(AiSdkMessages.data(data));
         } else if (part instanceof Part.File file) {
-            send(files.toJson(file).without("filename")); // The event has no such field.
+            send(files.toJson(file));
         } else {
             send(textEvent(position, part, "delta").put("delta", Draft.textOf(part)));
         }

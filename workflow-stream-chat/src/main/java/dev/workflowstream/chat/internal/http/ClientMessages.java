@@ -61,11 +61,12 @@ final class ClientMessages {
      * @param toStoredId gives the id of the stored message that a message of the client is from
      */
     Submission.Place place(@Nullable String target, JsonNode fields, UnaryOperator<String> toStoredId) {
-        Function<String, @Nullable String> id = field ->
-                Optional.ofNullable(Json.id(fields, field)).map(toStoredId).orElse(null);
+        Function<String, @Nullable String> id = field -> fields.path(field).isNull()
+                ? Submission.Place.START
+                : Optional.ofNullable(Json.id(fields, field)).map(toStoredId).orElse(null);
         return new Submission.Place(
                 target,
-                fields.path("parentId").isNull() ? Submission.Place.START : id.apply("parentId"),
+                id.apply("parentId"),
                 id.apply("head"),
                 messages.stream()
                         .map(message -> message.path("id").asString(""))

@@ -66,7 +66,7 @@ record HistoryRoutes(Chat chat, Gate gate, ChatStore store) {
     }
 
     Plan delete(Call call) {
-        Optional.ofNullable(gate.admit(call, Action.DELETE, Query.NONE).chat()).ifPresent(store::delete);
+        store.delete(() -> gate.admit(call, Action.DELETE, Query.NONE));
         return Reply.empty(HttpStatus.NO_CONTENT);
     }
 

@@ -17,21 +17,26 @@ final class PageMetadata {
     static ObjectNode ofAnswer(JsonNode own, StreamState state, List<Part.Usage> calls) {
         ObjectNode json = Json.object().setAll((ObjectNode) own).put("state", state.name());
         if (calls.stream().anyMatch(call -> call.inputTokens() != null || call.outputTokens() != null)) {
-            ObjectNode usage = json.putObject("usage")
-                    .put(
-                            "inputTokens",
-                            calls.stream()
-                                    .mapToLong(call -> requireNonNullElse(call.inputTokens(), 0L))
-                                    .sum())
-                    .put(
-                            "outputTokens",
-                            calls.stream()
-                                    .mapToLong(call -> requireNonNullElse(call.outputTokens(), 0L))
-                                    .sum());
-            if (!calls.stream().allMatch(Part.Usage::isKnown)) {
-                usage.put("incomplete", true);
-            }
+            json.set(
+                    "usage",
+                    calls.stream().allMatch(Part.Usage::isKnown)
+                            ? sum(calls)
+                            : sum(calls).put("incomplete", true));
         }
         return json;
+    }
+
+    static ObjectNode sum(List<Part.Usage> calls) {
+        return Json.object()
+                .put(
+                        "inputTokens",
+                        calls.stream()
+                                .mapToLong(call -> requireNonNullElse(call.inputTokens(), 0L))
+                                .sum())
+                .put(
+                        "outputTokens",
+                        calls.stream()
+                                .mapToLong(call -> requireNonNullElse(call.outputTokens(), 0L))
+                                .sum());
     }
 }

@@ -4,6 +4,7 @@ import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamUnavailableException;
+import dev.workflowstream.StreamWriter;
 import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.chat.internal.history.ChatRows;
 import dev.workflowstream.spi.Deadline;
@@ -40,8 +41,14 @@ public final class Move {
             select name, run, expires_at from {schema}.stream
             where run > ? and run < 'chat;' and media_type = ? and name = run || '/messages' order by run limit ?""";
 
+    /** A delete that raced a question left that question's answer behind. */
+    private static final String STRAY_ANSWERS = """
+            select s.name from {schema}.stream s where s.run > 'chat:' and s.run < 'chat;' and s.media_type = ?
+            and not exists (select from {schema}.stored_chat c where c.shard = s.shard and c.id = substr(s.run, 6))""";
+
     private final ChatRows rows;
     private final StreamReader reader;
+    private final StreamWriter writer;
     private final Executor background;
     private final Duration patience;
     private final List<ObjectNode> pending = new ArrayList<>();
@@ -53,9 +60,10 @@ public final class Move {
 
     private record Listed(String name, String run, @Nullable OffsetDateTime expiresAt) {}
 
-    public Move(Tables tables, StreamReader reader, Executor background, Duration patience) {
+    public Move(Tables tables, StreamReader reader, StreamWriter writer, Executor background, Duration patience) {
         this.rows = new ChatRows(tables, () -> {});
         this.reader = reader;
+        this.writer = writer;
         this.background = background;
         this.patience = patience;
     }
@@ -148,6 +156,8 @@ public final class Move {
     }
 
     private void finish() {
+        rows.everywhere(STRAY_ANSWERS, (row, n) -> row.getString(1), OldChat.ANSWER_TYPE)
+                .forEach(writer::delete);
         rows.everywhere(
                 "insert into {schema}.chat_move values (true) on conflict do nothing returning 1", (row, n) -> true);
         for (String table : List.of("stream_event", "stream_subscription")) {

@@ -51,7 +51,7 @@ final class OldChat {
     static final String LOG_TYPE = "application/vnd.workflow-stream.chat-log.v1+json";
     static final long ENOUGH_BYTES = 1 << 20;
 
-    private static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v1+json";
+    static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v1+json";
     private static final int ENTRIES_PER_PAGE = 8192;
 
     private final StreamReader reader;
@@ -68,7 +68,6 @@ final class OldChat {
     private final BitSet outdated = new BitSet();
 
     private final BitSet inHistory = new BitSet();
-    private final Set<String> takenIds = new HashSet<>();
 
     private @Nullable Owner owner;
     private @Nullable String title;
@@ -118,8 +117,13 @@ final class OldChat {
                 outdated.set(earlier);
             }
         });
+        // Of the messages with one id, a page that names it means the latest.
+        Set<String> taken = new HashSet<>();
         for (int index = parents.size() - 1; index >= 0; index = parents.get(index)) {
             inHistory.set(index);
+            while (!taken.add(ids.get(index))) {
+                ids.set(index, StringUtils.truncate(ids.get(index), 100) + "-" + index);
+            }
         }
     }
 
@@ -171,15 +175,11 @@ final class OldChat {
             state = fold(requireNonNull(origin).stream(), draft);
             parts = draft.parts();
         }
-        String id = ids.get(index);
-        while (inHistory.get(index) && !takenIds.add(id)) {
-            id = StringUtils.truncate(id, 100) + "-" + index;
-        }
         int calls = origin == null
                 ? 0
                 : Collections.frequency(parts, new Part.Step()) - (state == StreamState.OPEN ? 1 : 0);
         return new ChatMessage(
-                id,
+                ids.get(index),
                 ChatMessage.Role.valueOf(StoredJson.string(json, "role")),
                 parts,
                 state,
@@ -215,9 +215,7 @@ final class OldChat {
                 StoredJson.string(json, "stream"),
                 json.required("firstPart").intValue(),
                 StoredJson.optional(json, "requestId"),
-                user == null || !user.equals(requireNonNull(Owner.named(user)).name()) || user.isEmpty()
-                        ? null
-                        : ChatUser.named(user),
+                StringUtils.hasLength(user) ? ChatUser.named(user) : null,
                 json.hasNonNull("request") ? json.required("request") : null,
                 false,
                 StoredJson.time(json, "endedAt"));
