@@ -2,7 +2,6 @@ package dev.workflowstream.chat;
 
 import static dev.workflowstream.chat.ChatPage.json;
 import static dev.workflowstream.chat.ChatPage.question;
-import static java.util.Objects.requireNonNullElseGet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
@@ -14,97 +13,43 @@ import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.chat.Part.ToolCall;
 import dev.workflowstream.chat.Part.ToolResult;
-import dev.workflowstream.testing.Apps;
+import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.spi.MemoryBudget;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.time.Duration;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Random;
 import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import org.springframework.boot.WebApplicationType;
 import org.springframework.util.unit.DataSize;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
-import reactor.util.retry.Retry;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a chat does over HTTP, on either web stack. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ChatAcceptance {
+/** What a chat does over HTTP, on each server. */
+abstract class ChatAcceptance extends ChatFixture {
 
-    private final Apps apps = new Apps();
-    final BlockingQueue<Flux<? extends Part>> script = new LinkedBlockingQueue<>();
-    private final List<Turn> turns = new CopyOnWriteArrayList<>();
-    private final AtomicBoolean ranOnEventLoop = new AtomicBoolean();
-    private ChatNode node;
-    ChatPage page;
-
-    abstract WebApplicationType type();
-
-    /** Gives what the script has next, or else echoes the question. */
-    private final class Agent implements ChatAgent {
-
-        @Override
-        public Flux<? extends Part> answer(Turn turn) {
-            turns.add(turn);
-            ranOnEventLoop.compareAndSet(false, Schedulers.isInNonBlockingThread());
-            return requireNonNullElseGet(script.poll(), () -> Flux.just(new Text("re: "), new Text(turn.prompt())));
-        }
-
-        @Override
-        public boolean isWorthRetrying(Throwable error) {
-            return !(error instanceof SecurityException);
-        }
+    @Override
+    void configure(Chat.Builder chat) {
+        chat.historyLimit(6).maxRequestSize(DataSize.ofKilobytes(400)).maxFileSize(DataSize.ofKilobytes(900));
     }
 
-    @BeforeAll
-    void start() {
-        ChatAccess access = request -> {
-            ranOnEventLoop.compareAndSet(false, Schedulers.isInNonBlockingThread());
-            return ChatAccess.owner().allows(request);
+    @Override
+    Object[] parts() {
+        return new Object[] {
+            "workflow.stream.heartbeat=1ms", "workflow.stream.max-chunk-size=256KB", "workflow.stream.page-bytes=256KB"
         };
-        Chat chat = Chat.builder(new Agent(), access)
-                .retry(Retry.fixedDelay(2, Duration.ofMillis(1)))
-                .historyLimit(6)
-                .maxRequestSize(DataSize.ofKilobytes(400))
-                .build();
-        node = ChatNode.start(
-                apps,
-                type(),
-                chat,
-                "workflow.stream.heartbeat=1ms",
-                "workflow.stream.max-chunk-size=256KB",
-                "workflow.stream.page-bytes=256KB");
-    }
-
-    @AfterAll
-    void stop() {
-        apps.close();
-        assertThat(ranOnEventLoop).isFalse();
-    }
-
-    @BeforeEach
-    void openPage() {
-        script.clear();
-        turns.clear();
-        page = node.page(UUID.randomUUID().toString(), "owner");
     }
 
     @Test
@@ -440,7 +385,7 @@ abstract class ChatAcceptance {
             outage.add(new ChatMessage("a" + i, ChatMessage.Role.ASSISTANT, List.of(), StreamState.FAILED));
             shown.add(said("q" + i, "Hello?"));
         }
-        node.bean(ChatHistory.class).append(page.chatId(), "owner", outage);
+        history.append(page.chatId(), "owner", outage);
         shown.add(said("last", "Back?"));
 
         assertThat(page.run("run", shown.toArray()).text()).isEqualTo("re: Back?");
@@ -525,6 +470,10 @@ abstract class ChatAcceptance {
                             other.ask("q", "Hi"),
                             other.resume(),
                             other.stop(),
+                            other.rename("Mine"),
+                            other.delete(),
+                            other.upload("", "image/png", BodyPublishers.ofByteArray(new byte[300_000])),
+                            other.get("chat", "files/any"),
                             other.get("chat", "messages"),
                             other.run("run", said("q", "Hi")),
                             other.run("run"),
@@ -575,7 +524,7 @@ abstract class ChatAcceptance {
         List<ChatMessage> old = IntStream.range(0, 3000)
                 .mapToObj(i -> i % 2 == 0 ? ChatMessage.user("m" + i, "" + i) : ChatMessage.assistant("m" + i, "" + i))
                 .toList();
-        node.bean(ChatHistory.class).append(page.chatId(), "owner", old);
+        history.append(page.chatId(), "owner", old);
 
         assertThat(page.texts()).hasSize(50).startsWith("2950").endsWith("2999");
         assertThat(page.texts("?before=m2950&limit=2")).containsExactly("2948", "2949");
@@ -595,12 +544,11 @@ abstract class ChatAcceptance {
         page.get("chat", "messages?before=q2").isRefused(404, "'before' names no message");
         page.get("ag-ui", "messages?before=q2").isRefused(404, "'before' names no message");
         assertThatExceptionOfType(NoSuchElementException.class)
-                .isThrownBy(() -> node.bean(ChatHistory.class).before(page.chatId(), "q2", 1));
+                .isThrownBy(() -> history.before(page.chatId(), "q2", 1));
     }
 
     @Test
     void javaReadsLargeMessagesWhole() {
-        ChatHistory history = node.bean(ChatHistory.class);
         List<ChatMessage> large = IntStream.range(0, 12)
                 .mapToObj(i -> ChatMessage.user("m" + i, "x".repeat(20_000 * i + 1)))
                 .toList();
@@ -618,7 +566,7 @@ abstract class ChatAcceptance {
         List<ChatMessage> large = IntStream.range(0, 44)
                 .mapToObj(i -> ChatMessage.user("m" + i, "x".repeat(200_000)))
                 .toList();
-        node.bean(ChatHistory.class).append(page.chatId(), "owner", large);
+        history.append(page.chatId(), "owner", large);
 
         assertThat(page.messages("?limit=1000").findValuesAsString("id"))
                 .hasSize(42)
@@ -643,20 +591,86 @@ abstract class ChatAcceptance {
         Sinks.Many<Part> model = held("Half");
         page.ask("q", "Hi").until("text-delta");
 
-        node.bean(ChatHistory.class).delete(page.chatId());
+        history.delete(page.chatId());
 
         await().until(() -> model.currentSubscriberCount() == 0);
-        assertThat(node.bean(StreamReader.class).list("chat:" + page.chatId(), 10))
-                .isEmpty();
+        assertThat(node.traces(page.chatId())).isZero();
         assertThat(page.texts()).isEmpty();
     }
 
-    /** Makes the next answer one that has begun, and that the test goes on with. */
-    private Sinks.Many<Part> held(String text) {
-        Sinks.Many<Part> model = Sinks.many().replay().all();
-        model.tryEmitNext(new Text(text)).orThrow();
-        script.add(model.asFlux());
-        return model;
+    @Test
+    void aSidebarListsRenamesAndDeletes() {
+        String user = newName();
+        ChatPage first = node.page("чат " + user, user);
+        ChatPage second = node.page(newName(), user);
+        first.ask("q", "  Plan my\n trip ").events();
+        second.ask("q", "Other").events();
+
+        assertThat(second.rename(" 旅行 \n plans").json().path("title").asString())
+                .isEqualTo("旅行 plans");
+        assertThat(first.list("").findValuesAsString("title")).containsExactly("旅行 plans", "Plan my trip");
+        assertThat(first.delete().status).isEqualTo(204);
+        assertThat(first.list("").findValuesAsString("id")).containsExactly(second.chatId());
+    }
+
+    @Test
+    void aFileGoesInAndOutWhetherOrNotItsLengthIsStated() throws IOException {
+        byte[] bytes = new byte[800_000];
+        new Random(1).nextBytes(bytes);
+        for (var content : List.of(
+                BodyPublishers.ofByteArray(bytes),
+                BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(bytes)))) {
+            JsonNode file = page.upload("?filename=a.png", "image/png", content).json();
+
+            page.submit(question(newName(), file)).events();
+
+            assertThat(page.get(file.path("url").asString()).bytes()).isEqualTo(bytes);
+        }
+    }
+
+    @Test
+    void aFileOverTheLimitIsRefusedAndLeavesNothing() {
+        byte[] bytes = new byte[1_000_000];
+
+        page.upload("", "image/png", BodyPublishers.ofByteArray(bytes)).isRefused(413, "file is over");
+        page.upload("", "image/png", BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(bytes)))
+                .isRefused(413, "file is over");
+
+        assertThat(node.traces(page.chatId())).isZero();
+    }
+
+    @Test
+    void usersOfTheSameNameShareNoChatIfTheirIssuersDiffer() {
+        String name = newName();
+        ChatPage here = node.page(page.chatId(), name + " from https://here.example");
+        here.ask("q", "Hi").events();
+
+        for (String other : List.of(name + " from https://there.example", name)) {
+            node.page(page.chatId(), other).get("chat", "messages").isRefused(403, "may not");
+            assertThat(node.page(page.chatId(), other).list("")).isEmpty();
+        }
+        assertThat(here.list("")).hasSize(1);
+    }
+
+    @Test
+    void anAnonymousTokenIsNobody() {
+        node.page(page.chatId(), "anonymous").ask("q", "Hi").isRefused(403, "may not");
+    }
+
+    @Test
+    void everyResponseGivesItsMemoryBack() {
+        Sinks.Many<Part> model = held("x".repeat(100_000));
+        Response answer = page.ask("q", "x".repeat(90_000));
+        MemoryBudget budget = node.bean(Room.class).budget();
+        assertThat(budget.used()).isGreaterThan(90_000);
+
+        model.tryEmitComplete().orThrow();
+        answer.events();
+        page.messages("");
+        page.run("run").events();
+        page.ask("q2", "x".repeat(200_000)).isRefused(413, "question is over");
+
+        await().untilAsserted(() -> assertThat(budget.used()).isZero());
     }
 
     private static Flux<Part> everyKindOfPart() {
@@ -670,14 +684,6 @@ abstract class ChatAcceptance {
                 Part.Data.of("progress", "p", 100),
                 new Text(" cold"),
                 new Part.Source("https://example.com", null));
-    }
-
-    private static Flux<Part> failingAfter(Part... parts) {
-        return Flux.just(parts).concatWith(Mono.error(new IOException("secret")));
-    }
-
-    private static Map<String, Object> said(String id, String text) {
-        return Map.of("id", id, "role", "user", "content", text);
     }
 
     private static Map<String, Object> toolMessage(String callId) {

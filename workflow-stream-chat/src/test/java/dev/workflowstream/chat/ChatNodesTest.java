@@ -200,6 +200,6 @@ class ChatNodesTest {
     }
 
     private ChatNode start(Chat.Builder chat, String... properties) {
-        return ChatNode.start(apps, SERVLET, chat.build(), properties);
+        return ChatNode.start(apps, SERVLET, chat.build(), (Object[]) properties);
     }
 }

@@ -10,6 +10,7 @@ import java.io.InputStreamReader;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
@@ -32,17 +33,26 @@ record ChatPage(String server, String chatId, String user) {
 
         final int status;
         final String contentType;
+        final HttpHeaders headers;
+        private final InputStream bytes;
         private final BufferedReader body;
         private final List<JsonNode> events = new ArrayList<>();
 
         private Response(HttpResponse<InputStream> response) {
             status = response.statusCode();
             contentType = response.headers().firstValue("Content-Type").orElse("");
+            headers = response.headers();
+            bytes = response.body();
             body = new BufferedReader(new InputStreamReader(response.body(), UTF_8));
         }
 
         JsonNode json() {
             return JSON.readTree(body);
+        }
+
+        byte[] bytes() throws IOException {
+            assertThat(status).isEqualTo(200);
+            return bytes.readAllBytes();
         }
 
         /** Reads on until an event of this type has come. */
@@ -100,6 +110,10 @@ record ChatPage(String server, String chatId, String user) {
         return Map.of("id", id, "role", "user", "parts", List.of(Map.of("type", "text", "text", text)));
     }
 
+    static Map<String, Object> question(String id, Object... parts) {
+        return Map.of("id", id, "role", "user", "parts", parts);
+    }
+
     static JsonNode json(String text) {
         return JSON.readTree(text);
     }
@@ -155,6 +169,38 @@ record ChatPage(String server, String chatId, String user) {
         return post(path("chat", "stop"), "text/plain", "");
     }
 
+    JsonNode list(String query) {
+        Response response = get("/api/chat" + query);
+        assertThat(response.status).isEqualTo(200);
+        return response.json();
+    }
+
+    Response rename(Object title) {
+        return send(request(chatPath())
+                .header("Content-Type", "application/json")
+                .method(
+                        "PATCH",
+                        HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(Map.of("title", title)))));
+    }
+
+    Response delete() {
+        return send(request(chatPath()).DELETE());
+    }
+
+    Response upload(String query, String type, HttpRequest.BodyPublisher content) {
+        return send(request(path("chat", "files" + query))
+                .header("Content-Type", type)
+                .POST(content));
+    }
+
+    Response get(String path) {
+        return send(request(path));
+    }
+
+    private String chatPath() {
+        return path("chat", "").replaceFirst("/$", "");
+    }
+
     JsonNode messages(String query) {
         Response response = get("chat", "messages" + query);
         assertThat(response.status).isEqualTo(200);
@@ -178,7 +224,7 @@ record ChatPage(String server, String chatId, String user) {
     }
 
     Response post(String path, Object body) {
-        return post(path, "application/json", JSON.writeValueAsString(body));
+        return post(path, "application/json", new String(JSON.writeValueAsBytes(body), UTF_8));
     }
 
     Response post(String path, String type, String body) {

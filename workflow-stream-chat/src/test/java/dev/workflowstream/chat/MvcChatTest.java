@@ -5,15 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
-import org.springframework.boot.WebApplicationType;
 import reactor.core.publisher.Flux;
 
 class MvcChatTest extends ChatAcceptance {
-
-    @Override
-    WebApplicationType type() {
-        return WebApplicationType.SERVLET;
-    }
 
     @Test
     void aRetryHasTheRequestsMdc() {

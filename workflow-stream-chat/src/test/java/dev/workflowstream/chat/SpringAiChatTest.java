@@ -101,6 +101,40 @@ class SpringAiChatTest {
     }
 
     @Test
+    void theUsageOfEachModelCallIsKeptAndThatOfOneThatBrokeOffIsUnknown() throws IOException {
+        Response answer = page.ask("q", "Oslo?");
+        model.next().callTool("a", "forecast", "{\"city\":\"Oslo\"}").finish();
+        model.next().say("Rai").endResponse();
+        model.next().say("Sunny").finish();
+        answer.events();
+
+        assertThat(history.latest(page.chatId(), 1).get(0).usage())
+                .containsExactly(
+                        Part.Usage.of("mock", 1, 1), new Part.Usage("mock", null, null), Part.Usage.of("mock", 1, 1));
+    }
+
+    @Test
+    void filesReachTheModelAndOneThatItRejectsDoesNotBreakTheChat() throws IOException {
+        Response rejected = page.submit(ChatPage.question(
+                "q1",
+                Map.of("type", "file", "url", "data:image/png;base64,AAEC"),
+                Map.of("type", "file", "url", "data:application/pdf;base64,AwQF"),
+                Map.of("type", "file", "url", "data:text/csv;charset=ISO-8859-1,Malm%F6", "filename", "a.csv")));
+        MockModel.Call first = model.next();
+        first.refuse(400);
+        assertThat(rejected.types()).endsWith("error");
+
+        Response next = page.ask("q2", "Hello?");
+        MockModel.Call second = model.next();
+        second.say("Yes").finish();
+
+        assertThat(first.request.toString())
+                .contains("data:image/png;base64,AAEC", "data:application/pdf;base64,AwQF", "Malmö");
+        assertThat(second.request.toString()).contains("left out").doesNotContain("base64");
+        assertThat(next.text()).isEqualTo("Yes");
+    }
+
+    @Test
     void thePagesToolResultContinuesTheSameMessage() throws IOException {
         Response paused = page.ask("q", "Book it");
         model.next().callTool("a", "confirm", "{\"question\":\"Now?\"}").finish();

@@ -120,7 +120,7 @@ public final class MockModel implements AutoCloseable {
             send("");
         }
 
-        void refuse(int status) throws IOException {
+        public void refuse(int status) throws IOException {
             write("HTTP/1.1 %d No\r\nContent-Type: application/json\r\nContent-Length: 2\r\nConnection: close\r\n\r\n{}"
                     .formatted(status));
         }
