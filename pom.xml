@@ -39,7 +39,10 @@
     <!-- Makes builds reproducible. Move it at each release. -->
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.version>4.2.0</spring-boot.version>
-    <spring-ai.version>2.0.2</spring-ai.version>
+    <spring-ai.version>2.1.1</spring-ai.version>
+    <!-- Only tests use it, on top of the Spring AI above. -->
+    <spring-ai-ollama.version>2.0.3</spring-ai-ollama.version>
+    <langchain4j.version>1.24.0</langchain4j.version>
     <!-- The embedded server of the tests, the sample and workflow-stream-test. -->
     <postgres.version>18.4.0</postgres.version>
     <!-- CI sets only this, which spares it the servers for every other system. -->
