@@ -1,28 +1,44 @@
 package dev.workflowstream.chat;
 
+import static dev.workflowstream.chat.providers.Reply.calling;
+import static dev.workflowstream.chat.providers.Reply.reply;
+import static dev.workflowstream.chat.providers.Reply.saying;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.workflowstream.chat.ChatPage.Response;
+import dev.workflowstream.chat.providers.OpenAiWire;
+import dev.workflowstream.chat.providers.SpringAiClients;
+import dev.workflowstream.chat.providers.Wire;
 import dev.workflowstream.chat.springai.ChatApp;
-import dev.workflowstream.chat.springai.MockModel;
-import dev.workflowstream.chat.springai.OpenAiStop;
-import dev.workflowstream.chat.springai.Provider;
 import dev.workflowstream.chat.springai.SpringAi;
-import dev.workflowstream.testing.Apps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.client.ChatClientRequest;
+import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
+import org.springframework.ai.chat.client.advisor.ToolCallingAdvisor;
+import org.springframework.ai.chat.client.advisor.api.Advisor;
+import org.springframework.ai.chat.client.advisor.api.MemoryAdvisor;
+import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
+import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
+import org.springframework.ai.chat.client.advisor.vectorstore.QuestionAnswerAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.memory.MessageWindowChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.SystemMessage;
@@ -30,34 +46,43 @@ import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.model.ChatModel;
-import org.springframework.ai.openai.http.okhttp.OpenAiHttpClientBuilderCustomizer;
-import org.springframework.boot.WebApplicationType;
+import org.springframework.ai.chat.model.ChatResponse;
+import org.springframework.ai.chat.model.Generation;
+import org.springframework.ai.chat.prompt.Prompt;
+import org.springframework.ai.document.Document;
+import org.springframework.ai.model.tool.ToolCallingChatOptions;
+import org.springframework.ai.model.tool.ToolCallingManager;
+import org.springframework.ai.rag.advisor.RetrievalAugmentationAdvisor;
+import org.springframework.ai.support.ToolCallbacks;
+import org.springframework.ai.vectorstore.VectorStore;
+import org.springframework.aop.framework.ProxyFactory;
+import reactor.core.publisher.Flux;
 
-/** The manual's app, from its routes to Spring AI's OpenAI client. */
-class SpringAiChatTest {
+/** The manual's app, and the agent beside what an app adds to its {@code ChatClient}. One client stands for all. */
+@SuppressWarnings({"deprecation", "removal"}) // Apps still use ChatMemory.
+class SpringAiChatTest extends ModelFixture {
 
-    private static final Apps APPS = new Apps();
-    private static final String SYSTEM = "system: You help people plan trips.";
+    private static final List<Document> DOCUMENTS = List.of(
+            new Document("guide", "Oslo is mild", Map.of("url", "https://example.com/oslo", "title", "Guide")),
+            new Document("notes", "Bring a coat", Map.of("source", "notes.pdf")));
 
-    private static MockModel model;
-    private static ChatModel openAi;
-    private static ChatNode node;
+    private ChatHistory history;
+    private ChatMemory memory;
 
-    private final ChatPage page = node.page(UUID.randomUUID().toString(), "owner");
-    private final ChatHistory history = node.bean(ChatHistory.class);
-    private final ChatMemory memory = SpringAi.memory(history, 4);
-
-    @BeforeAll
-    static void start() throws IOException {
-        model = new MockModel(Provider.OPENAI);
-        openAi = Provider.OPENAI.client(model.url());
-        node = ChatNode.start(APPS, WebApplicationType.SERVLET, new ChatApp().chat(ChatClient.builder(openAi)));
+    @Override
+    Wire wire() {
+        return new OpenAiWire();
     }
 
-    @AfterAll
-    static void stop() throws IOException {
-        APPS.close();
-        model.close();
+    @Override
+    ChatAgent agent(Duration timeout) {
+        return SpringAi.agent(SpringAiAcceptance.withTools(openAi(), tools).build());
+    }
+
+    @BeforeEach
+    void openMemory() {
+        history = node.bean(ChatHistory.class);
+        memory = SpringAi.memory(history, 4);
     }
 
     @Test
@@ -70,135 +95,184 @@ class SpringAiChatTest {
     }
 
     @Test
-    void aRetryGoesOnAfterTheToolsThatHaveRunAndTheNextQuestionHasThem() throws IOException {
-        Response answer = page.ask("q1", "Oslo?");
-        model.next().callTool("a", "forecast", "{\"city\":\"Oslo\"}").finish();
-        MockModel.Call cut = model.next().say("Rai");
-        answer.until("text-delta");
-        cut.endResponse();
-        MockModel.Call retry = model.next();
-        retry.say("Sunny").finish();
+    void theManualsAppAnswersWithItsTools() {
+        answerWith(new ChatApp().chat(ChatClient.builder(openAi())).agent());
 
-        assertThat(retry.request).isEqualTo(cut.request);
-        assertThat(answer.types())
-                .containsOnlyOnce("tool-output-available")
-                .containsSubsequence("tool-input-available", "text-delta", "reset-step", "text-delta", "finish");
-        assertThat(page.texts()).containsExactly("Oslo?", "Sunny");
+        ask("Oslo?", calling("forecast", OSLO), saying("Sunny"));
 
-        Response next = page.ask("q2", "Sure?");
-        MockModel.Call call = model.next();
-        call.say("Yes").finish();
-
-        assertThat(next.text()).isEqualTo("Yes");
-        assertThat(call.messages())
-                .containsExactly(
-                        SYSTEM,
-                        "user: Oslo?",
-                        "assistant: [forecast]",
-                        "tool: \"Sunny in Oslo\"",
-                        "assistant: Sunny",
-                        "user: Sure?");
+        assertThat(outcome()).isEqualTo("COMPLETED: Sunny");
+        assertThat(model.lastRequest().system()).isEqualTo("You help people plan trips.");
+        assertThat(model.lastRequest().tools()).containsExactlyInAnyOrder("confirm", "forecast");
+        assertThat(model.lastRequest().results()).singleElement().asString().contains("Sunny in Oslo");
     }
 
     @Test
-    void theUsageOfEachModelCallIsKeptAndThatOfOneThatBrokeOffIsUnknown() throws IOException {
-        Response answer = page.ask("q", "Oslo?");
-        model.next().callTool("a", "forecast", "{\"city\":\"Oslo\"}").finish();
-        model.next().say("Rai").endResponse();
-        model.next().say("Sunny").finish();
-        answer.events();
+    void theSystemPromptCanDependOnTheTurn() {
+        ChatClient client = ChatClient.create(openAi());
+        answerWith(SpringAi.agent(turn -> client.prompt().system("You help " + turn.user())));
 
-        assertThat(history.latest(page.chatId(), 1).get(0).usage())
-                .containsExactly(
-                        Part.Usage.of("mock", 1, 1), new Part.Usage("mock", null, null), Part.Usage.of("mock", 1, 1));
+        ask("Hi", saying("Hello"));
+
+        assertThat(model.lastRequest().system()).isEqualTo("You help owner");
     }
 
     @Test
-    void filesReachTheModelAndOneThatItRejectsDoesNotBreakTheChat() throws IOException {
-        Response rejected = page.submit(ChatPage.question(
-                "q1",
-                Map.of("type", "file", "url", "data:image/png;base64,AAEC"),
-                Map.of("type", "file", "url", "data:application/pdf;base64,AwQF"),
-                Map.of("type", "file", "url", "data:text/csv;charset=ISO-8859-1,Malm%F6", "filename", "a.csv")));
-        MockModel.Call first = model.next();
-        first.refuse(400);
-        assertThat(rejected.types()).endsWith("error");
+    void textInTheSameChunkAsAToolCallIsKept() {
+        String chunk = """
+                data: {"id":"chatcmpl-1","created":1,"model":"mock","choices":[{"index":0,"delta":{"content":"Looking",\
+                "tool_calls":[{"index":0,"id":"a","function":{"name":"warning","arguments":""}}]}}]}
 
-        Response next = page.ask("q2", "Hello?");
-        MockModel.Call second = model.next();
-        second.say("Yes").finish();
+                """;
 
-        assertThat(first.request.toString())
-                .contains("data:image/png;base64,AAEC", "data:application/pdf;base64,AwQF", "Malmö");
-        assertThat(second.request.toString()).contains("left out").doesNotContain("base64");
-        assertThat(next.text()).isEqualTo("Yes");
+        ask("Sail?", reply().raw(chunk).finish("tool_calls"));
+
+        assertThat(outcome()).isEqualTo("COMPLETED: Looking");
+        assertThat(values(parts("tool-"), "output")).containsExactly("Storm");
     }
 
     @Test
-    void thePagesToolResultContinuesTheSameMessage() throws IOException {
-        Response paused = page.ask("q", "Book it");
-        model.next().callTool("a", "confirm", "{\"question\":\"Now?\"}").finish();
-        String id = paused.messageId();
+    void aStubThatNamesNoModelNeedsNoFinishReason() {
+        answerWith(SpringAi.agent(ChatClient.create(new ChatModel() {
+            @Override
+            public ChatResponse call(Prompt prompt) {
+                return response("Mild");
+            }
 
-        var result = Map.of("type", "tool-confirm", "toolCallId", "a", "state", "output-available", "output", true);
-        Response continued = page.submit(Map.of("id", id, "role", "assistant", "parts", List.of(result)));
-        MockModel.Call call = model.next();
-        call.say("Booked").finish();
+            @Override
+            public Flux<ChatResponse> stream(Prompt prompt) {
+                return Flux.just(call(prompt));
+            }
+        })));
 
-        assertThat(paused.types()).contains("tool-input-available").doesNotContain("tool-output-available");
-        assertThat(call.messages()).containsExactly(SYSTEM, "user: Book it", "assistant: [confirm]", "tool: true");
-        assertThat(continued.messageId()).isEqualTo(id);
-        assertThat(page.texts()).containsExactly("Book it", "Booked");
+        ask("Oslo?");
+
+        assertThat(outcome()).isEqualTo("COMPLETED: Mild");
     }
 
     @Test
-    void anAgUiPagesOwnToolReachesTheModel() throws IOException {
-        Response paused = page.post(
-                "/api/ag-ui",
-                Map.of(
-                        "threadId", page.chatId(),
-                        "runId", "1",
-                        "messages", List.of(Map.of("id", "q", "role", "user", "content", "Where am I?")),
-                        "tools", List.of(Map.of("name", "locate", "description", "Finds the user"))));
-        MockModel.Call call = model.next();
-        call.callTool("a", "locate", "{}").finish();
+    void textIsShownAsTheAppsAdvisorsLeaveIt() {
+        advise(new Around((request, chain) -> chain.nextStream(request)
+                .take(1)
+                .map(response -> new ChatClientResponse(response("[redacted]"), response.context()))));
 
-        assertThat(call.tools()).containsExactly("confirm", "forecast", "locate");
-        assertThat(paused.types()).endsWith("TOOL_CALL_END", "STEP_FINISHED", "RUN_FINISHED");
+        assertThat(ask("Tell", saying("secret")).text()).isEqualTo("[redacted]");
+        assertThat(outcome()).isEqualTo("COMPLETED: [redacted]");
     }
 
     @Test
-    void theStopRouteClosesTheConnectionToASilentModel() throws IOException {
-        Response answer = page.ask("q", "Oslo?");
-        MockModel.Call call = model.next().say("Sun");
-        answer.until("text-delta");
+    void aToolThatAnAdvisorAddsIsShownTooButNotItsException() {
+        Advisor addingTools = new Around((request, chain) -> {
+            var options = ((ToolCallingChatOptions) request.prompt().getOptions())
+                    .mutate()
+                    .toolCallbacks(ToolCallbacks.from(tools))
+                    .build();
+            return chain.nextStream(request.mutate()
+                    .prompt(new Prompt(request.prompt().getInstructions(), options))
+                    .build());
+        });
+        answerWith(SpringAi.agent(
+                ChatClient.builder(openAi()).defaultAdvisors(addingTools).build()));
+
+        Response response = ask("Go", calling("forecast", OSLO).call("tides", "{}"), saying("Sorry"));
+
+        assertThat(values(parts("tool-"), "state")).containsExactly("output-available", "output-error");
+        assertThat(response.values("errorText")).containsExactly("The tool failed.");
+        assertThat(model.lastRequest().json().toString()).doesNotContain(TripTools.SECRET);
+    }
+
+    @Test
+    void theAppsLimitOfToolCallsHolds() {
+        advise(loopWith(ToolCallingManager.builder().maxTotalToolCalls(1).build()));
+
+        ask("Both?", calling("forecast", OSLO).call("forecast", ROME));
+
+        assertThat(outcome()).isEqualTo("FAILED TOOL_LIMIT: ");
+        assertThat(tools.asked).containsExactly("Oslo");
+    }
+
+    @Test
+    void stopStartsNoFurtherTool() throws InterruptedException {
+        CountDownLatch stepEnded = new CountDownLatch(1);
+        ProxyFactory watched = new ProxyFactory(ToolCallingManager.builder().build());
+        watched.addAdvice((MethodInterceptor) call -> {
+            try {
+                return call.proceed();
+            } finally {
+                if (call.getMethod().getName().equals("executeToolCalls")) {
+                    stepEnded.countDown();
+                }
+            }
+        });
+        advise(loopWith((ToolCallingManager) watched.getProxy()));
+        begin("Rain?", calling("radar", "{}").call("forecast", OSLO));
+        tools.radarStarted.await();
 
         page.stop();
 
-        assertThat(call.isClosedByClient()).isTrue();
-        assertThat(answer.types()).endsWith("abort");
-        assertThat(node.bean(OpenAiHttpClientBuilderCustomizer.class)).isInstanceOf(OpenAiStop.class);
+        stepEnded.await();
+        assertThat(tools.asked).isEmpty();
+    }
+
+    Stream<Arguments> ragAdvisors() {
+        VectorStore store = ProxyFactory.getProxy(VectorStore.class, (MethodInterceptor) search -> DOCUMENTS);
+        return Stream.of(
+                Arguments.argumentSet(
+                        "RetrievalAugmentationAdvisor",
+                        RetrievalAugmentationAdvisor.builder()
+                                .documentRetriever(query -> DOCUMENTS)
+                                .build()),
+                Arguments.argumentSet(
+                        "QuestionAnswerAdvisor",
+                        QuestionAnswerAdvisor.builder(store).build()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("ragAdvisors")
+    void aRagAdvisorsDocumentsAreSourcesOnceEachAlsoAfterAToolAndARetry(Advisor advisor) {
+        advise(advisor);
+
+        ask("Oslo?", calling("forecast", OSLO), saying("Rai").endEarly(), saying("Mild"));
+
+        assertThat(outcome()).isEqualTo("COMPLETED: Mild");
+        assertThat(values(parts("source-"), "type")).containsExactlyInAnyOrder("source-url", "source-document");
+        assertThat(values(parts("source-url"), "url")).containsExactly("https://example.com/oslo");
+        assertThat(model.lastRequest().messages().get(0).text()).containsOnlyOnce("Bring a coat");
+    }
+
+    Stream<Arguments> memoryAdvisors() {
+        ChatMemory stale = MessageWindowChatMemory.builder().build();
+        return Stream.of(
+                Arguments.argumentSet(
+                        "Spring AI's", MessageChatMemoryAdvisor.builder(stale).build()),
+                Arguments.argumentSet("the app's", new Remembering()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("memoryAdvisors")
+    void aMemoryAdvisorDoesNotRepeatTheHistory(Advisor advisor) {
+        advise(advisor);
+        ask("Edited away", saying("Hello"));
+        model.script(saying("Mild"));
+
+        page.edit(page.messages("").get(0).path("id").asString(), "Oslo?").events();
+
+        assertThat(model.lastRequest().lines()).containsExactly("user: Oslo?");
     }
 
     @Test
-    void aMemoryAdvisorRecallsAndExtendsAChat() throws Exception {
-        Response answer = page.ask("q", "Oslo?");
-        model.next().say("Sunny").finish();
-        answer.events();
+    void aMemoryAdvisorRecallsAndExtendsAChat() {
+        ask("Oslo?", saying("Sunny"));
+        model.script(saying("Sun"));
 
-        CompletableFuture<String> summary = ChatClient.create(openAi)
+        ChatClient.create(openAi())
                 .prompt("Sum up")
                 .advisors(MessageChatMemoryAdvisor.builder(memory).build())
                 .advisors(advisors -> advisors.param(ChatMemory.CONVERSATION_ID, page.chatId()))
                 .stream()
                 .content()
-                .single()
-                .toFuture();
-        MockModel.Call call = model.next();
-        call.say("Sun").finish();
+                .blockLast();
 
-        assertThat(summary.get()).isEqualTo("Sun");
-        assertThat(call.messages()).containsExactly("user: Oslo?", "assistant: Sunny", "user: Sum up");
+        assertThat(model.lastRequest().lines()).containsExactly("user: Oslo?", "assistant: Sunny", "user: Sum up");
         assertThat(page.texts()).containsExactly("Oslo?", "Sunny", "Sum up", "Sun");
     }
 
@@ -257,5 +331,57 @@ class SpringAiChatTest {
         return ToolResponseMessage.builder()
                 .responses(List.of(new ToolResponse("a", "forecast", "{\"degrees\":21}")))
                 .build();
+    }
+
+    private ChatModel openAi() {
+        return SpringAiClients.openAi(model, null, node.app().context());
+    }
+
+    private void advise(Advisor advisor) {
+        answerWith(SpringAi.agent(SpringAiAcceptance.withTools(openAi(), tools)
+                .defaultAdvisors(advisor)
+                .build()));
+    }
+
+    private static ToolCallingAdvisor loopWith(ToolCallingManager manager) {
+        return ToolCallingAdvisor.builder().toolCallingManager(manager).build();
+    }
+
+    private static ChatResponse response(String text) {
+        return new ChatResponse(List.of(new Generation(new AssistantMessage(text))));
+    }
+
+    /** An advisor outside the tool loop. */
+    private static class Around implements StreamAdvisor {
+
+        private final BiFunction<ChatClientRequest, StreamAdvisorChain, Flux<ChatClientResponse>> advice;
+
+        Around(BiFunction<ChatClientRequest, StreamAdvisorChain, Flux<ChatClientResponse>> advice) {
+            this.advice = advice;
+        }
+
+        @Override
+        public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
+            return advice.apply(request, chain);
+        }
+
+        @Override
+        public String getName() {
+            return "the app's";
+        }
+
+        @Override
+        public int getOrder() {
+            return ToolCallingAdvisor.DEFAULT_ORDER - 1;
+        }
+    }
+
+    private static final class Remembering extends Around implements MemoryAdvisor {
+
+        Remembering() {
+            super((request, chain) -> chain.nextStream(request.mutate()
+                    .prompt(request.prompt().augmentUserMessage("Remembered"))
+                    .build()));
+        }
     }
 }

@@ -1,7 +1,5 @@
 package dev.workflowstream.chat.providers;
 
-import static org.awaitility.Awaitility.await;
-
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -74,18 +71,12 @@ public final class MockProvider implements AutoCloseable {
         return List.copyOf(calls);
     }
 
-    /** Waits for a call, counted from 0. */
-    public Call call(int index) {
-        if (calls.size() <= index) {
-            await().pollInterval(Duration.ofMillis(5))
-                    .atMost(Duration.ofSeconds(30))
-                    .until(() -> calls.size() > index);
-        }
-        return calls.get(index);
+    public Call lastCall() {
+        return calls.get(calls.size() - 1);
     }
 
     public ModelRequest lastRequest() {
-        return calls.get(calls.size() - 1).request;
+        return lastCall().request;
     }
 
     /** About each request that broke a rule, could not be read or had no reply. */

@@ -1,0 +1,22 @@
+package dev.workflowstream.chat;
+
+import dev.workflowstream.chat.providers.AnthropicWire;
+import dev.workflowstream.chat.providers.SpringAiClients;
+import dev.workflowstream.chat.providers.Wire;
+import java.time.Duration;
+import org.junit.jupiter.api.Tag;
+import org.springframework.ai.chat.model.ChatModel;
+
+@Tag("extended")
+class SpringAiAnthropicTest extends SpringAiAcceptance {
+
+    @Override
+    Wire wire() {
+        return new AnthropicWire();
+    }
+
+    @Override
+    ChatModel client(Duration timeout) {
+        return SpringAiClients.anthropic(model, timeout, node.app().context());
+    }
+}

@@ -1,0 +1,20 @@
+package dev.workflowstream.chat;
+
+import dev.workflowstream.chat.providers.OpenAiWire;
+import dev.workflowstream.chat.providers.SpringAiClients;
+import dev.workflowstream.chat.providers.Wire;
+import java.time.Duration;
+import org.springframework.ai.chat.model.ChatModel;
+
+class SpringAiOpenAiTest extends SpringAiAcceptance {
+
+    @Override
+    Wire wire() {
+        return new OpenAiWire();
+    }
+
+    @Override
+    ChatModel client(Duration timeout) {
+        return SpringAiClients.openAi(model, timeout, node.app().context());
+    }
+}
