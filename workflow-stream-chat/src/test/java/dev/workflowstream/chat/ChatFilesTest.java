@@ -113,6 +113,14 @@ class ChatFilesTest extends ChatFixture {
     }
 
     @Test
+    void aFileIsKeptThoughItsAgentFailsRightAfterIt() {
+        script.add(Flux.<Part>just(Part.File.of("image/png", "a.png", new byte[1]))
+                .concatWith(Flux.error(new SecurityException())));
+
+        assertThat(page.ask("q", "Draw").types()).containsSubsequence("file", "error");
+    }
+
+    @Test
     void aFileThatCannotBeTakenIsRefusedWithItsCause() {
         String others = node.page(newName(), "owner")
                 .upload("", "image/png", BodyPublishers.ofByteArray(BYTES))
@@ -151,7 +159,7 @@ class ChatFilesTest extends ChatFixture {
 
                     Response file = page.get(part.path("url").asString());
 
-                    assertThat(file.contentType).startsWithIgnoringCase(served);
+                    assertThat(file.contentType).isEqualToIgnoringCase(served);
                     assertThat(file.headers.firstValue("Content-Disposition").orElseThrow())
                             .startsWith("attachment");
                     assertThat(file.headers

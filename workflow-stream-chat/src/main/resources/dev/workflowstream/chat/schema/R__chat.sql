@@ -188,7 +188,7 @@ begin
 end $$;
 
 -- Whether a message that a failover lost has been edited away, or sent again, by a change that was stored before it.
--- An edit that did not find its question makes its cut now.
+-- An edit or a regenerate that did not find its question makes its cut now.
 create or replace function ${schema}.chat_is_overtaken(at_shard int, chat text, r jsonb) returns boolean
 language plpgsql as $$
 declare
@@ -198,7 +198,8 @@ declare
     edit bigint;
 begin
     edit := (select min(x.seq) from ${schema}.stored_message x
-             where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq > its_seq and x.digest <> its_digest);
+             where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq > its_seq
+               and (x.digest <> its_digest or x.cuts_from is not null));
     if edit is not null then
         update ${schema}.stored_message x set cuts_from = least(x.cuts_from, its_seq)
         where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = edit;

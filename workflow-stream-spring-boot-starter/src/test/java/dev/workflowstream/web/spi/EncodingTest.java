@@ -66,4 +66,13 @@ class EncodingTest {
     private static String text(Frames frames) {
         return new String(frames.array(), 0, frames.size(), UTF_8);
     }
+
+    @Test
+    void theRoomOfALargeFrameIsGivenBack() {
+        Frames frames = new Frames().add(new byte[4 << 20]);
+
+        frames.clear();
+
+        assertThat(frames.array().length).isLessThan(1 << 20);
+    }
 }

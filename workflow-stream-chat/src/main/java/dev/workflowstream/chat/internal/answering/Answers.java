@@ -113,8 +113,12 @@ public final class Answers implements HandOverHandler, Ordered {
                     NEW_ANSWER,
                     asker);
             long askedAt = System.nanoTime();
-            questions.forEach(question ->
-                    history.add(change.add(files.store(question), null).message()));
+            for (ChatMessage question : questions) {
+                if (ask.redoes() && question.equals(questions.get(questions.size() - 1))) {
+                    change.markAsRedone();
+                }
+                history.add(change.add(files.store(question), null).message());
+            }
             ChatMessage empty = new ChatMessage(id, ChatMessage.Role.ASSISTANT, NEW_ANSWER, StreamState.OPEN);
             Entry answer = change.add(empty, origin(snapshot, NEW_ANSWER, asker));
             long weight = earlier.weight()

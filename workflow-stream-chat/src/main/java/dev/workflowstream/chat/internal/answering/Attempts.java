@@ -27,6 +27,7 @@ import org.springframework.util.Assert;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Signal;
 import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -145,10 +146,12 @@ final class Attempts {
                         setting.room()::lease,
                         lease -> Flux.from(setting.chat().agent().answer(turn(question, draft.parts(), lease))))
                 .filter(part -> !"".equals(Draft.textOf(part)))
-                .concatMap(part -> part instanceof Part.File file
-                        ? Mono.<Part>fromCallable(() -> files.store(file, null, true))
+                .materialize() // Or an error would overtake the part that waits.
+                .concatMap(signal -> signal.get() instanceof Part.File file
+                        ? Mono.fromCallable(() -> Signal.<Part>next(files.store(file, null, true)))
                                 .subscribeOn(blocking)
-                        : Mono.just(part))
+                        : Mono.just(signal))
+                .<Part>dematerialize()
                 .map(this::accept);
     }
 

@@ -25,9 +25,15 @@ public sealed interface Decision {
      * @param cutFrom the seq of the first message that is replaced, or null if none is
      * @param results those to add to the last answer first
      * @param questions those to add, which are none if a stored one is answered again
+     * @param redoes whether the page takes a question that the chat lacks for a stored one, as a failover can cause
      */
-    record Ask(@Nullable Long cutFrom, List<Part.ToolResult> results, List<ChatMessage> questions)
-            implements Decision {}
+    record Ask(@Nullable Long cutFrom, List<Part.ToolResult> results, List<ChatMessage> questions, boolean redoes)
+            implements Decision {
+
+        Ask(@Nullable Long cutFrom, List<Part.ToolResult> results, List<ChatMessage> questions) {
+            this(cutFrom, results, questions, false);
+        }
+    }
 
     /** The agent is to go on with the last answer, which then has these parts, up to the start of its next step. */
     record Continue(List<Part> parts) implements Decision {}

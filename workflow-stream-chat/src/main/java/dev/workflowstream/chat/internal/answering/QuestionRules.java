@@ -60,7 +60,7 @@ record QuestionRules(
                 .forEach(each -> questions.putIfAbsent(each.id(), each));
         questions.put(question.message().id(), question.message());
         List<Part.ToolResult> results = cutFrom == null ? question.results().awaitedBy(last) : List.of();
-        return new Decision.Ask(cutFrom, results, List.copyOf(questions.values()));
+        return new Decision.Ask(cutFrom, results, List.copyOf(questions.values()), question.intent() == Intent.REDO);
     }
 
     private Decision onEdited(Head known, long digest) {

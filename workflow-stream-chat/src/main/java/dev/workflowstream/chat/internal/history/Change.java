@@ -1,5 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
@@ -65,6 +67,11 @@ public final class Change {
     /** The next message that is added replaces those from this seq on. */
     public void cutFrom(long seq) {
         cutFrom = seq;
+    }
+
+    /** If a repair brings an earlier version of the next message, that will be replaced with all that follows it. */
+    public void markAsRedone() {
+        cutFrom = requireNonNullElse(cutFrom, Long.MAX_VALUE);
     }
 
     /** Its files must be stored already. */

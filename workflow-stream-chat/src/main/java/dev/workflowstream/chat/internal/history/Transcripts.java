@@ -18,6 +18,7 @@ import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 
 /** Reads chats, within a lease's room. It blocks, and any thread may call. */
 public final class Transcripts {
@@ -71,7 +72,10 @@ public final class Transcripts {
     public Snapshot readMore(Snapshot earlier, Query query, long allowance) {
         Snapshot snapshot = rows.read(earlier.chatId(), query, allowance, () -> {});
         if (!snapshot.isOfSameChatAs(earlier)) {
-            throw Refusal.notFound("The chat has been deleted.");
+            throw snapshot.chat() == null && snapshot.deletion() == null
+                    ? new Refusal(
+                            HttpStatus.SERVICE_UNAVAILABLE, "The database has lost the chat for a moment. Try again.")
+                    : Refusal.notFound("The chat has been deleted.");
         }
         return snapshot;
     }
@@ -117,7 +121,7 @@ public final class Transcripts {
     /** Whether a user's edit from a seq on would remove what somebody else has written. */
     public boolean hasOtherAuthor(String chatId, long fromSeq, @Nullable ChatUser user) {
         String sql = """
-                select from {schema}.stored_message
+                select 1 from {schema}.stored_message
                 where shard = ? and branch = ? and seq >= ? and stream is null and user_name is not null
                   and (user_name is distinct from ? or user_realm is distinct from ?) limit 1""";
         return !rows.inChat(

@@ -6,6 +6,7 @@ import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.servlet.function.RequestPredicates;
@@ -53,7 +54,10 @@ public final class MvcRoutes {
     }
 
     private static Call toCall(ServerRequest request, Room.Lease lease) throws IOException {
-        HttpHeaders headers = request.headers().asHttpHeaders();
+        HttpHeaders headers = HttpHeaders.copyOf(request.headers().asHttpHeaders());
+        // Spring adds the server's charset to it, which says nothing of a file.
+        Optional.ofNullable(request.servletRequest().getHeader(HttpHeaders.CONTENT_TYPE))
+                .ifPresent(type -> headers.set(HttpHeaders.CONTENT_TYPE, type));
         return new Call(
                 request.pathVariables(),
                 request::param,

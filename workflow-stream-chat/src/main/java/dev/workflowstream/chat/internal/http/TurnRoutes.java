@@ -104,7 +104,7 @@ record TurnRoutes(Chat chat, Gate gate, ChatStore store, Answers answers) {
         for (int race = 0; race < MAX_RACES; race++) {
             Snapshot snapshot =
                     gate.admit(caller, chatId, Action.SEND, answers.recent().lookingFor(submission.ids()));
-            if (existed && snapshot.chat() == null) {
+            if (existed && snapshot.deletion() != null) {
                 throw Refusal.notFound("The chat has been deleted.");
             }
             existed = snapshot.chat() != null;

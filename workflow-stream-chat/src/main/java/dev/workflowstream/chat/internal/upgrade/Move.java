@@ -34,8 +34,8 @@ public final class Move {
     private static final String OLD_GROUP = "workflow-stream-chat";
 
     private static final String IS_DONE = """
-            select from {schema}.chat_move
-            where not exists (select from {schema}.stream_subscription where group_name = ?)""";
+            select 1 from {schema}.chat_move
+            where not exists (select 1 from {schema}.stream_subscription where group_name = ?)""";
 
     private static final String LOGS = """
             select name, run, expires_at from {schema}.stream
@@ -44,7 +44,7 @@ public final class Move {
     /** A delete that raced a question left that question's answer behind. */
     private static final String STRAY_ANSWERS = """
             select s.name from {schema}.stream s where s.run > 'chat:' and s.run < 'chat;' and s.media_type = ?
-            and not exists (select from {schema}.stored_chat c where c.shard = s.shard and c.id = substr(s.run, 6))""";
+            and not exists (select 1 from {schema}.stored_chat c where c.shard = s.shard and c.id = substr(s.run, 6))""";
 
     private final ChatRows rows;
     private final StreamReader reader;
