@@ -31,6 +31,8 @@ import reactor.util.retry.Retry;
  * @param maxFileSize see {@link Builder#maxFileSize}
  * @param fileTypes see {@link Builder#fileTypes}
  * @param memory see {@link Builder#memory}
+ * @param historySize see {@link Builder#historySize}
+ * @param silenceTimeout see {@link Builder#silenceTimeout}
  */
 public record Chat(
         ChatAgent agent,
@@ -47,7 +49,9 @@ public record Chat(
         @Nullable Consumer<EndedAnswer> afterAnswer,
         DataSize maxFileSize,
         List<MediaType> fileTypes,
-        DataSize memory) {
+        DataSize memory,
+        DataSize historySize,
+        Duration silenceTimeout) {
 
     public Chat {
         requireNonNull(agent, "agent");
@@ -64,6 +68,8 @@ public record Chat(
         requireNonNull(beforeAnswer, "beforeAnswer");
         Assert.isTrue(maxFileSize.toBytes() > 0, "maxFileSize must be positive");
         Assert.isTrue(memory.toMegabytes() >= 1, "memory is at least 1 MB");
+        Assert.isTrue(historySize.toBytes() > 0, "historySize must be positive");
+        Assert.isTrue(silenceTimeout.toMillis() > 0, "silenceTimeout must be positive");
         fileTypes = List.copyOf(fileTypes);
     }
 
@@ -96,6 +102,8 @@ public record Chat(
         private List<MediaType> fileTypes =
                 MediaType.parseMediaTypes("image/*, audio/*, video/*, text/*, application/pdf, application/json");
         private DataSize memory = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 4);
+        private DataSize historySize = DataSize.ofMegabytes(1);
+        private Duration silenceTimeout = Duration.ofMinutes(5);
 
         private Builder(ChatAgent agent, ChatAccess access) {
             this.agent = agent;
@@ -111,6 +119,24 @@ public record Chat(
         /** How many messages the agent gets at most, besides the answer so far. 50 by default. */
         public Builder historyLimit(int messages) {
             this.historyLimit = messages;
+            return this;
+        }
+
+        /**
+         * How much text and tool JSON the agent gets at most. The oldest turns are left out to fit, but never the last.
+         * 1 MB by default, which is about 250,000 tokens.
+         */
+        public Builder historySize(DataSize size) {
+            this.historySize = size;
+            return this;
+        }
+
+        /**
+         * How long the model of a Spring AI or LangChain4j agent may say nothing, before its call is given up and retried.
+         * Five minutes by default, since some models think that long. It does not limit a tool.
+         */
+        public Builder silenceTimeout(Duration timeout) {
+            this.silenceTimeout = timeout;
             return this;
         }
 
@@ -222,7 +248,9 @@ public record Chat(
                     afterAnswer,
                     maxFileSize,
                     fileTypes,
-                    memory);
+                    memory,
+                    historySize,
+                    silenceTimeout);
         }
     }
 }

@@ -15,9 +15,14 @@ public interface ChatAgent {
      */
     Publisher<? extends Part> answer(Turn turn);
 
-    /** False if asking again would not help, as with a wrong key. The answer then fails at once. */
+    /**
+     * False if asking again would not help, as with a wrong key. The answer then fails at once. By default it
+     * is false only for a permanent {@link AgentFailure}.
+     */
     default boolean isWorthRetrying(Throwable error) {
-        return true;
+        return AgentFailure.in(error)
+                .map(failure -> failure.retryAfter().isPresent())
+                .orElse(true);
     }
 
     /** An agent that gives only text. */

@@ -23,7 +23,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param createdAt null until it is stored
  * @param metadata an object: what the page sent with a question, and what {@link ChatHistory#annotate} has added
  * @param usage one for each model call of an answer, once that has ended
- * @param failure why an answer failed, if that is known. It is not shown to the page
+ * @param failure why an answer failed, if that is known. The page gets only its code
  */
 public record ChatMessage(
         String id,
@@ -51,6 +51,14 @@ public record ChatMessage(
 
         /** A later version may add codes. */
         public enum Code {
+            /** The answer hit the model's limit of tokens, or its prompt does not fit the model's context. */
+            TOO_LONG,
+            /** The provider's content filter stopped it, or the model declined. */
+            FILTERED,
+            /** The provider's rate limit or quota outlasted the retries. */
+            RATE_LIMITED,
+            /** The model went over the limit of tool calls. */
+            TOOL_LIMIT,
             /** The agent failed in a way that asking again would not mend, as when its provider refused the request. */
             REFUSED,
             /** The agent failed at every attempt. */

@@ -51,6 +51,20 @@ public sealed interface Part {
     }
 
     /**
+     * A piece of a tool call's input, for the page to show while the model writes it. The {@link ToolCall} with this id
+     * follows, and only that is in the message.
+     *
+     * @param delta more of the input's JSON, which may be empty
+     */
+    record ToolInput(String callId, String name, String delta, boolean onClient) implements Part {
+        public ToolInput {
+            requireNonNull(callId, "callId");
+            requireNonNull(name, "name");
+            requireNonNull(delta, "delta");
+        }
+    }
+
+    /**
      * What came of an earlier {@link ToolCall} of the same answer. The client sees it, also if it is an error.
      *
      * @param output the tool's value, or a string that says what went wrong
@@ -83,10 +97,23 @@ public sealed interface Part {
      */
     record Step() implements Part {}
 
-    /** A page that the answer draws on. */
+    /** A page or a document that the answer draws on. */
     record Source(String url, @Nullable String title) implements Part {
+
+        private static final String DOCUMENT = "document:";
+
         public Source {
             requireNonNull(url, "url");
+        }
+
+        /** A document that has no address. Its {@code url} is {@code document:} and the id. */
+        public static Source document(String id, String title) {
+            return new Source(DOCUMENT + id, title);
+        }
+
+        /** Whether {@link #document} made it. */
+        public boolean isDocument() {
+            return url.startsWith(DOCUMENT);
         }
     }
 
@@ -129,6 +156,19 @@ public sealed interface Part {
         /** A file that is in memory. */
         public static File of(String mediaType, @Nullable String name, byte[] content) {
             return new File(mediaType, name, new ByteArrayResource(content));
+        }
+    }
+
+    /**
+     * What the model must be sent again with its step, such as the signature of its reasoning. The agent finds it in the
+     * history, and the page never gets it.
+     *
+     * @param format says which agent can read the value
+     */
+    record Opaque(String format, JsonNode value) implements Part {
+        public Opaque {
+            requireNonNull(format, "format");
+            requireNonNull(value, "value");
         }
     }
 

@@ -6,6 +6,8 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.models.Conversation;
+import dev.workflowstream.chat.internal.models.ToolJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -19,6 +21,7 @@ import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
 /** Spring AI's memory on the chats' history. It refuses a message that a chat cannot hold, and then adds none. */
+@SuppressWarnings("removal")
 record HistoryMemory(ChatHistory history, int limit) implements ChatMemory {
 
     HistoryMemory {
@@ -28,7 +31,7 @@ record HistoryMemory(ChatHistory history, int limit) implements ChatMemory {
 
     @Override
     public List<Message> get(String chatId) {
-        return PromptMessages.of(history.latest(chatId, limit));
+        return PromptMessages.of(Conversation.of(history.latest(chatId, limit)));
     }
 
     @Override

@@ -6,6 +6,9 @@ import dev.workflowstream.chat.ChatAgent;
 import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Turn;
+import dev.workflowstream.chat.internal.models.Conversation;
+import dev.workflowstream.chat.internal.models.ModelAgent;
+import dev.workflowstream.chat.internal.models.PageTool;
 import java.util.List;
 import java.util.function.Function;
 import org.springframework.ai.chat.client.ChatClient;
@@ -23,10 +26,9 @@ public final class SpringAi {
     /**
      * An agent that sends the history to the client's model, and shows its text, reasoning and tool calls.
      *
-     * <p>The client's advisors run as usual, and get the chat's id as {@code ChatMemory.CONVERSATION_ID}. A
-     * {@code MessageChatMemoryAdvisor} is skipped, since the prompt has the history already. A tool with
-     * {@code returnDirect} ends the answer with its result. What Spring AI rethrows from a tool, such as a checked
-     * exception, fails the answer with no retry.
+     * <p>The client's advisors run for each model call, and get the chat's id as {@code MemoryAdvisor.CONVERSATION_ID}. A
+     * {@code MemoryAdvisor} is skipped, since the prompt has the history already. A tool with {@code returnDirect} ends
+     * the answer with its result. An exception that the app has Spring AI rethrow fails the answer with no retry.
      *
      * <p>A response that ends before the model has said that it finished is a failure, and is retried. A
      * {@code ChatModel} whose options name no model, such as a stub in a test, need not say so.
@@ -42,7 +44,8 @@ public final class SpringAi {
      * @param prompt gives a new request each time, without a user message: the history and the question are added to it
      */
     public static ChatAgent agent(Function<Turn, ChatClientRequestSpec> prompt) {
-        return new ChatClientAgent(requireNonNull(prompt, "prompt"));
+        requireNonNull(prompt, "prompt");
+        return new ModelAgent(turn -> ClientCall.modelOf(prompt.apply(turn), turn));
     }
 
     /**
@@ -52,7 +55,7 @@ public final class SpringAi {
      * @param input a record or class whose properties are the tool's parameters
      */
     public static ToolCallback clientTool(String name, String description, Class<?> input) {
-        return ClientTool.of(name, description, JsonSchemaGenerator.generateForType(input));
+        return new ClientTool(new PageTool(name, description, JsonSchemaGenerator.generateForType(input)));
     }
 
     /**
@@ -64,12 +67,13 @@ public final class SpringAi {
      *
      * @param limit how many of a chat's last messages it recalls, from 1 to 1,000
      */
+    @SuppressWarnings("removal") // It goes when Spring AI removes ChatMemory.
     public static ChatMemory memory(ChatHistory history, int limit) {
         return new HistoryMemory(history, limit);
     }
 
-    /** A chat's messages as a prompt's. A tool call that has no result is left out, since models refuse it. */
+    /** A chat's messages as a prompt's, by the same rules as an agent's: roles alternate, and every call has its result. */
     public static List<Message> messages(List<ChatMessage> history) {
-        return PromptMessages.of(history);
+        return PromptMessages.of(Conversation.of(history));
     }
 }

@@ -240,7 +240,7 @@ public final class Answers implements HandOverHandler, Ordered {
 
     private void check(Turn question, List<Part> soFar, Asker asker) {
         try {
-            chat.beforeAnswer().accept(Attempts.turn(question, soFar, asker.lease()));
+            chat.beforeAnswer().accept(Attempts.turn(chat, question, soFar, asker.lease()));
         } catch (ResponseStatusException refusal) {
             throw Refusal.of(refusal);
         }

@@ -3,6 +3,7 @@ package dev.workflowstream.chat.internal.answering;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
@@ -13,11 +14,14 @@ import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Endings;
 import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.chat.internal.models.Surroundings;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -31,6 +35,7 @@ import reactor.core.publisher.Signal;
 import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
 import reactor.util.retry.Retry;
 
 /**
@@ -74,7 +79,8 @@ final class Attempts {
     private long bytesLeft;
     private boolean retrying;
     private boolean hopeless;
-    private boolean refused;
+    private ChatMessage.Failure.Code code = ChatMessage.Failure.Code.ERROR;
+    private Duration retryAfter = Duration.ZERO;
     private @Nullable Long askedAt;
 
     /**
@@ -92,37 +98,46 @@ final class Attempts {
     }
 
     /** What the agent gets for an answer that has these parts so far. */
-    static Turn turn(Turn question, List<Part> soFar, Room.Lease lease) {
+    static Turn turn(Chat chat, Turn question, List<Part> soFar, Room.Lease lease) {
         List<ChatMessage> messages = new ArrayList<>(question.history());
         messages.add(new ChatMessage(question.answerId(), ChatMessage.Role.ASSISTANT, soFar, StreamState.OPEN));
         return new Turn(
                 question.chatId(),
                 question.answerId(),
                 question.asker(),
-                Prompts.of(messages, lease),
+                Prompts.of(messages, chat.historySize().toBytes(), lease),
                 question.request());
     }
 
     Flux<byte[]> chunks() {
         // A retry begins on a timer's thread, but the agent may block, and expects its caller's context.
         Executor withMdc = MDC.captureAll().wrapExecutor(setting.threads());
-        Scheduler blocking = Schedulers.fromExecutor(SNAPSHOTS.captureAll().wrapExecutor(withMdc));
+        Executor withContext = SNAPSHOTS.captureAll().wrapExecutor(withMdc);
+        Scheduler blocking = Schedulers.fromExecutor(withContext);
         return Flux.defer(() -> retrying ? again(blocking).subscribeOn(blocking, false) : attempt(blocking))
-                .retryWhen(
-                        Retry.from(failures -> setting.chat().retry().generateCompanion(failures.handle(this::judge))))
-                .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error));
+                .retryWhen(Retry.from(
+                        failures -> Flux.from(setting.chat().retry().generateCompanion(failures.handle(this::judge)))
+                                .delayUntil(retry -> Mono.delay(retryAfter))))
+                .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error))
+                .onErrorResume(error -> Mono.just(StoredForm.failureChunk(code)).concatWith(Mono.error(error)))
+                .contextWrite(Context.of(
+                        Surroundings.class,
+                        new Surroundings(withContext, setting.chat().silenceTimeout())));
     }
 
     /** Why the answer has failed, given the error that its chunks ended with. */
     ChatMessage.Failure failure(Throwable error) {
         String reason =
                 error.getClass().getSimpleName() + (error.getMessage() == null ? "" : ": " + error.getMessage());
-        return new ChatMessage.Failure(
-                refused ? ChatMessage.Failure.Code.REFUSED : ChatMessage.Failure.Code.ERROR, Endings.reason(reason));
+        return new ChatMessage.Failure(code, Endings.reason(reason));
     }
 
     private void judge(Retry.RetrySignal signal, SynchronousSink<Retry.RetrySignal> next) {
-        refused = !hopeless && !setting.chat().agent().isWorthRetrying(signal.failure());
+        Optional<AgentFailure> stated = AgentFailure.in(signal.failure());
+        boolean refused = !hopeless && !setting.chat().agent().isWorthRetrying(signal.failure());
+        code = stated.map(AgentFailure::code)
+                .orElse(refused ? ChatMessage.Failure.Code.REFUSED : ChatMessage.Failure.Code.ERROR);
+        retryAfter = stated.flatMap(AgentFailure::retryAfter).orElse(Duration.ZERO);
         if (hopeless || refused) {
             next.error(signal.failure());
         } else {
@@ -144,7 +159,8 @@ final class Attempts {
     private Flux<byte[]> attempt(Scheduler blocking) {
         return Flux.<Part, Room.Lease>using(
                         setting.room()::lease,
-                        lease -> Flux.from(setting.chat().agent().answer(turn(question, draft.parts(), lease))))
+                        lease -> Flux.from(
+                                setting.chat().agent().answer(turn(setting.chat(), question, draft.parts(), lease))))
                 .filter(part -> !"".equals(Draft.textOf(part)))
                 .materialize() // Or an error would overtake the part that waits.
                 .concatMap(signal -> signal.get() instanceof Part.File file

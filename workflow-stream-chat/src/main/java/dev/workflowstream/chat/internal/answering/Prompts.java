@@ -6,14 +6,20 @@ import dev.workflowstream.chat.internal.history.FileNotes;
 import dev.workflowstream.chat.internal.history.StoredFile;
 import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.chat.internal.models.Window;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the history that an agent gets, without what a model would refuse. */
 final class Prompts {
+
+    private static final Set<ChatMessage.Failure.Code> REFUSALS = EnumSet.of(
+            ChatMessage.Failure.Code.REFUSED, ChatMessage.Failure.Code.TOO_LONG, ChatMessage.Failure.Code.FILTERED);
 
     private Prompts() {}
 
@@ -30,11 +36,27 @@ final class Prompts {
      * @param messages they end with the answer so far
      * @param lease takes the files that the agent loads
      */
-    static List<ChatMessage> of(List<ChatMessage> messages, Room.Lease lease) {
-        return withUsableFiles(messages, lease).stream()
+    static List<ChatMessage> of(List<ChatMessage> messages, long maxBytes, Room.Lease lease) {
+        List<ChatMessage> usable = withoutRefused(withUsableFiles(messages, lease)).stream()
                 .map(Prompts::tidied)
                 .filter(message -> !message.parts().isEmpty())
                 .toList();
+        return Window.fit(usable, maxBytes, Window::textBytes);
+    }
+
+    /** A question that the provider has refused would have it refuse every later one. */
+    private static List<ChatMessage> withoutRefused(List<ChatMessage> messages) {
+        Deque<ChatMessage> kept = new ArrayDeque<>();
+        for (ChatMessage message : messages) {
+            if (REFUSALS.contains(failureAtStart(message))) {
+                while (!kept.isEmpty() && kept.getLast().role() == ChatMessage.Role.USER) {
+                    kept.removeLast();
+                }
+            } else {
+                kept.add(message);
+            }
+        }
+        return List.copyOf(kept);
     }
 
     /**
@@ -79,6 +101,7 @@ final class Prompts {
         ChatMessage.Failure failure = answer.failure();
         return failure != null
                         && failure.code() != ChatMessage.Failure.Code.INTERRUPTED
+                        && failure.code() != ChatMessage.Failure.Code.RATE_LIMITED
                         && answer.parts().stream()
                                 .allMatch(part -> part instanceof Part.Step
                                         || part instanceof Part.Data

@@ -1,10 +1,13 @@
 package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -23,6 +26,9 @@ public final class Draft {
         /** A token of the open part, or a whole part. Data may take the position of an earlier one. */
         default void added(int position, Part part) {}
 
+        /** More of the input of a call that is yet to be added. */
+        default void input(Part.ToolInput input) {}
+
         /** The open part gets no more tokens. */
         default void closed(int position, Part whole) {}
 
@@ -39,6 +45,11 @@ public final class Draft {
     private final StringBuilder tokens = new StringBuilder();
 
     private final List<Part.Usage> reported = new ArrayList<>();
+
+    /** The tools whose input has begun and whose call has not come, by the call's id. */
+    private final Map<String, String> announced = new LinkedHashMap<>();
+
+    private ChatMessage.Failure.Code failure = ChatMessage.Failure.Code.INTERRUPTED;
 
     /** How many model calls have begun, as far as the steps and retries tell. */
     private int calls = 1;
@@ -68,8 +79,17 @@ public final class Draft {
             addToken(part, token);
         } else if (part instanceof Part.ToolCall call) {
             Assert.isTrue(!isWaitingFor(call.id()), "Two tool calls in progress have the same id");
+            announced.remove(call.id());
             beginStepAfterResults();
             append(call);
+        } else if (part instanceof Part.ToolInput input) {
+            Assert.isTrue(
+                    announced.containsKey(input.callId()) || !isWaitingFor(input.callId()),
+                    "A tool's input comes after its call");
+            beginStepAfterResults();
+            close();
+            announced.put(input.callId(), input.name());
+            listener.input(input);
         } else if (part instanceof Part.ToolResult result) {
             Assert.isTrue(isWaitingFor(result.callId()), "A tool result has no call that waits for it");
             append(result);
@@ -77,7 +97,7 @@ public final class Draft {
             put(data);
         } else if (part instanceof Part.Usage usage) {
             reported.add(usage);
-        } else if (part instanceof Part.File) {
+        } else if (part instanceof Part.File || part instanceof Part.Opaque) {
             beginStepAfterResults();
             append(part);
         } else if (!(part instanceof Part.Step)
@@ -93,9 +113,11 @@ public final class Draft {
         List<Part> step = lastStep();
         calls += !hasResult(step) || isAnswered(step) ? 1 : 0;
         if (hasResult(step)) {
+            dropAnnounced();
             ToolCalls.unanswered(parts).forEach(this::interrupt);
             append(new Part.Step());
-        } else if (!step.isEmpty()) {
+        } else if (!step.isEmpty() || !announced.isEmpty()) {
+            announced.clear();
             List<Part> gone = List.copyOf(step);
             step.clear();
             listener.discarded(parts(), gone);
@@ -110,7 +132,17 @@ public final class Draft {
         } else if (state == StreamState.COMPLETED && calls > 1 && lastStep().isEmpty()) {
             calls--;
         }
+        dropAnnounced();
         ToolCalls.unanswered(parts).stream().filter(call -> !call.onClient()).forEach(this::interrupt);
+    }
+
+    void failsWith(ChatMessage.Failure.Code code) {
+        failure = code;
+    }
+
+    /** Why the answer has failed, if it has. */
+    public ChatMessage.Failure.Code failure() {
+        return failure;
     }
 
     /** The parts so far were those of earlier requests, whose model calls are counted elsewhere. */
@@ -168,6 +200,15 @@ public final class Draft {
         if (isAnswered(lastStep())) {
             append(new Part.Step());
         }
+    }
+
+    /** The page shows these calls already, so the message has them too. */
+    private void dropAnnounced() {
+        announced.forEach((id, name) -> {
+            append(new Part.ToolCall(id, name, StoredJson.object(), false));
+            append(Part.ToolResult.error(id, ToolCalls.NOT_RUN));
+        });
+        announced.clear();
     }
 
     private void interrupt(Part.ToolCall call) {

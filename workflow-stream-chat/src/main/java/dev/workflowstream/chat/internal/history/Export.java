@@ -135,7 +135,9 @@ final class Export {
         writeFields(json);
         out.writeArrayPropertyStart("parts");
         for (Part part : message.parts()) {
-            writePart(part);
+            if (!(part instanceof Part.Opaque)) {
+                writePart(part);
+            }
         }
         out.writeEndArray().writeEndObject();
     }

@@ -22,6 +22,7 @@ public final class StoredForm {
     public static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v2";
 
     private static final String RETRY = "retry";
+    private static final String FAILURE = "failure";
     private static final int LONGEST_MODEL = 200;
 
     private StoredForm() {}
@@ -36,13 +37,18 @@ public final class StoredForm {
         return StoredJson.bytes(typed(RETRY));
     }
 
+    /** The last chunk of an answer that its own node fails. */
+    public static byte[] failureChunk(ChatMessage.Failure.Code code) {
+        return StoredJson.bytes(typed(FAILURE).put("code", code.name()));
+    }
+
     /** Folds a chunk of an answer's stream into a draft. */
     public static void apply(byte[] chunk, Draft draft, ChatFiles files) {
         JsonNode json = StoredJson.parse(chunk);
-        if (string(json, "type").equals(RETRY)) {
-            draft.retry();
-        } else {
-            draft.add(toPart(json, files));
+        switch (string(json, "type")) {
+            case RETRY -> draft.retry();
+            case FAILURE -> draft.failsWith(ChatMessage.Failure.Code.valueOf(string(json, "code")));
+            default -> draft.add(toPart(json, files));
         }
     }
 
@@ -57,6 +63,14 @@ public final class StoredForm {
                     .put("name", call.name())
                     .put("onClient", call.onClient())
                     .set("input", call.input());
+        } else if (part instanceof Part.ToolInput input) {
+            return typed("input")
+                    .put("id", input.callId())
+                    .put("name", input.name())
+                    .put("delta", input.delta())
+                    .put("onClient", input.onClient());
+        } else if (part instanceof Part.Opaque opaque) {
+            return typed("opaque").put("format", opaque.format()).set("value", opaque.value());
         } else if (part instanceof Part.ToolResult result) {
             return typed("result")
                     .put("id", result.callId())
@@ -90,6 +104,13 @@ public final class StoredForm {
                         string(json, "name"),
                         json.required("input"),
                         json.required("onClient").booleanValue());
+            case "input" ->
+                new Part.ToolInput(
+                        string(json, "id"),
+                        string(json, "name"),
+                        string(json, "delta"),
+                        json.required("onClient").booleanValue());
+            case "opaque" -> new Part.Opaque(string(json, "format"), json.required("value"));
             case "result" ->
                 new Part.ToolResult(
                         string(json, "id"),

@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.chat.Part;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,8 @@ import java.util.stream.IntStream;
 
 /** Pairs a message's tool calls with their results. Some models use an id again in a later step. */
 public final class ToolCalls {
+
+    public static final String NOT_RUN = "The tool was not run.";
 
     private ToolCalls() {}
 
@@ -40,12 +43,28 @@ public final class ToolCalls {
         return unanswered(parts).stream().filter(Part.ToolCall::onClient).toList();
     }
 
-    /** The parts without the calls that have no result, which a model would refuse. */
+    /**
+     * The parts without the calls that have no result, which a model would refuse. What the provider has signed in such a
+     * step goes too, since the step is no longer the one that it gave.
+     */
     public static List<Part> withoutUnanswered(List<Part> parts) {
         Set<Integer> answered = results(parts).keySet();
-        return IntStream.range(0, parts.size())
-                .filter(i -> !(parts.get(i) instanceof Part.ToolCall) || answered.contains(i))
-                .mapToObj(parts::get)
-                .toList();
+        List<Part> kept = new ArrayList<>();
+        int step = 0;
+        boolean isChanged = false;
+        for (int i = 0; i < parts.size(); i++) {
+            Part part = parts.get(i);
+            if (part instanceof Part.Step) {
+                step = kept.size();
+                isChanged = false;
+            }
+            if (part instanceof Part.ToolCall && !answered.contains(i)) {
+                isChanged = true;
+                kept.subList(step, kept.size()).removeIf(Part.Opaque.class::isInstance);
+            } else if (!(isChanged && part instanceof Part.Opaque)) {
+                kept.add(part);
+            }
+        }
+        return kept;
     }
 }

@@ -145,10 +145,10 @@ public final class Transcripts {
             if (info.state() != StreamState.OPEN) {
                 draft.end(info.state());
             }
-            return entry.with(draft, info.state(), interrupted(info.reason()), info.endedAt());
+            return entry.with(draft, info.state(), failure(draft, info.reason()), info.endedAt());
         } catch (StreamNotFoundException | StreamGoneException gone) {
             draft.end(StreamState.FAILED);
-            return entry.with(draft, StreamState.FAILED, interrupted("The answer's stream is gone"), null);
+            return entry.with(draft, StreamState.FAILED, failure(draft, "The answer's stream is gone"), null);
         }
     }
 
@@ -166,8 +166,8 @@ public final class Transcripts {
         }
     }
 
-    private static ChatMessage.@Nullable Failure interrupted(@Nullable String reason) {
-        return reason == null ? null : new ChatMessage.Failure(ChatMessage.Failure.Code.INTERRUPTED, reason);
+    private static ChatMessage.@Nullable Failure failure(Draft draft, @Nullable String reason) {
+        return reason == null ? null : new ChatMessage.Failure(draft.failure(), reason);
     }
 
     /** Not on the caller's thread, whose transaction may be one that only reads. */

@@ -11,10 +11,12 @@ import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import dev.workflowstream.web.spi.UiMessages;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -30,6 +32,7 @@ final class AgUiFraming extends AnswerFraming {
     private final String runId;
     private final List<? extends JsonNode> shown;
     private final boolean beginsWithSnapshot;
+    private final Set<String> withArguments = new HashSet<>();
     private int step = NO_STEP;
 
     private AgUiFraming(
@@ -97,10 +100,24 @@ final class AgUiFraming extends AnswerFraming {
             send(custom(data.name(), data.value()));
         } else if (part instanceof Part.File file) {
             send(custom("file", files.toJson(file)));
-        } else {
+        } else if (part instanceof Part.Step) {
             finishStep();
             step = position;
             send(stepEvent("STEP_STARTED"));
+        }
+    }
+
+    @Override
+    public void input(Part.ToolInput input) {
+        if (streamingCalls.add(input.callId())) {
+            send(Json.typed("TOOL_CALL_START")
+                    .put("toolCallId", input.callId())
+                    .put("toolCallName", input.name())
+                    .put("parentMessageId", id(step)));
+        }
+        if (!input.delta().isEmpty()) {
+            withArguments.add(input.callId());
+            send(Json.typed("TOOL_CALL_ARGS").put("toolCallId", input.callId()).put("delta", input.delta()));
         }
     }
 
@@ -117,6 +134,7 @@ final class AgUiFraming extends AnswerFraming {
     /** AG-UI can take something back only by a snapshot of all messages. */
     @Override
     public void discarded(List<Part> kept, List<Part> gone) {
+        List.copyOf(streamingCalls).forEach(this::endCall);
         List<JsonNode> messages = new ArrayList<>(shown);
         messages.addAll(AgUiMessages.of(answer.id(), kept, firstPart, files));
         // The client keeps all of its reasoning if a snapshot has none, so one is emptied and not left out.
@@ -130,13 +148,16 @@ final class AgUiFraming extends AnswerFraming {
     }
 
     @Override
-    void finish(StreamState state, List<Part.Usage> usage) {
+    void finish(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage) {
         finishStep();
         ObjectNode finished = runEvent("RUN_FINISHED", threadId, runId);
         ObjectNode end = switch (state) {
             case COMPLETED -> finished;
             case CANCELLED -> finished.set("outcome", Json.typed("cancelled"));
-            default -> error(UiMessages.FAILED);
+            default ->
+                failure == null
+                        ? error(UiMessages.FAILED)
+                        : error(UiMessages.FAILED).put("code", failure.code().name());
         };
         boolean continues = firstPart > 0 && answer.state() == StreamState.OPEN;
         addUsage(end, usage.subList(continues ? answer.usage().size() : 0, usage.size()));
@@ -161,14 +182,16 @@ final class AgUiFraming extends AnswerFraming {
     }
 
     private void sendCall(Part.ToolCall call) {
-        send(Json.typed("TOOL_CALL_START")
-                .put("toolCallId", call.id())
-                .put("toolCallName", call.name())
-                .put("parentMessageId", id(step)));
-        send(Json.typed("TOOL_CALL_ARGS")
-                .put("toolCallId", call.id())
-                .put("delta", call.input().toString()));
-        send(Json.typed("TOOL_CALL_END").put("toolCallId", call.id()));
+        if (!withArguments.contains(call.id())) {
+            input(new Part.ToolInput(call.id(), call.name(), call.input().toString(), call.onClient()));
+        }
+        endCall(call.id());
+    }
+
+    private void endCall(String callId) {
+        streamingCalls.remove(callId);
+        withArguments.remove(callId);
+        send(Json.typed("TOOL_CALL_END").put("toolCallId", callId));
     }
 
     private void finishStep() {

@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.http;
 
 import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
@@ -8,6 +9,7 @@ import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.web.spi.UiMessages;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -28,7 +30,7 @@ final class AiSdkFraming extends AnswerFraming {
         UiMessages.announce(headers);
         send(Json.typed("start")
                 .put("messageId", answer.id())
-                .set("messageMetadata", PageMetadata.ofAnswer(answer.metadata(), StreamState.OPEN, List.of())));
+                .set("messageMetadata", PageMetadata.ofAnswer(answer.metadata(), StreamState.OPEN, null, List.of())));
     }
 
     @Override
@@ -55,8 +57,19 @@ final class AiSdkFraming extends AnswerFraming {
             send(AiSdkMessages.data(data));
         } else if (part instanceof Part.File file) {
             send(files.toJson(file));
-        } else {
+        } else if (!(part instanceof Part.Opaque)) {
             send(textEvent(position, part, "delta").put("delta", Draft.textOf(part)));
+        }
+    }
+
+    @Override
+    public void input(Part.ToolInput input) {
+        if (streamingCalls.add(input.callId())) {
+            ObjectNode start = toolEvent("input-start", input.callId()).put("toolName", input.name());
+            send(input.onClient() ? start : start.put("providerExecuted", true));
+        }
+        if (!input.delta().isEmpty()) {
+            send(toolEvent("input-delta", input.callId()).put("inputTextDelta", input.delta()));
         }
     }
 
@@ -67,13 +80,15 @@ final class AiSdkFraming extends AnswerFraming {
 
     @Override
     public void discarded(List<Part> kept, List<Part> gone) {
+        streamingCalls.clear();
         send(Json.typed("reset-step"));
     }
 
     @Override
-    void finish(StreamState state, List<Part.Usage> usage) {
+    void finish(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage) {
         finishStep();
-        send(Json.typed("message-metadata").set("messageMetadata", PageMetadata.ofAnswer(Json.object(), state, usage)));
+        send(Json.typed("message-metadata")
+                .set("messageMetadata", PageMetadata.ofAnswer(Json.object(), state, failure, usage)));
         send(
                 switch (state) {
                     case COMPLETED -> Json.typed("finish");
@@ -93,15 +108,14 @@ final class AiSdkFraming extends AnswerFraming {
      */
     private void sendCall(Part.ToolCall call, boolean answered) {
         if (call.onClient() && answered) {
-            send(toolEvent("input-start", call.id()).put("toolName", call.name()));
-            send(toolEvent("input-delta", call.id())
-                    .put("inputTextDelta", call.input().toString()));
+            input(new Part.ToolInput(call.id(), call.name(), call.input().toString(), true));
         } else {
             ObjectNode event = toolEvent("input-available", call.id())
                     .put("toolName", call.name())
                     .set("input", call.input());
             send(call.onClient() ? event : event.put("providerExecuted", true));
         }
+        streamingCalls.remove(call.id());
     }
 
     private void finishStep() {

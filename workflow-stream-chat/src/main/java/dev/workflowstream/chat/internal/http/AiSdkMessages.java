@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
@@ -23,6 +24,12 @@ final class AiSdkMessages {
 
     /** A source or data is the same as an event and as a part. */
     static ObjectNode source(int position, Part.Source source) {
+        if (source.isDocument()) {
+            return Json.typed("source-document")
+                    .put("sourceId", source.url())
+                    .put("mediaType", "text/plain")
+                    .put("title", requireNonNullElse(source.title(), ""));
+        }
         ObjectNode json =
                 Json.typed("source-url").put("sourceId", partId(position)).put("url", source.url());
         return source.title() == null ? json : json.put("title", source.title());
@@ -45,7 +52,7 @@ final class AiSdkMessages {
             json.put("author", message.author().name());
         }
         if (isAnswer) {
-            json.set("metadata", PageMetadata.ofAnswer(message.metadata(), message.state(), message.usage()));
+            json.set("metadata", PageMetadata.ofAnswer(message));
         } else if (!message.metadata().isEmpty()) {
             json.set("metadata", message.metadata());
         }

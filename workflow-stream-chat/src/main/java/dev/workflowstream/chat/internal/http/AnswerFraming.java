@@ -14,8 +14,11 @@ import dev.workflowstream.web.spi.Framing;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,6 +28,9 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
     final ChatMessage answer;
     final int firstPart;
     final PageFiles files;
+    /** The ids of the calls whose input the client is being sent. */
+    final Set<String> streamingCalls = new LinkedHashSet<>();
+
     private final Entry entry;
     private final Draft draft;
     private final Frames chunk = new Frames();
@@ -43,7 +49,7 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
     abstract void begin(HttpHeaders headers);
 
     /** Adds the dialect's last events. The usage is that of the whole answer. */
-    abstract void finish(StreamState state, List<Part.Usage> usage);
+    abstract void finish(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage);
 
     /** Adds the event for a response that cannot go on. */
     abstract void breakOff();
@@ -55,7 +61,7 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
         }
         Reply reply = head();
         draft.end(answer.state());
-        finish(answer.state(), answer.usage());
+        finish(answer.state(), answer.failure(), answer.usage());
         return reply;
     }
 
@@ -103,6 +109,7 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
         draft.end(info.state());
         finish(
                 info.state(),
+                info.state() == StreamState.FAILED ? new ChatMessage.Failure(draft.failure(), "") : null,
                 Stream.concat(answer.usage().stream(), draft.usage().stream()).toList());
     }
 

@@ -3,8 +3,10 @@ package dev.workflowstream.chat.internal.http;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -13,9 +15,17 @@ final class PageMetadata {
 
     private PageMetadata() {}
 
+    static ObjectNode ofAnswer(ChatMessage answer) {
+        return ofAnswer(answer.metadata(), answer.state(), answer.failure(), answer.usage());
+    }
+
     /** The usage is left out if nothing of it is known. */
-    static ObjectNode ofAnswer(JsonNode own, StreamState state, List<Part.Usage> calls) {
+    static ObjectNode ofAnswer(
+            JsonNode own, StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> calls) {
         ObjectNode json = Json.object().setAll((ObjectNode) own).put("state", state.name());
+        if (failure != null) {
+            json.put("failure", failure.code().name());
+        }
         if (calls.stream().anyMatch(call -> call.inputTokens() != null || call.outputTokens() != null)) {
             json.set(
                     "usage",

@@ -22,6 +22,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
 
 /**
  * The routes on WebFlux. They leave the event loop for threads of their own, which no agent or tool can fill. A small body
@@ -32,6 +34,7 @@ public final class WebFluxRoutes implements AutoCloseable {
     private static final ContextSnapshotFactory SNAPSHOTS =
             ContextSnapshotFactory.builder().build();
 
+    private static final String SECURITY_CONTEXT = "org.springframework.security.core.context.SecurityContext";
     private static final int THREADS = 100;
     private static final int BUFFERS_AHEAD = 4;
 
@@ -90,7 +93,22 @@ public final class WebFluxRoutes implements AutoCloseable {
                                     context,
                                     lease);
                             return planToTheEnd(route, call, in, large ? uploads : usual);
-                        })));
+                        })))
+                .transformDeferredContextual(WebFluxRoutes::withBlockingSecurity);
+    }
+
+    /**
+     * Spring Security keeps a reactive request's context as a {@code Mono}, under its class. Under the class's name it
+     * reaches {@code SecurityContextHolder}, where blocking code such as a tool looks for it.
+     */
+    private static Mono<Plan> withBlockingSecurity(Mono<Plan> plan, ContextView context) {
+        return Flux.fromStream(context.stream())
+                .filter(entry -> entry.getKey() instanceof Class<?> type
+                        && type.getName().equals(SECURITY_CONTEXT))
+                .next()
+                .flatMap(entry -> ((Mono<?>) entry.getValue()).map(security -> Context.of(SECURITY_CONTEXT, security)))
+                .defaultIfEmpty(Context.empty())
+                .flatMap(plan::contextWrite);
     }
 
     /** A client that leaves must not interrupt the thread, which may be between storing a question and answering it. */

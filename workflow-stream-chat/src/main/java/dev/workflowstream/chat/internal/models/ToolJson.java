@@ -1,4 +1,4 @@
-package dev.workflowstream.chat.springai;
+package dev.workflowstream.chat.internal.models;
 
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -9,19 +9,19 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.StringNode;
 
-/** Reads a tool's input and output. Spring AI has both as strings, which are usually JSON but need not be. */
-final class ToolJson {
+/** Reads a tool's input and output. A client has both as strings, which are usually JSON but need not be. */
+public final class ToolJson {
 
     private static final ObjectReader EXACT =
             JsonMapper.shared().reader().with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private ToolJson() {}
 
-    static JsonNode input(@Nullable String arguments) {
+    public static JsonNode input(@Nullable String arguments) {
         return output(StringUtils.hasText(arguments) ? arguments : "{}");
     }
 
-    static JsonNode output(@Nullable String text) {
+    public static JsonNode output(@Nullable String text) {
         if (!StringUtils.hasText(text)) {
             return StringNode.valueOf("");
         }
