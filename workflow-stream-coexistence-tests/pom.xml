@@ -42,6 +42,11 @@
     </dependency>
     <dependency>
       <groupId>dev.workflowstream</groupId>
+      <artifactId>workflow-stream-chat</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.workflowstream</groupId>
       <artifactId>workflow-stream-test</artifactId>
       <scope>test</scope>
     </dependency>

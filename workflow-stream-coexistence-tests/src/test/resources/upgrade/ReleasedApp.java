@@ -1,6 +1,8 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.*;
+import dev.workflowstream.chat.ChatHistory;
+import dev.workflowstream.chat.ChatMessage;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -23,8 +26,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 
 /**
- * An app of the last release, for RollingUpgradeTest. It is compiled against the released jars when it starts. It
- * answers each line of its input, a verb and a stream or a run, with a line that begins with "=> ".
+ * An app of the last release, for the upgrade tests. It is compiled against the released jars when it starts. It
+ * answers each line of its input, a verb and one argument, with a line that begins with "=> ".
  */
 public class ReleasedApp {
 
@@ -93,9 +96,28 @@ public class ReleasedApp {
                 tour(name);
                 return String.join(" | ", results).replace(name, "run");
             }
+            case "chats" -> {
+                String[] numbers = name.split(",");
+                IntStream.range(Integer.parseInt(numbers[0]), Integer.parseInt(numbers[1]))
+                        .parallel()
+                        .forEach(chat -> writeChat("c" + chat, Integer.parseInt(numbers[2])));
+                return "written";
+            }
             default -> throw new IllegalArgumentException(verb);
         }
         return "begun";
+    }
+
+    /** Gives Alice a chat. Each message has its number as its id, and says where it belongs. */
+    void writeChat(String id, int length) {
+        List<ChatMessage> messages = IntStream.range(0, length)
+                .mapToObj(i -> i % 2 == 0
+                        ? ChatMessage.user("" + i, id + " " + i)
+                        : ChatMessage.assistant("" + i, id + " " + i))
+                .toList();
+        for (int from = 0; from < length; from += 1000) {
+            context.getBean(ChatHistory.class).append(id, "alice", messages.subList(from, Math.min(length, from + 1000)));
+        }
     }
 
     /** Has the node call every function of the schema that it knows. What it notes depends on no time and no id. */

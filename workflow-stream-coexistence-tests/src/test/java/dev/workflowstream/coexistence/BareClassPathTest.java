@@ -74,6 +74,7 @@ class BareClassPathTest {
     @Test
     void anAppNeedsNoWebStackNoMicrometerAndNoHikari(@TempDir Path directory) throws Exception {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !entry.contains("workflow-stream-chat"))
                 .filter(entry -> !OPTIONAL.matcher(new File(entry).getName()).find())
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> command = new ArrayList<>(List.of(

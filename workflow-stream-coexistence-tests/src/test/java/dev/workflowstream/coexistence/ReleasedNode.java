@@ -52,7 +52,7 @@ final class ReleasedNode implements AutoCloseable {
                 Stream.concat(jars.stream(), libraries).collect(Collectors.joining(File.pathSeparator)),
                 "src/test/resources/upgrade/ReleasedApp.java",
                 "--spring.main.web-application-type=none",
-                "--spring.autoconfigure.exclude=" + String.join(",", Stack.absentFrom(List.of())),
+                "--spring.autoconfigure.exclude=" + String.join(",", Stack.absentFrom(List.of(Stack.CHAT))),
                 "--logging.level.root=warn"));
         properties.forEach((name, value) -> command.add("--" + name + "=" + value));
         log = Files.createTempFile(Files.createDirectories(Path.of("target", "released")), "node", ".log");

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.testing.TestPostgres;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import java.util.stream.Stream;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.StatementCallback;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A database of its own, the roles that log in to it and the apps that run on it, all removed together. */
@@ -74,6 +77,23 @@ final class Site implements AutoCloseable {
                 .map(StreamSetupException.class::cast)
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("It was not refused", failure));
+    }
+
+    /** Loads a dump as if it had been made so long ago, and returns how far that has moved its times. */
+    Duration load(String dump, Instant madeAt, Duration age) {
+        dba.execute((StatementCallback<Boolean>) statement -> {
+            statement.setEscapeProcessing(false);
+            return statement.execute(dump);
+        });
+        Duration shift = Duration.ofSeconds(
+                Duration.between(madeAt, Instant.now().minus(age)).toSeconds());
+        dba.queryForList("""
+                        select format('update workflow_stream.%I set %I = %2$I + interval ''%s seconds''',
+                                      table_name, column_name, ?::bigint)
+                        from information_schema.columns join information_schema.tables using (table_schema, table_name)
+                        where table_schema = 'workflow_stream' and table_type = 'BASE TABLE' and udt_name = 'timestamptz'
+                        """, String.class, shift.toSeconds()).forEach(dba::execute);
+        return shift;
     }
 
     List<String> tablesIn(String schema) {

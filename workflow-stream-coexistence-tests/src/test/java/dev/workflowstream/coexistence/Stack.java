@@ -16,12 +16,13 @@ enum Stack {
     FLYWAY("flyway"),
     LIQUIBASE("liquibase"),
     INTEGRATION("integration"),
-    SECURITY("security");
+    SECURITY("security"),
+    CHAT("chat");
 
     private final Pattern packages;
 
     Stack(String packages) {
-        this.packages = Pattern.compile("org\\.springframework\\.boot\\.(" + packages + ")\\.");
+        this.packages = Pattern.compile("(org\\.springframework\\.boot|dev\\.workflowstream)\\.(" + packages + ")\\.");
     }
 
     /** The auto-configurations that an app with only these stacks would not have. */

@@ -54,7 +54,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.integration.jdbc.channel.PostgresSubscribableChannel;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.core.StatementCallback;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -245,19 +244,7 @@ class UpgradeTest {
                 .streams()
                 .forEach(stream -> expected.put(
                         stream.info().name(), new Stored(stream.info(), new ArrayList<>(stream.chunks()))));
-        String dump = resource(".sql");
-        site.dba.execute((StatementCallback<Boolean>) statement -> {
-            statement.setEscapeProcessing(false);
-            return statement.execute(dump);
-        });
-        shift = Duration.ofSeconds(
-                Duration.between(recording.madeAt(), Instant.now().minus(age)).toSeconds());
-        site.dba.queryForList("""
-                        select format('update workflow_stream.%I set %I = %2$I + interval ''%s seconds''',
-                                      table_name, column_name, ?::bigint)
-                        from information_schema.columns join information_schema.tables using (table_schema, table_name)
-                        where table_schema = 'workflow_stream' and table_type = 'BASE TABLE' and udt_name = 'timestamptz'
-                        """, String.class, shift.toSeconds()).forEach(site.dba::execute);
+        shift = site.load(resource(".sql"), recording.madeAt(), age);
     }
 
     private void assertDescribedAsRecorded(Stored stream) {
