@@ -48,8 +48,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Fills an empty database with the chats of 9b0d686 for ChatUpgradeTest, and records what its routes answered. It is
- * compiled against that release's jars when it starts. See CONTRIBUTING.md.
+ * Fills an empty database with the chats of 9b0d686 for ChatUpgradeTest, and records what its routes answered. Run it
+ * as a source file, on the jars of scripts/build-released and their libraries. CONTRIBUTING.md has the dump's command.
  */
 public class ChatRecorder {
 
