@@ -21,6 +21,7 @@ import dev.workflowstream.benchmarks.scenarios.Crowds;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
+import dev.workflowstream.benchmarks.scenarios.OldChats;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.Runs;
@@ -54,7 +55,7 @@ public final class Benchmark {
               --no-peers       workflow-stream alone, which needs neither Node nor Redis
               --answers=1,500  for chat: these numbers in place of the ladders, and without --sides only for ours
               --sides=ours     for chat: some of ours, sse, released, dbos, world and redis
-              --released       the released version in place of this one
+              --released       the released version in place of this one, without the section routes
               --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
               --no-build       run what was built last
@@ -72,7 +73,8 @@ public final class Benchmark {
     private static List<Scenario> scenarios(List<Side> sides, List<Integer> answers) {
         return List.of(
                 new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
-                new Scenario(ROUTES, "chat-routes", false, "first token and history", lab -> new ChatRoutes(lab).run()),
+                new Scenario(ROUTES, "chat-routes", false, "each use of a chat", lab -> new ChatRoutes(lab).run()),
+                new Scenario(ROUTES, "old-chats", false, "moving them to rows", lab -> new OldChats(lab).move()),
                 new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
                 new Scenario(READS, "replay", true, "large and small chunks", lab -> new Reads(lab).replay()),
                 new Scenario(READS, "first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
@@ -170,6 +172,7 @@ public final class Benchmark {
                 .filter(each -> names.isEmpty()
                         ? each.section.inFullRun() && (each.quick || !quick)
                         : names.contains(each.name) || names.contains(each.section.id()))
+                .filter(each -> each.section != ROUTES || !args.containsOption("released"))
                 .toList();
         boolean whole = VARIATIONS.stream().noneMatch(args::containsOption)
                 && (names.isEmpty() || chosen.stream().allMatch(each -> names.contains(each.section.id())));

@@ -5,8 +5,6 @@ import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Cpu;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,10 +54,7 @@ public final class Rig {
             port = server.port;
             apps.add(server.process);
         }
-        String classPath = side == Side.RELEASED
-                ? "target/classes:"
-                        + Files.readString(Path.of("target/released/classpath")).strip()
-                : Child.CLASS_PATH;
+        String classPath = side == Side.RELEASED ? Child.releasedClassPath() : Child.CLASS_PATH;
         String[] args = Stream.concat(Stream.of(side.name(), stage.url, port + ""), Stream.of(properties))
                 .toArray(String[]::new);
         node = stage.own(Child.java(classPath, ChatNode.class, Child.DEFAULT_HEAP, args));

@@ -1,44 +1,49 @@
 package dev.workflowstream.benchmarks.contenders;
 
-import dev.workflowstream.StreamOptions;
-import dev.workflowstream.StreamWriter;
 import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Text;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.chat.ChatAgent;
-import dev.workflowstream.web.AiSdkStream;
+import dev.workflowstream.chat.ChatHistory;
+import dev.workflowstream.chat.ChatMessage;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.IOException;
+import java.security.Principal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.stream.IntStream;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
 
-/** A node in a JVM of its own that serves one model twice: as a chat, and as a bare pipe. */
+/** A node in a JVM of its own that serves a chat. It also runs on the released jars, so it uses only their API. */
 public final class ChatServer {
 
-    public static final String CHAT = "/api/chat";
-    public static final String BARE_PIPE = "/bare";
+    public static final String QUESTION = Text.start(120);
 
     /** About 300 words. */
     public static final String ANSWER = Text.start(1800);
 
     /** The request's field for the milliseconds between the model's first token and the rest of its answer. */
-    public static final String PAUSE = "pause";
+    static final String PAUSE = "pause";
+
+    /** The header that signs a request in. */
+    static final String USER = "User";
 
     private ChatServer() {}
 
     /** Gives the port. */
-    public static int start(Stage stage) throws Exception {
-        return stage.own(Child.java(ChatServer.class, "512m", stage.url))
+    public static int start(Stage stage, String classPath) throws Exception {
+        return stage.own(Child.java(classPath, ChatServer.class, "512m", stage.url))
                 .next()
                 .path("port")
                 .asInt();
@@ -54,24 +59,48 @@ public final class ChatServer {
         }
     }
 
+    /** Begins a chat with questions and answers, whose ids are their numbers. */
+    public static void fill(ChatHistory history, String user, String chat, int messages) {
+        for (int from = 0; from < messages; from += 1000) {
+            history.append(
+                    chat,
+                    user,
+                    IntStream.range(from, Math.min(messages, from + 1000))
+                            .mapToObj(i -> i % 2 == 0
+                                    ? ChatMessage.user("" + i, QUESTION)
+                                    : ChatMessage.assistant("" + i, ANSWER))
+                            .toList());
+        }
+    }
+
     private static Flux<String> model(JsonNode request) {
         Duration pause = Duration.ofMillis(request.path(PAUSE).asInt());
         return Flux.just(ANSWER.substring(0, 6)).concatWith(Mono.delay(pause).thenReturn(ANSWER.substring(6)));
     }
 
     @RestController
-    record Routes(StreamWriter writer) {
+    record Routes(ChatHistory history) {
 
         @Bean
         static Chat chat() {
-            return Chat.of(ChatAgent.text(turn -> model(turn.request())), ChatAccess.everyone());
+            return Chat.of(ChatAgent.text(turn -> model(turn.request())), ChatAccess.owner());
         }
 
-        @PostMapping(BARE_PIPE)
-        AiSdkStream pipe(@RequestBody JsonNode request) {
-            String answer = request.path("id").asString() + "/" + UUID.randomUUID();
-            writer.produce(answer, StreamOptions.text()).pipeText(model(request));
-            return AiSdkStream.of(answer);
+        @Bean
+        static Filter signIn() {
+            return (request, response, chain) -> chain.doFilter(
+                    new HttpServletRequestWrapper((HttpServletRequest) request) {
+                        @Override
+                        public Principal getUserPrincipal() {
+                            return () -> getHeader(USER);
+                        }
+                    },
+                    response);
+        }
+
+        @PostMapping("/api/chat/{chat}/fill/{messages}")
+        void fill(Principal user, @PathVariable("chat") String chat, @PathVariable("messages") int messages) {
+            ChatServer.fill(history, user.getName(), chat, messages);
         }
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +55,12 @@ public final class Child implements AutoCloseable {
         command.addAll(List.of("-cp", classPath, main.getName()));
         command.addAll(List.of(args));
         return new Child(main.getSimpleName(), command);
+    }
+
+    /** The benchmark's classes on the released jars, which the run script has listed. */
+    public static String releasedClassPath() throws IOException {
+        return "target/classes:"
+                + Files.readString(Path.of("target/released/classpath")).strip();
     }
 
     /** How a child JVM answers. */

@@ -18,16 +18,15 @@ import org.springframework.util.Assert;
 /** Writes the short form of the results into the docs: one line for each piece of work, with all of its sides. */
 record Manual(Path root) {
 
-    void section(Section section, List<Row> rows, String setting) throws IOException {
-        String table = byWork(rows).stream()
+    static String table(List<Row> rows) {
+        return byWork(rows).stream()
                 .filter(work -> work.stream().anyMatch(row -> row.shown() != Shown.IF_MISSED || !row.met()))
                 .map(work -> figures(work) + " " + cell(work, Row::missed) + " |\n")
                 .collect(joining(
                         "", "| Work | workflow-stream | Compared with | Missed target |\n|---|--:|---|---|\n", "\n"));
-        section(section, table, rows, setting);
     }
 
-    /** With a table of the section's own. The rows are only counted. */
+    /** The rows are only counted. */
     void section(Section section, String table, List<Row> rows, String setting) throws IOException {
         replace("docs/performance.md", section.id(), table + "<sub>" + Row.tally(rows) + " " + setting + "</sub>\n");
     }

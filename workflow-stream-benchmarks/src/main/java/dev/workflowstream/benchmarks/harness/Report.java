@@ -31,7 +31,7 @@ public final class Report {
         return parts.computeIfAbsent(section, key -> new Part(new ArrayList<>(), new ArrayList<>()));
     }
 
-    /** Adds a line to the section's own table, which only the Citus section publishes. */
+    /** Adds a line to the section's own table, which only the sections for Citus and the chat's routes publish. */
     public void point(List<String> columns, String... cells) {
         List<String> lines = part().points;
         if (lines.isEmpty()) {
@@ -85,15 +85,14 @@ public final class Report {
     public void publish(String setting, boolean whole) throws IOException {
         Manual manual = new Manual(Path.of(".."));
         for (Map.Entry<Section, Part> part : parts.entrySet()) {
-            if (part.getKey() == Section.CITUS) {
-                manual.section(
-                        part.getKey(),
-                        String.join("\n", part.getValue().points) + "\n\n",
-                        part.getValue().rows,
-                        setting);
-            } else {
-                manual.section(part.getKey(), part.getValue().rows, setting);
-            }
+            List<Row> rows = part.getValue().rows;
+            String points = String.join("\n", part.getValue().points) + "\n\n";
+            String tables = switch (part.getKey()) {
+                case CITUS -> points;
+                case ROUTES -> points + Manual.table(rows);
+                default -> Manual.table(rows);
+            };
+            manual.section(part.getKey(), tables, rows, setting);
         }
         if (whole) {
             manual.overview(rows());

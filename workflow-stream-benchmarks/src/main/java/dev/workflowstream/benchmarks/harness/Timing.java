@@ -2,7 +2,9 @@ package dev.workflowstream.benchmarks.harness;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -63,13 +65,20 @@ public final class Timing {
         }
     }
 
-    /** Has the sides take turns at each sample, at least twice. Returns each one's median of the later, warm half. */
+    /**
+     * Has the sides take turns at each sample, at least twice. Their order is shuffled, since a side is faster after one
+     * like it. Returns each one's median of the later, warm half.
+     */
     public static List<Double> inTurns(Duration time, List<Callable<Double>> sides) throws Exception {
         List<List<Double>> samples =
                 sides.stream().<List<Double>>map(side -> new ArrayList<>()).toList();
+        List<Integer> order =
+                new ArrayList<>(IntStream.range(0, sides.size()).boxed().toList());
+        Random random = new Random(1);
         long end = System.nanoTime() + time.toNanos();
         while (samples.get(0).size() < 2 || System.nanoTime() < end) {
-            for (int i = 0; i < sides.size(); i++) {
+            Collections.shuffle(order, random);
+            for (int i : order) {
                 samples.get(i).add(sides.get(i).call());
             }
         }
