@@ -43,7 +43,7 @@ public record Chat(
         DataSize maxRequestSize,
         String basePath,
         @Nullable BiFunction<Principal, HttpHeaders, ChatUser> users,
-        Consumer<Turn> beforeAnswer,
+        @Nullable Consumer<Turn> beforeAnswer,
         @Nullable Consumer<EndedAnswer> afterAnswer,
         DataSize maxFileSize,
         List<MediaType> fileTypes,
@@ -61,7 +61,6 @@ public record Chat(
                 maxRequestSize.toKilobytes() >= 1 && maxRequestSize.toGigabytes() < 1,
                 "maxRequestSize is at least 1 KB and under 1 GB");
         Assert.isTrue(basePath.matches("(/[^/]+)*"), "basePath is empty, or a path such as /api");
-        requireNonNull(beforeAnswer, "beforeAnswer");
         Assert.isTrue(maxFileSize.toBytes() > 0, "maxFileSize must be positive");
         Assert.isTrue(memory.toMegabytes() >= 1, "memory is at least 1 MB");
         fileTypes = List.copyOf(fileTypes);
@@ -90,7 +89,7 @@ public record Chat(
         private DataSize maxRequestSize = DataSize.ofMegabytes(4);
         private String basePath = "/api";
         private @Nullable BiFunction<Principal, HttpHeaders, ChatUser> users;
-        private Consumer<Turn> beforeAnswer = turn -> {};
+        private @Nullable Consumer<Turn> beforeAnswer;
         private @Nullable Consumer<EndedAnswer> afterAnswer;
         private DataSize maxFileSize = DataSize.ofMegabytes(25);
         private List<MediaType> fileTypes =
@@ -168,7 +167,7 @@ public record Chat(
          * <p>A request that then loses a race is checked again, or starts nothing. So count in {@link #afterAnswer}.
          */
         public Builder beforeAnswer(Consumer<Turn> check) {
-            this.beforeAnswer = check;
+            this.beforeAnswer = requireNonNull(check, "check");
             return this;
         }
 

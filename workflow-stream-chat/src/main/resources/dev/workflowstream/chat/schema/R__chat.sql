@@ -36,49 +36,55 @@ $$;
 
 -- One row for the chat, or for its deletion. Then each message that has one of the ids, without its content. Then the
 -- messages beside a place, nearest first: the history before it, or if "forwards" all messages after it. Those have
--- their content while their weights add up to no more than the allowance.
+-- their content while their weights add up to no more than the allowance. The place may be that of the first id.
 create or replace function ${schema}.chat_read(
-    at_shard int, chat text, ids text[], before_id text, place bigint, forwards boolean, max_messages int, allowance bigint)
-returns table (kind text, head text, metadata text, request text, parts text[]) language plpgsql stable
-set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+    at_shard int, chat text, ids text[], at_first_id boolean, place bigint, forwards boolean, max_messages int,
+    allowance bigint)
+returns table (
+    kind text, chat_json text, seq bigint, id text, role text, replaced_at timestamptz, digest bigint, state text,
+    created_at timestamptz, weight bigint, user_name text, user_realm text, stream text, first_part int, request_id text,
+    is_reported boolean, ended_at timestamptz, failure_code text, failure text, usage text, metadata text, request text,
+    parts text[])
+language plpgsql stable set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
-    hash bigint := ${schema}.chat_hash(chat);
+    hash bigint;
     sought text;
 begin
-    return query
-    select 'chat', json_build_object(
+    select 'chat', c.metadata::text, json_build_object(
                'key', c.key, 'version', c.version, 'owner', c.owner, 'realm', c.realm, 'title', c.title,
-               'updatedAt', c.updated_at, 'needsRenewal', ${schema}.needs_renewal(c.expires_at, c.idle_ttl))::text,
-           c.metadata::text, null::text, null::text[]
-    from ${schema}.stored_chat c where c.shard = at_shard and c.id = chat;
+               'updatedAt', c.updated_at, 'needsRenewal', ${schema}.needs_renewal(c.expires_at, c.idle_ttl))::text
+    into kind, metadata, chat_json from ${schema}.stored_chat c where c.shard = at_shard and c.id = chat;
     if not found then
-        return query
-        select 'deleted', json_build_object(
-                   'key', d.key, 'hadQuestion', d.last_question_hash = ${schema}.chat_hash(ids[1]))::text,
-               null::text, null::text, null::text[]
-        from ${schema}.deleted_chat d where d.shard = at_shard and d.id_hash = hash;
+        hash := ${schema}.chat_hash(chat);
+        select 'deleted', json_build_object('key', d.key, 'hadQuestion', d.last_question_hash = ${schema}.chat_hash(ids[1]))::text
+        into kind, chat_json from ${schema}.deleted_chat d where d.shard = at_shard and d.id_hash = hash;
+        if found then
+            return next;
+        end if;
         return;
     end if;
+    return next;
+    kind := 'known';
+    metadata := null;
+    chat_json := null;
     foreach sought in array ids loop
-        return query
-        select 'known', json_build_object(
-                   'seq', m.seq, 'id', m.id, 'role', m.role, 'replacedAt', m.replaced_at, 'digest', m.digest)::text,
-               null::text, null::text, null::text[]
-        from ${schema}.stored_message m where m.shard = at_shard and m.chat_id = chat and m.id = sought;
+        for seq, id, role, replaced_at, digest in
+            select m.seq, m.id, m.role, m.replaced_at, m.digest from ${schema}.stored_message m
+            where m.shard = at_shard and m.chat_id = chat and m.id = sought
+        loop
+            return next;
+            if at_first_id and sought = ids[1] and replaced_at is null then
+                place := greatest(place, seq);
+            end if;
+        end loop;
     end loop;
-    if before_id is not null then
-        place := (select max(m.seq) filter (where m.replaced_at is null) from ${schema}.stored_message m
-                  where m.shard = at_shard and m.chat_id = chat and m.id = before_id);
-    end if;
     if max_messages = 0 then
         return;
     end if;
     return query
-    select 'message', json_strip_nulls(json_build_object(
-               'seq', m.seq, 'id', m.id, 'role', m.role, 'state', m.state, 'createdAt', m.created_at, 'weight', m.weight,
-               'user', m.user_name, 'realm', m.user_realm, 'replacedAt', m.replaced_at, 'stream', m.stream,
-               'firstPart', m.first_part, 'requestId', m.request_id, 'reported', m.is_reported, 'endedAt', m.ended_at,
-               'failureCode', m.failure_code, 'failure', m.failure, 'usage', m.usage))::text,
+    select 'message', null::text, m.seq, m.id, m.role, m.replaced_at, m.digest, m.state, m.created_at, m.weight, m.user_name,
+           m.user_realm, m.stream, m.first_part, m.request_id, m.is_reported, m.ended_at, m.failure_code, m.failure,
+           m.usage::text,
            case when m.total <= allowance then m.metadata::text end,
            case when m.total <= allowance then m.request::text end,
            case when m.total <= allowance then array(

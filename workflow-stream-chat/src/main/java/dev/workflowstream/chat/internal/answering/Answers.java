@@ -239,6 +239,9 @@ public final class Answers implements HandOverHandler, Ordered {
     }
 
     private void check(Turn question, List<Part> soFar, Asker asker) {
+        if (chat.beforeAnswer() == null) {
+            return;
+        }
         try {
             chat.beforeAnswer().accept(Attempts.turn(question, soFar, asker.lease()));
         } catch (ResponseStatusException refusal) {

@@ -9,7 +9,6 @@ import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.spi.Rider;
 import dev.workflowstream.spi.Tables;
-import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -25,7 +24,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The statements on the chat's tables. They block, and any thread may call. */
@@ -46,7 +44,7 @@ public final class ChatRows {
     private final Tables tables;
     private final Runnable ready;
 
-    private record Read(String kind, Snapshot.Row row) {}
+    private record Chat(StoredChat stored, boolean needsRenewal) {}
 
     /** {@code ready} returns once the tables may be used. */
     public ChatRows(Tables tables, Runnable ready) {
@@ -71,13 +69,13 @@ public final class ChatRows {
     Snapshot read(String chatId, Query query, long allowance, Runnable whenIdle) {
         String run = ChatNames.run(chatId);
         ready.run();
-        List<Read> result = tables.read(
+        List<Object> result = tables.read(
                 run,
                 "select * from {schema}.chat_read(?, ?, ?::text[], ?, ?, ?, ?, ?)",
-                (row, n) -> new Read(row.getString(1), toRow(row)),
+                (row, n) -> toRecord(chatId, row),
                 chatId,
                 query.ids().toArray(String[]::new),
-                query.beforeId(),
+                query.atFirstId(),
                 query.place(),
                 query.forwards(),
                 query.limit(),
@@ -86,23 +84,18 @@ public final class ChatRows {
         Snapshot.Deletion deletion = null;
         Map<String, List<Snapshot.Head>> known = new HashMap<>();
         List<Snapshot.Row> rows = new ArrayList<>();
-        for (Read each : result) {
-            JsonNode json = each.row.columns();
-            switch (each.kind) {
-                case "chat" -> {
-                    chat = toChat(chatId, json, each.row.metadata());
-                    if (json.required("needsRenewal").booleanValue()) {
-                        whenIdle.run();
-                    }
+        for (Object each : result) {
+            if (each instanceof Snapshot.Row row) {
+                rows.add(row);
+            } else if (each instanceof Snapshot.Head head) {
+                known.computeIfAbsent(head.id(), id -> new ArrayList<>()).add(head);
+            } else if (each instanceof Chat found) {
+                chat = found.stored;
+                if (found.needsRenewal) {
+                    whenIdle.run();
                 }
-                case "deleted" ->
-                    deletion = new Snapshot.Deletion(
-                            json.required("key").longValue(),
-                            json.path("hadQuestion").booleanValue(false));
-                case "known" ->
-                    known.computeIfAbsent(each.row.head().id(), id -> new ArrayList<>())
-                            .add(each.row.head());
-                default -> rows.add(each.row);
+            } else {
+                deletion = (Snapshot.Deletion) each;
             }
         }
         return new Snapshot(chatId, query, chat, deletion, known, rows);
@@ -179,12 +172,20 @@ public final class ChatRows {
         return ChatNames.run(StoredJson.string(change, "chat"));
     }
 
-    private static Snapshot.Row toRow(ResultSet row) throws SQLException {
-        Array parts = row.getArray(5);
-        return new Snapshot.Row(
-                JsonMapper.shared().readTree(row.getString(2)),
-                row.getString(3),
-                row.getString(4),
-                parts == null ? null : List.of((String[]) parts.getArray()));
+    private static Object toRecord(String chatId, ResultSet row) throws SQLException {
+        String kind = row.getString("kind");
+        if (kind.equals("message")) {
+            return Snapshot.Row.of(row);
+        } else if (kind.equals("known")) {
+            return Snapshot.Head.of(row);
+        }
+        JsonNode json = StoredJson.parse(row.getString("chat_json"));
+        return kind.equals("chat")
+                ? new Chat(
+                        toChat(chatId, json, row.getString("metadata")),
+                        json.required("needsRenewal").booleanValue())
+                : new Snapshot.Deletion(
+                        json.required("key").longValue(),
+                        json.path("hadQuestion").booleanValue(false));
     }
 }

@@ -7,13 +7,11 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.Part;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -102,26 +100,27 @@ public final class MessageRow {
     /** A damaged row costs only its own message, which is then an empty one that has failed. */
     static Entry toEntry(Snapshot.Row row, ChatFiles files) {
         Snapshot.Head head = row.head();
-        JsonNode json = row.columns();
-        Instant createdAt = StoredJson.time(json, "createdAt");
-        Instant replacedAt = StoredJson.time(json, "replacedAt");
         Entry.Origin origin = null;
         try {
-            ChatUser user = StoredForm.toUser(json);
-            origin = json.has("stream") ? toOrigin(row, user) : null;
+            ChatUser user = row.user() == null ? null : new ChatUser(row.user(), requireNonNull(row.realm()));
+            origin = row.stream() == null ? null : toOrigin(row, user);
             ChatMessage message = new ChatMessage(
                     head.id(),
                     head.role(),
                     requireNonNull(row.parts()).stream()
                             .map(part -> StoredForm.toPart(StoredJson.parse(part), files))
                             .toList(),
-                    StreamState.valueOf(StoredJson.string(json, "state")),
+                    StreamState.valueOf(row.state()),
                     origin == null ? user : null,
-                    createdAt,
+                    row.createdAt(),
                     Metadata.parse(row.metadata()),
-                    StoredForm.toUsages(json.path("usage")),
-                    StoredForm.toFailure(json));
-            return new Entry(head.seq(), message, origin, replacedAt);
+                    row.usage() == null ? List.of() : StoredForm.toUsages(StoredJson.parse(row.usage())),
+                    row.failureCode() == null
+                            ? null
+                            : new ChatMessage.Failure(
+                                    ChatMessage.Failure.Code.valueOf(row.failureCode()),
+                                    requireNonNull(row.failure())));
+            return new Entry(head.seq(), message, origin, head.replacedAt());
         } catch (RuntimeException e) {
             log.error("Message '" + head.id() + "' of chat '" + files.chatId() + "' is damaged", e);
             boolean open = origin != null && row.openStream() != null;
@@ -130,19 +129,18 @@ public final class MessageRow {
                     head.role(),
                     open ? List.of(new Part.Step()) : List.of(),
                     open ? StreamState.OPEN : StreamState.FAILED);
-            return new Entry(head.seq(), empty.at(requireNonNull(createdAt)), open ? origin : null, replacedAt);
+            return new Entry(head.seq(), empty.at(row.createdAt()), open ? origin : null, head.replacedAt());
         }
     }
 
     private static Entry.Origin toOrigin(Snapshot.Row row, @Nullable ChatUser asker) {
-        JsonNode json = row.columns();
         return new Entry.Origin(
-                StoredJson.string(json, "stream"),
-                json.required("firstPart").intValue(),
-                StoredJson.optional(json, "requestId"),
+                requireNonNull(row.stream()),
+                row.firstPart(),
+                row.requestId(),
                 asker,
                 row.request() == null ? null : StoredJson.parse(row.request()),
-                json.required("reported").booleanValue(),
-                StoredJson.time(json, "endedAt"));
+                row.isReported(),
+                row.endedAt());
     }
 }

@@ -1,17 +1,16 @@
 package dev.workflowstream.chat.internal.history;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which messages to read with a chat.
  *
  * @param ids those of which only the heads are wanted, replaced or not
- * @param beforeId if not null, it gives the place
+ * @param atFirstId whether the message with the first id gives the place
  * @param place the seq beside which the messages are
  * @param forwards whether to read after the place, with the replaced messages. Otherwise it is the history before it
  */
-public record Query(List<String> ids, @Nullable String beforeId, long place, boolean forwards, int limit) {
+public record Query(List<String> ids, boolean atFirstId, long place, boolean forwards, int limit) {
 
     /** The chat alone. */
     public static final Query NONE = latest(0);
@@ -21,17 +20,16 @@ public record Query(List<String> ids, @Nullable String beforeId, long place, boo
     }
 
     public static Query before(long seq, int limit) {
-        return new Query(List.of(), null, seq, false, limit);
+        return new Query(List.of(), false, seq, false, limit);
     }
 
     /** An id that no message can have finds none. */
     public static Query before(String messageId, int limit) {
-        String id = ChatNames.isId(messageId) ? messageId : "";
-        return new Query(List.of(id), id, 0, false, limit);
+        return new Query(List.of(ChatNames.isId(messageId) ? messageId : ""), true, 0, false, limit);
     }
 
     static Query after(long seq, int limit) {
-        return new Query(List.of(), null, seq, true, limit);
+        return new Query(List.of(), false, seq, true, limit);
     }
 
     /** The message with this seq, or else a later one. */
@@ -41,6 +39,6 @@ public record Query(List<String> ids, @Nullable String beforeId, long place, boo
 
     /** If the chat is deleted, the first id is compared with that of its last question. */
     public Query lookingFor(List<String> messageIds) {
-        return new Query(messageIds.stream().distinct().toList(), beforeId, place, forwards, limit);
+        return new Query(messageIds.stream().distinct().toList(), atFirstId, place, forwards, limit);
     }
 }

@@ -1,11 +1,17 @@
 package dev.workflowstream.chat.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.chat.ChatMessage;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
  * A chat's rows as of one moment.
@@ -26,37 +32,69 @@ public record Snapshot(
     /** {@code hadQuestion} is whether the query's first id was that of the chat's last question. */
     public record Deletion(long key, boolean hadQuestion) {}
 
-    /** A message without its content. Its {@link MessageRow#digest} is 0 unless the query's ids found it. */
-    public record Head(long seq, String id, ChatMessage.Role role, boolean replaced, long digest) {
+    /** A message without its content. Only a question has a {@link MessageRow#digest}. */
+    public record Head(
+            long seq,
+            String id,
+            ChatMessage.Role role,
+            @Nullable Instant replacedAt,
+            long digest) {
 
-        static Head of(JsonNode json) {
+        static Head of(ResultSet row) throws SQLException {
             return new Head(
-                    json.required("seq").longValue(),
-                    StoredJson.string(json, "id"),
-                    StoredJson.string(json, "role").equals("USER") ? ChatMessage.Role.USER : ChatMessage.Role.ASSISTANT,
-                    json.hasNonNull("replacedAt"),
-                    json.path("digest").longValue(0));
+                    row.getLong("seq"),
+                    row.getString("id"),
+                    row.getString("role").equals("USER") ? ChatMessage.Role.USER : ChatMessage.Role.ASSISTANT,
+                    time(row, "replaced_at"),
+                    row.getLong("digest"));
         }
     }
 
-    /** A message as it was read. Its content is null if that was over the allowance. */
+    /** A message's columns. Its metadata, request and parts are null if they were over the allowance. */
     public record Row(
-            JsonNode columns,
+            Head head,
+            String state,
+            Instant createdAt,
+            long weight,
+            @Nullable String user,
+            @Nullable String realm,
+            @Nullable String stream,
+            int firstPart,
+            @Nullable String requestId,
+            boolean isReported,
+            @Nullable Instant endedAt,
+            @Nullable String failureCode,
+            @Nullable String failure,
+            @Nullable String usage,
             @Nullable String metadata,
             @Nullable String request,
             @Nullable List<String> parts) {
 
-        public Head head() {
-            return Head.of(columns);
+        static Row of(ResultSet row) throws SQLException {
+            Array parts = row.getArray("parts");
+            return new Row(
+                    Head.of(row),
+                    row.getString("state"),
+                    requireNonNull(time(row, "created_at")),
+                    row.getLong("weight"),
+                    row.getString("user_name"),
+                    row.getString("user_realm"),
+                    row.getString("stream"),
+                    row.getInt("first_part"),
+                    row.getString("request_id"),
+                    row.getBoolean("is_reported"),
+                    time(row, "ended_at"),
+                    row.getString("failure_code"),
+                    row.getString("failure"),
+                    row.getString("usage"),
+                    row.getString("metadata"),
+                    row.getString("request"),
+                    parts == null ? null : List.of((String[]) parts.getArray()));
         }
 
         /** Its stream, if it is open. */
         public @Nullable String openStream() {
-            return columns.path("state").asString().equals("OPEN") ? StoredJson.optional(columns, "stream") : null;
-        }
-
-        long weight() {
-            return columns.required("weight").longValue();
+            return state.equals("OPEN") ? stream : null;
         }
     }
 
@@ -67,7 +105,9 @@ public record Snapshot(
 
     /** The message in the history that has one of the query's ids. */
     public Optional<Head> find(@Nullable String messageId) {
-        return versions(messageId).stream().filter(head -> !head.replaced()).findFirst();
+        return versions(messageId).stream()
+                .filter(head -> head.replacedAt() == null)
+                .findFirst();
     }
 
     /** The stream of the nearest message, if that is open. */
@@ -77,5 +117,10 @@ public record Snapshot(
 
     boolean isOfSameChatAs(Snapshot other) {
         return chat != null && other.chat != null && chat.key() == other.chat.key();
+    }
+
+    private static @Nullable Instant time(ResultSet row, String column) throws SQLException {
+        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+        return time == null ? null : time.toInstant();
     }
 }
