@@ -1,6 +1,5 @@
 package dev.workflowstream.sample;
 
-import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatMessage;
@@ -28,12 +27,10 @@ class ChatList {
 
     private final JdbcClient jdbc;
     private final ChatHistory history;
-    private final StreamReader reader;
 
-    ChatList(JdbcClient jdbc, ChatHistory history, StreamReader reader) {
+    ChatList(JdbcClient jdbc, ChatHistory history) {
         this.jdbc = jdbc;
         this.history = history;
-        this.reader = reader;
     }
 
     /** A chat is named after its first question. PostgreSQL's text cannot hold a NUL. */
@@ -53,20 +50,11 @@ class ChatList {
 
     private Stream<Entry> withState(Row row) {
         return history.latest(row.id(), 1).stream()
-                .map(ChatMessage::state)
-                .map(state -> new Entry(
-                        row.id(),
-                        row.title(),
-                        row.startedAt(),
-                        state,
-                        state == StreamState.FAILED ? cause(row) : null));
+                .map(last -> new Entry(row.id(), row.title(), row.startedAt(), last.state(), reason(last)));
     }
 
-    /** A chat is a run. Its last answer is one of its two newest streams; the other may be the history. */
-    private @Nullable String cause(Row row) {
-        return reader.list("chat:" + row.id(), 2).stream()
-                .flatMap(stream -> Stream.ofNullable(stream.reason()))
-                .findFirst()
-                .orElse(null);
+    private static @Nullable String reason(ChatMessage answer) {
+        ChatMessage.Failure failure = answer.failure();
+        return failure == null ? null : failure.reason();
     }
 }
