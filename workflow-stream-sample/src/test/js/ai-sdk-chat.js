@@ -16,9 +16,6 @@ export class Chat extends AbstractChat {
       snapshot: value => structuredClone(value),
     };
     super({
-      ...options,
-      id,
-      state,
       transport: new DefaultChatTransport({
         ...transport,
         api,
@@ -28,6 +25,9 @@ export class Chat extends AbstractChat {
           return response;
         },
       }),
+      ...options,
+      id,
+      state,
     });
     this.statuses = statuses;
   }

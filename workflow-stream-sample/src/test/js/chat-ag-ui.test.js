@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { after, before, describe, mock, test } from 'node:test';
+import { before, describe, test } from 'node:test';
 import { HttpAgent } from '@ag-ui/client';
 import { Chat } from './ai-sdk-chat.js';
+import { IMAGE, REPORT, assertAgentRead, assertDownloads, uploadTo } from './files.js';
 import { reloadAroundTheEnd } from './reloads.js';
-import { AWKWARD, EVERY_PART, call, clientCall, fail, gate, histories, question, reasoning, result, text } from './script.js';
-import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, getJson } from './support.js';
+import { AWKWARD, EVERY_PART, TWO_CALLS, call, clientCall, fail, file, gate, histories, question, reasoning, result, text } from './script.js';
+import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, forbidComplaints, getJson } from './support.js';
 
 /** The stock agent, which also keeps the events that it gets. */
 class Agent extends HttpAgent {
@@ -49,6 +50,35 @@ function onScreen(messages) {
     .map(({ metadata, ...message }) => asJson(message.toolCallId === 'page' ? { ...message, id: undefined } : message));
 }
 
+/** Only a message from the history has a time, and a state if it is COMPLETED. */
+function asLive(messages) {
+  return asJson(messages).map(({ metadata: { createdAt, ...metadata } = {}, ...message }) => {
+    if (metadata.state === 'COMPLETED') delete metadata.state;
+    return { ...message, metadata };
+  });
+}
+
+/** The page as it comes back, on the other node. */
+async function reload({ threadId }) {
+  const agent = new Agent(OTHER_NODE_URL, threadId);
+  await agent.runAgent();
+  return agent;
+}
+
+function regenerate(agent, kept, parameters) {
+  agent.setMessages(agent.messages.slice(0, kept));
+  return agent.runAgent(parameters);
+}
+
+/** The client also logs the error of a run that is refused. */
+function assertRefused(run, status) {
+  return assert.rejects(run, error => {
+    expectComplaint(error);
+    assert.equal(error.status, status);
+    return true;
+  });
+}
+
 async function assertHistoryIsOnScreen(agent) {
   assert.deepEqual(onScreen(await history(agent)), onScreen(agent.messages));
 }
@@ -70,10 +100,9 @@ async function halfAnswered() {
 }
 
 // The client only warns of a field or an event that is not in the protocol, and leaves it out.
-const warnings = mock.method(console, 'warn');
+const expectComplaint = forbidComplaints();
 
 before(() => control('startUp'));
-after(() => assert.deepEqual(warnings.mock.calls.map(warning => warning.arguments), []));
 
 describe('the chat, with the AG-UI client', { concurrency: true }, () => {
   test('every kind of part arrives, and the history has the same', async () => {
@@ -157,16 +186,16 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
     assert.deepEqual(new Chat('', agent.threadId, messages).answers, ['Where? There.']);
   });
 
-  test('regenerating replaces the last answer, or an earlier one with all that follows', async () => {
+  test('regenerating replaces the last answer, or with head an earlier one and all that follows', async () => {
     const agent = await chatOf(['A', 'A again'], ['B', 'B again']);
 
-    for (const [kept, answers] of [[3, ['A', 'B again']], [1, ['A again']]]) {
-      agent.setMessages(agent.messages.slice(0, kept));
-      await agent.runAgent();
+    await regenerate(agent, 3);
+    agent.assertFinished('A', 'B again');
+    await assertHistoryIsOnScreen(agent);
 
-      agent.assertFinished(...answers);
-      await assertHistoryIsOnScreen(agent);
-    }
+    await regenerate(agent, 1, { forwardedProps: { head: agent.messages.at(-1).id } });
+    agent.assertFinished('A again');
+    await assertHistoryIsOnScreen(agent);
   });
 
   test('an edit replaces the question and all that follows', async () => {
@@ -223,6 +252,120 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
     agent.assertFinished('Looking it up.', AWKWARD, 'Done.', 'Next');
     await assertHistoryIsOnScreen(agent);
   });
+
+  test("a question's files reach the agent, and outlast a regenerate, a reload and the next question", async () => {
+    const agent = new Agent();
+    const prompt = await question([text('A')], [text('A again')], [text('A once more')]);
+    const next = await question([text('B')]);
+    const base64 = IMAGE.bytes.toString('base64');
+    const image = source => ({ type: 'image', source: { ...source, mimeType: IMAGE.type }, metadata: { filename: IMAGE.name } });
+    const { url, mediaType } = await uploadTo(agent.threadId, REPORT);
+    const all = [IMAGE, IMAGE, REPORT];
+
+    await agent.ask([
+      { type: 'text', text: prompt },
+      image({ type: 'url', value: `data:${IMAGE.type};base64,${base64}` }),
+      image({ type: 'data', value: base64 }),
+      { type: 'document', source: { type: 'url', value: url, mimeType: mediaType } },
+    ]);
+    const [asked] = await history(agent);
+    await regenerate(agent, 1);
+    agent.assertFinished('A again');
+    const reloaded = await reload(agent);
+    await regenerate(reloaded, 1);
+    await reloaded.ask(next);
+
+    reloaded.assertFinished('A once more', 'B');
+    await assertAgentRead(prompt, all, all, all);
+    await assertAgentRead(next, all);
+    await assertHistoryIsOnScreen(reloaded);
+    assert.deepEqual(reloaded.messages[0], asked);
+    assert.deepEqual(asked.content.map(part => part.type), ['text', 'image', 'image', 'document']);
+    const parts = asked.content.slice(1).map(({ source, metadata }) => ({ url: source.value, mediaType: source.mimeType, ...metadata }));
+    await assertDownloads(parts, all);
+  });
+
+  test("an answer's file can be downloaded while the answer runs, and is there after a reload", async () => {
+    const { wait, open } = gate();
+    const agent = new Agent();
+    const sent = agent.ask(await question([file(IMAGE), text('Here'), wait]));
+    await agent.shows('Here');
+
+    const live = agent.events.filter(event => event.type === 'CUSTOM' && event.name === 'file').map(event => event.value);
+    await assertDownloads(live, [IMAGE]).finally(open);
+    await sent;
+
+    const reloaded = await reload(agent);
+    assert.deepEqual(reloaded.messages[1].metadata.files, live);
+    await assertDownloads(live, [IMAGE]);
+    await reloaded.ask(await question([text('Next')]));
+    reloaded.assertFinished('Here', 'Next');
+  });
+
+  test("an answer's usage is the sum of its model calls, live and in the history", async () => {
+    const agent = new Agent();
+
+    await agent.ask(await question(TWO_CALLS));
+
+    const { usage } = (await reload(agent)).messages.at(-1).metadata;
+    assert.deepEqual(usage, { inputTokens: 30, outputTokens: 7 });
+    const sum = field => agent.events.at(-1).usage?.reduce((total, each) => total + each[field], 0);
+    assert.deepEqual({ inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') }, usage);
+  });
+
+  test("a question's metadata reaches the agent, and is in the history with the question's time", async () => {
+    const metadata = { page: AWKWARD, tags: [1, null] };
+    const content = await question([text('A')]);
+    const agent = new Agent();
+
+    agent.addMessage({ id: 'q', role: 'user', content, metadata });
+    await agent.runAgent();
+    const reloaded = await reload(agent);
+    await regenerate(reloaded, 1);
+
+    const { createdAt, ...kept } = reloaded.messages[0].metadata;
+    assert.deepEqual(kept, metadata);
+    assert.ok(Math.abs(Date.now() - Date.parse(createdAt)) < 600_000);
+    assert.deepEqual((await histories(content)).map(([asked]) => asked.metadata), [metadata, metadata]);
+  });
+
+  test('with parentId and head, a question under a new id is an edit', async () => {
+    const agent = await chatOf(['A']);
+    await agent.ask(await question(TWO_CALLS));
+    const forwardedProps = { parentId: agent.messages[1].id, head: agent.messages.at(-1).id };
+    const edited = await question([text('Edited')]);
+
+    agent.setMessages(agent.messages.slice(0, 2));
+    await agent.ask(edited, { forwardedProps });
+
+    agent.assertFinished('A', 'Edited');
+    assert.equal((await histories(edited))[0].length, 3);
+    await assertHistoryIsOnScreen(agent);
+  });
+
+  test('a stale tab is refused, and nothing is lost', async () => {
+    const agent = await chatOf(['A']);
+    const stale = await reload(agent);
+    const seen = stale.messages[1].id;
+    await agent.ask(await question([text('B')]));
+    const prompt = await question([text('Stale')]);
+
+    await assertRefused(stale.ask(prompt, { forwardedProps: { parentId: seen, head: seen } }), 409);
+    // Its last message is now the question that was refused.
+    await assertRefused(stale.runAgent({ forwardedProps: { parentId: seen, head: stale.messages.at(-1).id } }), 409);
+    await assertRefused(regenerate(stale, 1), 409);
+
+    await assertHistoryIsOnScreen(agent);
+  });
+
+  test('a regenerate does not bring back a deleted chat', async () => {
+    const agent = await chatOf(['A']);
+    await fetch(`${OTHER_NODE_URL}/api/chat/${agent.threadId}`, { method: 'DELETE' });
+
+    await assertRefused(regenerate(agent, 1), 404);
+
+    assert.deepEqual(await history(agent), []);
+  });
 });
 
 test('100 reloads around the end of an answer each show all of it, once', async () => {
@@ -238,6 +381,6 @@ test('100 reloads around the end of an answer each show all of it, once', async 
     await Promise.all([sent, resumed]);
 
     reloaded.assertFinished('Half and half');
-    assert.deepEqual(asJson(reloaded.messages), asJson(agent.messages));
+    assert.deepEqual(asLive(reloaded.messages), asLive(agent.messages));
   });
 });

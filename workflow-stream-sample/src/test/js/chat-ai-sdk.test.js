@@ -3,21 +3,28 @@ import { randomUUID } from 'node:crypto';
 import { before, describe, test } from 'node:test';
 import { lastAssistantMessageIsCompleteWithToolCalls, validateUIMessages } from 'ai';
 import { Chat } from './ai-sdk-chat.js';
+import { IMAGE, REPORT, assertAgentRead, assertDownloads, uploadTo } from './files.js';
+import { loadChat } from './page-setup.js';
 import { reloadAroundTheEnd } from './reloads.js';
-import { AWKWARD, EVERY_PART, call, clientCall, fail, gate, histories, question, reasoning, result, text } from './script.js';
-import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, getJson } from './support.js';
+import { AWKWARD, EVERY_PART, TWO_CALLS, call, clientCall, fail, file, gate, histories, question, reasoning, result, text } from './script.js';
+import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, forbidComplaints, getJson } from './support.js';
 
 const newChat = options => new Chat(`${APP_URL}/api/chat`, randomUUID(), [], options);
 const history = chat => getJson(`${OTHER_NODE_URL}/api/chat/${chat.id}/messages`);
 const stop = chat => fetch(`${OTHER_NODE_URL}/api/chat/${chat.id}/stop`, { method: 'POST' });
 const types = message => message.parts.map(part => part.type);
+const files = message => message.parts.filter(part => part.type === 'file');
+const remove = chat => fetch(`${OTHER_NODE_URL}/api/chat/${chat.id}`, { method: 'DELETE' });
+
+/** Only a message from the history has a time. */
+const untimed = messages => asJson(messages).map(({ createdAt, ...message }) => message);
 
 /** The page as it comes back, on the other node, before it resumes. */
 const reload = async (chat, options) => new Chat(`${OTHER_NODE_URL}/api/chat`, chat.id, await history(chat), options);
 
 async function assertHistoryIsOnScreen(chat) {
   const messages = await history(chat);
-  assert.deepEqual(messages, asJson(chat.messages));
+  assert.deepEqual(untimed(messages), untimed(chat.messages));
   await validateUIMessages({ messages });
 }
 
@@ -51,6 +58,7 @@ function withPageTool(getChat, calls) {
   };
 }
 
+forbidComplaints();
 before(() => control('startUp'));
 
 describe('the chat, with the AI SDK', { concurrency: true }, () => {
@@ -114,7 +122,7 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
     await assertHistoryIsOnScreen(chat);
     const reloaded = await reload(chat);
     await reloaded.resumeStream();
-    assert.deepEqual(asJson(reloaded.messages), asJson(chat.messages));
+    assert.deepEqual(untimed(reloaded.messages), untimed(chat.messages));
   });
 
   test('when every attempt fails, the last stays, the cause is hidden, and the chat goes on', async () => {
@@ -272,6 +280,328 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
     chat.assertReady();
     assert.deepEqual(chat.statuses, [204]);
   });
+
+  test("a question's files reach the agent, and outlast a regenerate, a reload and the next question", async () => {
+    const chat = newChat();
+    const prompt = await question([text('A')], [text('A again')], [text('A once more')]);
+    const next = await question([text('B')]);
+    const image = { type: 'file', mediaType: IMAGE.type, filename: IMAGE.name, url: `data:${IMAGE.type};base64,${IMAGE.bytes.toString('base64')}` };
+    const both = [IMAGE, REPORT];
+
+    await chat.sendMessage({ text: prompt, files: [image, await uploadTo(chat.id, REPORT)] });
+    const [asked] = await history(chat);
+    await chat.regenerate();
+    chat.assertReady('A again');
+    const reloaded = await reload(chat);
+    await reloaded.regenerate();
+    await reloaded.sendMessage({ text: next });
+
+    reloaded.assertReady('A once more', 'B');
+    await assertAgentRead(prompt, both, both, both);
+    await assertAgentRead(next, both);
+    await assertHistoryIsOnScreen(reloaded);
+    assert.deepEqual(reloaded.messages[0], asked);
+    await assertDownloads(files(asked), both);
+  });
+
+  test("an answer's file can be downloaded while the answer runs, and is there after a reload", async () => {
+    const { wait, open } = gate();
+    const chat = newChat();
+    const sent = chat.sendMessage({ text: await question([file(IMAGE), text('Here'), wait]) });
+    await chat.shows('Here');
+
+    const reloaded = await reload(chat);
+    const resumed = reloaded.resumeStream();
+    await assertDownloads(files(chat.lastMessage), [IMAGE]).finally(open);
+    await Promise.all([sent, resumed]);
+
+    for (const tab of [chat, reloaded]) {
+      tab.assertReady('Here');
+      await assertHistoryIsOnScreen(tab);
+    }
+    await assertDownloads(files((await history(chat))[1]), [IMAGE]);
+  });
+
+  test("an answer's usage is the sum of its model calls, live and in the history", async () => {
+    const chat = newChat();
+
+    await chat.sendMessage({ text: await question(TWO_CALLS) });
+
+    assert.deepEqual(chat.lastMessage.metadata.usage, { inputTokens: 30, outputTokens: 7 });
+    await assertHistoryIsOnScreen(chat);
+  });
+
+  test("a question's metadata reaches the agent, and is in the history with the question's time", async () => {
+    const metadata = { page: AWKWARD, tags: [1, null] };
+    const prompt = await question([text('A')]);
+    const chat = newChat();
+
+    await chat.sendMessage({ text: prompt, metadata });
+
+    const [asked] = await history(chat);
+    assert.deepEqual(asked.metadata, metadata);
+    assert.ok(Math.abs(Date.now() - Date.parse(asked.createdAt)) < 600_000);
+    assert.deepEqual((await histories(prompt))[0][0].metadata, metadata);
+  });
+
+  test('a stale tab that regenerates is refused, and nothing is lost', async () => {
+    const chat = await chatOf(['A']);
+    const stale = await reload(chat);
+    await chat.sendMessage({ text: await question([text('B')]) });
+
+    await stale.regenerate();
+
+    assert.deepEqual(stale.statuses, [409]);
+    await assertHistoryIsOnScreen(chat);
+  });
+
+  test('a regenerate does not bring back a deleted chat', async () => {
+    const chat = await chatOf(['A']);
+    await remove(chat);
+
+    await chat.regenerate();
+
+    assert.deepEqual(chat.statuses, [200, 404]);
+    assert.deepEqual(await history(chat), []);
+  });
+});
+
+describe("the manual's set-up, which sends only the last message", { concurrency: true }, () => {
+  /** A page that has been asked these. Its `trouble`, if it is set, takes the place of its next POST. */
+  async function openPage(id, answers = [], options = {}) {
+    const posts = [];
+    const { messages, ...setUp } = await loadChat(id, `${APP_URL}/api/chat`);
+    setUp.transport.fetch = async (url, request) => {
+      if (request.method !== 'POST') return fetch(url, request);
+      const { trouble = fetch } = page;
+      page.trouble = undefined;
+      posts.push(JSON.parse(request.body));
+      const response = await trouble(url, request);
+      page.statuses.push(response.status);
+      return response;
+    };
+    const page = Object.assign(new Chat('', id, messages, { ...setUp, ...options }), { posts });
+    for (const answer of answers) await ask(page, answer);
+    return page;
+  }
+
+  const newPage = (...answers) => openPage(randomUUID(), answers);
+
+  /** Resolves to the question. */
+  async function ask(page, ...answers) {
+    const prompt = await question(...answers.map(answer => [text(answer)]));
+    await page.sendMessage({ text: prompt });
+    return prompt;
+  }
+
+  /** As assistant-ui edits: it cuts the list, and sends the text as a new message. */
+  function edit(page, index, ...answers) {
+    page.messages = page.messages.slice(0, index);
+    return ask(page, ...answers);
+  }
+
+  /** As assistant-ui regenerates: it cuts the list after the answer, and names no message. */
+  function regenerate(page, index) {
+    page.messages = page.messages.slice(0, index + 1);
+    return page.regenerate();
+  }
+
+  const given = async prompt => (await histories(prompt)).at(-1).map(message => message.parts.at(-1).text);
+  const storedAnswers = async page => (await reload(page)).answers;
+
+  const offline = () => Promise.reject(new TypeError('fetch failed'));
+  const refused = (url, request) => fetch(url, { ...request, body: '{}' });
+  const responseLost = (...request) => fetch(...request).then(response => response.text()).then(offline);
+
+  /** A page with these answers, on which this action has just met this trouble. */
+  async function troubled(trouble, answers, action) {
+    const page = await newPage(...answers);
+    page.trouble = trouble;
+    await action(page);
+    assert.equal(page.status, 'error');
+    return page;
+  }
+
+  test('a request has one message, and the extra fields of the page', async () => {
+    const page = await newPage('A');
+    const prompt = await question([text('B')]);
+
+    await page.sendMessage({ text: prompt }, { body: { model: 'small' } });
+
+    const [, { id: answerId }, message] = asJson(page.messages);
+    assert.deepEqual(page.posts[1], { model: 'small', id: page.id, trigger: 'submit-message', message, parentId: answerId, head: answerId });
+    assert.equal((await given(prompt)).length, 3);
+  });
+
+  test('an edit under a new id replaces the question and all that follows', async () => {
+    const page = await newPage();
+    const first = await ask(page, 'A');
+    await ask(page, 'B');
+    await ask(page, 'C');
+
+    const second = await edit(page, 2, 'B edited');
+    assert.deepEqual(await given(second), [first, 'A', second]);
+    await assertHistoryIsOnScreen(page);
+
+    const only = await edit(page, 0, 'A edited');
+    assert.deepEqual(await given(only), [only]);
+    await assertHistoryIsOnScreen(page);
+  });
+
+  test('an edit of the first message on the page keeps those that the page has not loaded', async () => {
+    const id = randomUUID();
+    await control('addQuestions', id, 53);
+    const page = await openPage(id);
+
+    const prompt = await edit(page, 0, 'Edited');
+
+    assert.deepEqual(await given(prompt), ['Question 0', 'Question 1', 'Question 2', prompt]);
+  });
+
+  test("the SDK's own edit, and a regenerate of any answer, work before and after a reload", async () => {
+    const page = await newPage('A', 'B');
+    await page.regenerate();
+    await page.sendMessage({ text: await question([text('Edited')]), messageId: page.messages[2].id });
+    const reloaded = await openPage(page.id, ['C']);
+    await reloaded.regenerate({ messageId: reloaded.messages[3].id });
+    reloaded.assertReady('A', 'Edited');
+    await regenerate(reloaded, 1);
+    await ask(reloaded, 'Next');
+
+    assert.deepEqual([...page.statuses, ...reloaded.statuses], Array(8).fill(200));
+    reloaded.assertReady('A', 'Next');
+    await assertHistoryIsOnScreen(reloaded);
+  });
+
+  test('a stale tab is refused whatever it tries, until it reloads', async () => {
+    const page = await newPage('A');
+    const stale = await openPage(page.id);
+    await ask(page, 'B');
+
+    await ask(stale, 'Stale');
+    await ask(stale, 'Stale again');
+    await stale.regenerate();
+    await regenerate(stale, 1);
+    await edit(stale, 0, 'Stale edit');
+
+    assert.deepEqual(stale.statuses, Array(5).fill(409));
+    await assertHistoryIsOnScreen(page);
+    (await openPage(page.id, ['C'])).assertReady('A', 'B', 'C');
+  });
+
+  test('a tab that has seen an empty chat is refused once another has begun it', async () => {
+    const stale = await newPage();
+    const page = await openPage(stale.id, ['A']);
+
+    await ask(stale, 'Stale');
+
+    assert.deepEqual(stale.statuses, [409]);
+    await assertHistoryIsOnScreen(page);
+  });
+
+  for (const [name, trouble] of [['never arrives', offline], ['is refused', refused]]) {
+    for (const earlier of [[], ['A']]) {
+      test(`if question ${earlier.length + 1} ${name}, it can be retried, edited or followed by another`, async () => {
+        for (const next of [page => page.regenerate(), page => edit(page, -1, 'B'), page => ask(page, 'B')]) {
+          const page = await troubled(trouble, earlier, page => ask(page, 'B'));
+
+          await next(page);
+
+          page.assertReady(...earlier, 'B');
+          assert.deepEqual(await storedAnswers(page), page.answers);
+        }
+      });
+    }
+
+    test(`if an edit ${name}, the next question still leaves the old text out`, async () => {
+      const page = await troubled(trouble, ['A', 'B'], page => edit(page, 2, 'Edited'));
+
+      await ask(page, 'C');
+
+      page.assertReady('A', 'C');
+      assert.deepEqual(await storedAnswers(page), page.answers);
+    });
+
+    test(`if a regenerate ${name}, the next question keeps the one before it`, async () => {
+      const page = await troubled(trouble, ['A', 'B'], page => page.regenerate());
+
+      await ask(page, 'C');
+
+      page.assertReady('A', 'C');
+      await assertHistoryIsOnScreen(page);
+    });
+  }
+
+  for (const earlier of [[], ['A']]) {
+    test(`a page that never got answer ${earlier.length + 1} is refused, and has that answer after a reload`, async () => {
+      const page = await troubled(responseLost, earlier, page => ask(page, 'Unseen'));
+
+      await page.regenerate();
+      await ask(page, 'Stale');
+      await edit(page, 0, 'Stale edit');
+
+      assert.deepEqual(page.statuses.slice(earlier.length), [409, 409, 409]);
+      (await openPage(page.id, ['Next'])).assertReady(...earlier, 'Unseen', 'Next');
+    });
+  }
+
+  test('the chat goes on after an answer that failed', async () => {
+    const page = await newPage('A');
+    await page.sendMessage({ text: await question([text('Bad'), fail]) });
+
+    await ask(page, 'B');
+
+    page.assertReady('A', 'Bad', 'B');
+    await assertHistoryIsOnScreen(page);
+  });
+
+  test('the chat goes on after a stop, also if the page has closed the connection', async () => {
+    const page = await newPage();
+    for (const closes of [false, true]) {
+      const sent = page.sendMessage({ text: await question([text(`Half ${closes}`), gate().wait]) });
+      await eventually(() => assert.equal(page.answers.at(-1), `Half ${closes}`));
+      if (closes) await page.stop();
+      await stop(page);
+      await sent;
+    }
+
+    await ask(page, 'Next');
+
+    page.assertReady('Half false', 'Half true', 'Next');
+    assert.deepEqual(await storedAnswers(page), page.answers);
+  });
+
+  test('the chat goes on after a reload during an answer', async () => {
+    const { chat, sent, open } = await halfAnswered();
+    const page = await openPage(chat.id);
+    await Promise.all([page.resumeStream(), open(), sent]);
+
+    await ask(page, 'Next');
+
+    page.assertReady('Half and half', 'Next');
+    await assertHistoryIsOnScreen(page);
+  });
+
+  test("the chat goes on after the page's tool", async () => {
+    const page = await openPage(randomUUID(), ['A'], withPageTool(() => page, []));
+    await page.sendMessage({ text: await question([text('Where? '), clientCall('page', 'locate', {})], [text('There.')]) });
+    await eventually(() => page.assertReady('A', 'Where? There.'));
+
+    await ask(page, 'Next');
+
+    assert.deepEqual(page.statuses, [200, 200, 200, 200]);
+    await assertHistoryIsOnScreen(page);
+  });
+
+  test('a question does not bring back a deleted chat', async () => {
+    const page = await newPage('A');
+    await remove(page);
+
+    await ask(page, 'B');
+
+    assert.deepEqual(page.statuses, [200, 404]);
+    assert.deepEqual(await history(page), []);
+  });
 });
 
 test('100 reloads around the end of an answer each show all of it, once', async () => {
@@ -288,6 +618,6 @@ test('100 reloads around the end of an answer each show all of it, once', async 
     await Promise.all([sent, resumed]);
 
     reloaded.assertReady('Half and half');
-    assert.deepEqual(asJson(reloaded.messages), asJson(chat.messages));
+    assert.deepEqual(untimed(reloaded.messages), untimed(chat.messages));
   });
 });

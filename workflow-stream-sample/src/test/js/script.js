@@ -11,6 +11,8 @@ export const call = (id, name, input) => ['call', id, name, input];
 export const clientCall = (id, name, input) => ['clientCall', id, name, input];
 export const result = (id, output) => ['result', id, null, output];
 export const toolError = (id, message) => ['toolError', id, message];
+export const file = ({ type, name, bytes }) => ['file', type, name, bytes.toString('base64')];
+export const usage = (inputTokens, outputTokens) => ['usage', null, null, { inputTokens, outputTokens }];
 export const fail = ['fail'];
 
 /** Text that a careless frame or parser would damage. */
@@ -33,6 +35,9 @@ export const EVERY_PART = [
   step,
   text('Done.'),
 ];
+
+/** Two model calls, which use 30 tokens of input and 7 of output. */
+export const TWO_CALLS = [call('c', 'look', {}), usage(10, 3), result('c', 1), text('Seen'), usage(20, 4)];
 
 /** The agent falls silent at `wait` until the test calls `open`. */
 export function gate() {

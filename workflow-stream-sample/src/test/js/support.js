@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { after, mock } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
 export const { APP_URL, OTHER_NODE_URL, CONTROL_URL } = process.env;
@@ -22,6 +23,15 @@ export async function eventually(check, millis = 30_000) {
 
 /** A value as it would come over the wire, without the properties that are undefined. */
 export const asJson = value => JSON.parse(JSON.stringify(value));
+
+/** Fails the file's tests if a client logs a warning or an error. The function that it returns takes one that is expected. */
+export function forbidComplaints() {
+  const logs = ['warn', 'error'].map(level => mock.method(console, level, () => {}).mock);
+  const expected = new Set();
+  const complaints = () => logs.flatMap(log => log.calls.map(call => call.arguments));
+  after(() => assert.deepEqual(complaints().filter(logged => !logged.some(each => expected.has(each))), []));
+  return error => expected.add(error);
+}
 
 export async function getJson(url) {
   const response = await fetch(url);

@@ -3,6 +3,7 @@ package dev.workflowstream.sample;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.Turn;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -44,6 +45,13 @@ final class Script {
             case "clientCall" -> Mono.just(Part.ToolCall.forClient(first, second, value));
             case "result" -> Mono.just(Part.ToolResult.of(first, value));
             case "toolError" -> Mono.just(Part.ToolResult.error(first, second));
+            case "file" ->
+                Mono.just(Part.File.of(first, second, Base64.getDecoder().decode(value.asString())));
+            case "usage" ->
+                Mono.just(Part.Usage.of(
+                        null,
+                        value.path("inputTokens").asLong(),
+                        value.path("outputTokens").asLong()));
             case "wait" -> Mono.fromFuture(gates.apply(first)).then(Mono.empty());
             case "fail" -> Mono.error(new IOException("a secret"));
             default -> throw new IllegalArgumentException("Unknown action " + action);

@@ -9,20 +9,31 @@ import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.TestPostgres;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.springframework.core.io.Resource;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 
 /**
  * Two nodes on a database of their own, and a control server through which JavaScript tests steer the agent and restart
  * the first node or the database. Commands run one at a time.
  */
 final class Stage implements AutoCloseable {
+
+    /** Writes a file's content as Base64, which it reads as an agent would. */
+    private static final JsonMapper RESULTS = JsonMapper.builder()
+            .addModule(new SimpleModule().addSerializer(Resource.class, new ContentSerializer()))
+            .build();
 
     private final Path data;
     private final Deployment deployment;
@@ -97,7 +108,7 @@ final class Stage implements AutoCloseable {
             default -> throw new IllegalArgumentException("Unknown command " + exchange.getRequestURI());
         }
         exchange.sendResponseHeaders(200, 0);
-        JsonMapper.shared().writeValue(exchange.getResponseBody(), result);
+        RESULTS.writeValue(exchange.getResponseBody(), result);
     }
 
     private void addQuestions(String chatId, int count) {
@@ -105,5 +116,17 @@ final class Stage implements AutoCloseable {
                 .mapToObj(number -> ChatMessage.user("q" + number, "Question " + number))
                 .toList();
         otherNode.bean(ChatHistory.class).append(chatId, null, questions);
+    }
+
+    private static final class ContentSerializer extends ValueSerializer<Resource> {
+
+        @Override
+        public void serialize(Resource content, JsonGenerator json, SerializationContext context) {
+            try {
+                json.writeBinary(content.getContentAsByteArray());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 }

@@ -1,0 +1,33 @@
+// The manual's set-up of a page. What loadChat resolves to is the argument of useChat.
+import { DefaultChatTransport } from 'ai';
+
+async function json(url, request) {
+  const response = await fetch(url, request);
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+export async function loadChat(id, api = '/api/chat') {
+  const history = await json(`${api}/${id}/messages`);
+  // A long chat begins above the page, and an edit of the page's first message must keep that part.
+  const [above] = history.length ? await json(`${api}/${id}/messages?limit=1&before=${encodeURIComponent(history[0].id)}`) : [];
+  const stored = history.map(message => message.id); // The page also shows questions that were refused.
+
+  function prepareSendMessagesRequest({ messages, body, trigger, messageId }) {
+    const parent = messages.slice(0, -1).findLast(message => stored.includes(message.id)) ?? above;
+    const place = { parentId: parent?.id ?? null, head: stored.at(-1) ?? null };
+    return { body: { ...body, id, trigger, messageId, message: messages.at(-1), ...place } };
+  }
+
+  function onFinish({ message, messages }) {
+    // It is also called if no answer came.
+    if (messages.at(-1)?.id === message.id) stored.push(...messages.slice(-2).map(each => each.id));
+  }
+
+  return { id, messages: history, onFinish, transport: new DefaultChatTransport({ api, prepareSendMessagesRequest }) };
+}
+
+/** Resolves to a file part, for sendMessage({ text, files: [part] }). */
+export function upload(id, file, api = '/api/chat') {
+  return json(`${api}/${id}/files?filename=${encodeURIComponent(file.name)}`, { method: 'POST', body: file });
+}
