@@ -113,8 +113,12 @@ public final class Answers implements HandOverHandler, Ordered {
                     NEW_ANSWER,
                     asker);
             long askedAt = System.nanoTime();
-            questions.forEach(question ->
-                    history.add(change.add(files.store(question), null).message()));
+            for (ChatMessage question : questions) {
+                if (ask.redoes() && question.equals(questions.get(questions.size() - 1))) {
+                    change.markAsRedone();
+                }
+                history.add(change.add(files.store(question), null).message());
+            }
             ChatMessage empty = new ChatMessage(id, ChatMessage.Role.ASSISTANT, NEW_ANSWER, StreamState.OPEN);
             Entry answer = change.add(empty, origin(snapshot, NEW_ANSWER, asker));
             long weight = earlier.weight()
@@ -235,8 +239,11 @@ public final class Answers implements HandOverHandler, Ordered {
     }
 
     private void check(Turn question, List<Part> soFar, Asker asker) {
+        if (chat.beforeAnswer() == null) {
+            return;
+        }
         try {
-            chat.beforeAnswer().accept(Attempts.turn(question, soFar, asker.lease()));
+            chat.beforeAnswer().accept(Attempts.turn(chat, question, soFar, asker.lease()));
         } catch (ResponseStatusException refusal) {
             throw Refusal.of(refusal);
         }
