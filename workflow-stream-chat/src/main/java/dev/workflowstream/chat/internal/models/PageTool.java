@@ -2,7 +2,6 @@ package dev.workflowstream.chat.internal.models;
 
 import dev.workflowstream.chat.Turn;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
 
 /**
  * A tool that the model is told of, and that the page runs.
@@ -13,13 +12,9 @@ public record PageTool(String name, String description, String schema) {
 
     private static final String NO_PARAMETERS = "{\"type\":\"object\",\"properties\":{}}";
 
-    /** The tools of an AG-UI request. In {@code useChat}'s, which has no thread, that field would be the app's own. */
+    /** The tools of an AG-UI request. */
     public static List<PageTool> declaredIn(Turn turn) {
-        JsonNode request = turn.request();
-        if (!request.has("threadId") || !request.has("runId")) {
-            return List.of();
-        }
-        return request.path("tools")
+        return PageContext.agUiField(turn, "tools")
                 .valueStream()
                 .map(tool -> new PageTool(
                         tool.path("name").asString(""),

@@ -55,7 +55,7 @@ final class ToolLoop {
         this.sink = sink;
         this.surroundings = requireNonNull(sink.contextView().getOrDefault(Surroundings.class, Surroundings.NONE));
         this.callIds = new CallIds(turn.history());
-        List<ChatMessage> history = Conversation.loaded(turn.history());
+        List<ChatMessage> history = PageContext.addedTo(Conversation.loaded(turn.history()), turn);
         ChatMessage last = CollectionUtils.lastElement(history);
         boolean goesOn = last != null && last.state() == StreamState.OPEN;
         this.earlier = goesOn ? history.subList(0, history.size() - 1) : history;
