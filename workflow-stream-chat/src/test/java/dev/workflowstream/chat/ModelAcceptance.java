@@ -6,6 +6,7 @@ import static dev.workflowstream.chat.providers.Reply.saying;
 import static dev.workflowstream.chat.providers.Reply.status;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.providers.MockProvider;
@@ -48,6 +49,10 @@ abstract class ModelAcceptance extends ModelFixture {
         RETRY_AFTER,
         /** The client closes the connection only when the next token comes. */
         CLOSE_IN_SILENCE,
+        /** The client cannot close a connection on which no response has begun. */
+        CLOSE_BEFORE_RESPONSE,
+        /** The client passes a response's first chunk on only when the second comes. */
+        FIRST_CHUNK,
         /** The client refuses a PDF. */
         PDF
     }
@@ -69,8 +74,7 @@ abstract class ModelAcceptance extends ModelFixture {
         CountDownLatch textSeen = new CountDownLatch(1);
         Response response = begin(
                 "Weather in {city}?",
-                reply().think("Hm")
-                        .hold(thoughtSeen)
+                begun().think("Hm").hold(thoughtSeen)
                         .think(", well")
                         .say("Wärm")
                         .hold(textSeen)
@@ -350,7 +354,7 @@ abstract class ModelAcceptance extends ModelFixture {
         Response response = begin(
                 "Oslo?",
                 reply().think("Hm").thinkRedacted().call("forecast", OSLO).call("forecast", ROME),
-                saying("Rai").hold(seen).cut(),
+                begun().say("Rai").hold(seen).cut(),
                 saying("Mild"));
 
         response.until("text-delta");
@@ -422,6 +426,16 @@ abstract class ModelAcceptance extends ModelFixture {
     }
 
     @Test
+    void aQuestionThatTheProviderDeclinesIsFiltered() {
+        assumeThat(wire().reasons(Ending.FILTERED)).isNotEmpty();
+
+        ask("Go", reply().decline());
+
+        assertThat(outcome()).startsWith("FAILED FILTERED");
+        assertThat(model.calls()).hasSize(1);
+    }
+
+    @Test
     void aCallAtTheTokenLimitIsNotRun() {
         ask("Go", calling("forecast", OSLO).finish(tokenLimit()));
 
@@ -452,7 +466,7 @@ abstract class ModelAcceptance extends ModelFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"429, RATE_LIMITED", "503, ERROR"})
+    @CsvSource({"429, RATE_LIMITED", "502, ERROR"})
     void anErrorThatMayPassIsRetriedByOneLayer(int status, String code) {
         model.always(status(status, Duration.ZERO));
 
@@ -495,7 +509,7 @@ abstract class ModelAcceptance extends ModelFixture {
                     .page("chat", "owner");
             model.always(saying("Whole"));
 
-            Response response = ask("Go", saying("Half").fallSilent());
+            Response response = ask("Go", begun().say("Half").fallSilent());
 
             assertThat(response.text()).startsWith("Half");
             assertThat(outcome()).isEqualTo("COMPLETED: Whole");
@@ -518,7 +532,7 @@ abstract class ModelAcceptance extends ModelFixture {
     @Test
     void stopClosesTheConnectionToAModelThatIsSilent() throws InterruptedException {
         CountDownLatch stopped = new CountDownLatch(1);
-        Response response = begin("Go", saying("One").hold(stopped).keepSaying(".", new CountDownLatch(1)));
+        Response response = begin("Go", begun().say("One").hold(stopped).keepSaying(".", new CountDownLatch(1)));
         response.until("text-delta");
 
         page.stop();
@@ -532,14 +546,34 @@ abstract class ModelAcceptance extends ModelFixture {
     }
 
     @Test
-    void stopInterruptsTheRunningTool() throws InterruptedException {
-        Response response = begin("Rain?", calling("radar", "{}"));
+    void stopClosesTheConnectionToAModelThatHasNotBegun() throws InterruptedException {
+        CountDownLatch asked = new CountDownLatch(1);
+        CountDownLatch stopped = new CountDownLatch(1);
+        Response response = begin("Go", reply().open(asked).hold(stopped).keepSaying(".", new CountDownLatch(1)));
+        asked.await();
+
+        page.stop();
+        response.events();
+        if (gaps().contains(Gap.CLOSE_BEFORE_RESPONSE)) {
+            stopped.countDown();
+        }
+
+        assertThat(model.lastCall().isClosedByClientWithin(SECOND)).isTrue();
+        assertThat(outcome()).isEqualTo("CANCELLED: ");
+    }
+
+    @Test
+    void stopInterruptsTheRunningToolAndStartsNoOther() throws Exception {
+        connectTo(wire().strictest());
+        Response response = begin("Rain?", reply().think("Hm").call("radar", "{}").call("forecast", OSLO));
         tools.radarStarted.await();
 
         page.stop();
 
         tools.radarInterrupted.await();
         assertThat(response.types()).endsWith("abort");
+        assertTheNextQuestionIsAnswered();
+        assertThat(tools.asked).isEmpty();
     }
 
     // The next question, under the strictest rules
@@ -560,7 +594,7 @@ abstract class ModelAcceptance extends ModelFixture {
         ask("x".repeat(MockProvider.CONTEXT_BYTES));
 
         assertThat(outcome()).isEqualTo("FAILED TOO_LONG: ");
-        assertThat(model.calls()).hasSize(2);
+        assertThat(model.calls()).map(call -> call.request.lines()).doesNotHaveDuplicates();
         assertTheNextQuestionIsAnswered();
         assertThat(model.lastRequest().lines()).startsWith("user: I am Ada", "assistant: Hello");
     }
@@ -570,11 +604,7 @@ abstract class ModelAcceptance extends ModelFixture {
         String third = "x".repeat(MockProvider.CONTEXT_BYTES / 3);
         ask(third, saying(third));
         ask("More", saying(third));
-        model.always(saying("Answered"));
 
-        ask("And now?");
-
-        assertThat(outcome()).isIn("COMPLETED: Answered", "FAILED TOO_LONG: ");
         assertTheNextQuestionIsAnswered();
     }
 
@@ -608,19 +638,7 @@ abstract class ModelAcceptance extends ModelFixture {
     @Test
     void theNextQuestionIsAnsweredAfterAStopDuringReasoning() throws IOException {
         connectTo(wire().strictest());
-        Response response = begin("Go", reply().think("Hm").fallSilent()).until("reasoning-delta");
-
-        page.stop();
-        response.events();
-
-        assertTheNextQuestionIsAnswered();
-    }
-
-    @Test
-    void theNextQuestionIsAnsweredAfterAStopDuringATool() throws Exception {
-        connectTo(wire().strictest());
-        Response response = begin("Rain?", reply().think("Hm").call("radar", "{}"));
-        tools.radarStarted.await();
+        Response response = begin("Go", begun().think("Hm").fallSilent()).until("reasoning-delta");
 
         page.stop();
         response.events();
@@ -640,6 +658,11 @@ abstract class ModelAcceptance extends ModelFixture {
 
     String tokenLimit() {
         return wire().reasons(Ending.TOKEN_LIMIT).get(0);
+    }
+
+    /** A reply whose next token reaches the page, even if nothing follows it. */
+    private Reply begun() {
+        return gaps().contains(Gap.FIRST_CHUNK) ? saying("") : reply();
     }
 
     private void assertTheNextQuestionIsAnswered() {

@@ -67,8 +67,14 @@ abstract class ModelFixture {
         connectTo(wire());
     }
 
+    /** An answer that a failed test leaves running would be retried on the next test's model. */
     @AfterEach
-    void closeModel() throws IOException {
+    void closePage() throws IOException {
+        node.page(page.chatId(), "owner").stop();
+        closeModel();
+    }
+
+    private void closeModel() throws IOException {
         if (model != null) {
             List<String> complaints = model.complaints();
             model.close();

@@ -190,29 +190,6 @@ class SpringAiChatTest extends ModelFixture {
         assertThat(tools.asked).containsExactly("Oslo");
     }
 
-    @Test
-    void stopStartsNoFurtherTool() throws InterruptedException {
-        CountDownLatch stepEnded = new CountDownLatch(1);
-        ProxyFactory watched = new ProxyFactory(ToolCallingManager.builder().build());
-        watched.addAdvice((MethodInterceptor) call -> {
-            try {
-                return call.proceed();
-            } finally {
-                if (call.getMethod().getName().equals("executeToolCalls")) {
-                    stepEnded.countDown();
-                }
-            }
-        });
-        advise(loopWith((ToolCallingManager) watched.getProxy()));
-        begin("Rain?", calling("radar", "{}").call("forecast", OSLO));
-        tools.radarStarted.await();
-
-        page.stop();
-
-        stepEnded.await();
-        assertThat(tools.asked).isEmpty();
-    }
-
     Stream<Arguments> ragAdvisors() {
         VectorStore store = ProxyFactory.getProxy(VectorStore.class, (MethodInterceptor) search -> DOCUMENTS);
         return Stream.of(
@@ -281,7 +258,6 @@ class SpringAiChatTest extends ModelFixture {
         List<Message> recent = List.of(
                 new UserMessage("Oslo?"),
                 AssistantMessage.builder()
-                        .content("")
                         .toolCalls(List.of(new AssistantMessage.ToolCall("a", "function", "forecast", "{}")))
                         .build(),
                 toolResult(),
@@ -304,7 +280,6 @@ class SpringAiChatTest extends ModelFixture {
     @Test
     void aCallIdThatIsUsedAgainKeepsEachResultWithItsOwnCall() {
         Message call = AssistantMessage.builder()
-                .content("")
                 .toolCalls(List.of(new AssistantMessage.ToolCall("a", "function", "forecast", "{}")))
                 .build();
         Message later = ToolResponseMessage.builder()

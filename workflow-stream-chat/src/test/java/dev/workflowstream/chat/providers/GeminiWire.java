@@ -170,6 +170,14 @@ public final class GeminiWire extends Wire {
             }
 
             @Override
+            String decline() {
+                ObjectNode usage = object(Map.of("promptTokenCount", inputTokens, "totalTokenCount", inputTokens));
+                return data(object(Map.of("promptFeedback", Map.of("blockReason", "PROHIBITED_CONTENT")))
+                        .put("modelVersion", "mock")
+                        .set("usageMetadata", usage));
+            }
+
+            @Override
             String error() {
                 return data(parse(GeminiWire.this.error(503, "The model is overloaded.")));
             }

@@ -179,6 +179,11 @@ public class OpenAiWire extends Wire {
             }
 
             @Override
+            String decline() {
+                return delta(Map.of("refusal", "I cannot help with that.")) + finish("stop");
+            }
+
+            @Override
             String error() {
                 return data(parse(OpenAiWire.this.error(500, "The server had an error")));
             }

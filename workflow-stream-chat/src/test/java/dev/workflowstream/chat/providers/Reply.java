@@ -97,6 +97,11 @@ public final class Reply {
         });
     }
 
+    /** Tells the test that the reply has come this far. */
+    public Reply open(CountDownLatch latch) {
+        return then(call -> latch.countDown());
+    }
+
     public Reply hold(CountDownLatch until) {
         return then(call -> until.await());
     }
@@ -117,6 +122,11 @@ public final class Reply {
 
     public Reply finish(String reason) {
         return endWith(call -> call.end(call.encoder.finish(reason)));
+    }
+
+    /** Ends as the provider does when it will not answer the question at all. */
+    public Reply decline() {
+        return endWith(call -> call.end(call.encoder.decline()));
     }
 
     /** Ends the body properly but with no finish reason, as a proxy may when its upstream is gone. */

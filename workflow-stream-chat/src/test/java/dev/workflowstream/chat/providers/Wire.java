@@ -55,6 +55,10 @@ public abstract class Wire {
 
         abstract String finish(String reason);
 
+        String decline() {
+            return finish("refusal");
+        }
+
         /** An error after the status 200. */
         abstract String error();
     }
