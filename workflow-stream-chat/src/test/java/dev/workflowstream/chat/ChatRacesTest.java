@@ -31,6 +31,18 @@ class ChatRacesTest extends ChatFixture {
     }
 
     @Test
+    void aRegenerateThatNamesTheRunningAnswerIsNoRepeatOfItsQuestion() {
+        Sinks.Many<Part> model = held("Half");
+        Response answer = page.ask("a", "a").until("text-delta");
+        String id = history.latest(page.chatId(), 1).get(0).id();
+
+        page.regenerate("a", "a", id).isRefused(409, "in progress");
+
+        model.tryEmitComplete().orThrow();
+        assertThat(answer.types()).endsWith("finish");
+    }
+
+    @Test
     void aFirstPostThatIsRepeatedAfterAnEditLosesNothing() {
         askAll("a", "b");
         page.edit("a", "A").events();

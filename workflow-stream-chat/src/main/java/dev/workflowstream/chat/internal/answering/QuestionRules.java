@@ -77,6 +77,7 @@ record QuestionRules(
         boolean isLastAnswered = isAnsweredByLast(known);
         if (isLastAnswered
                 && origin != null
+                && !latest.message().id().equals(question.place().target()) // It cannot have started what it names.
                 && (latest.isOpen()
                         || question.intent() == Intent.SEND
                         || (requestId != null && requestId.equals(origin.requestId())))) {
