@@ -74,7 +74,8 @@ abstract class ModelAcceptance extends ModelFixture {
         CountDownLatch textSeen = new CountDownLatch(1);
         Response response = begin(
                 "Weather in {city}?",
-                begun().think("Hm").hold(thoughtSeen)
+                begun().think("Hm")
+                        .hold(thoughtSeen)
                         .think(", well")
                         .say("Wärm")
                         .hold(textSeen)
@@ -565,7 +566,8 @@ abstract class ModelAcceptance extends ModelFixture {
     @Test
     void stopInterruptsTheRunningToolAndStartsNoOther() throws Exception {
         connectTo(wire().strictest());
-        Response response = begin("Rain?", reply().think("Hm").call("radar", "{}").call("forecast", OSLO));
+        Response response =
+                begin("Rain?", reply().think("Hm").call("radar", "{}").call("forecast", OSLO));
         tools.radarStarted.await();
 
         page.stop();

@@ -16,6 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -39,17 +40,17 @@ public final class MockProvider implements AutoCloseable {
     public MockProvider(Wire wire) {
         this.wire = wire;
         try {
-            server = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
+            server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        start(() -> {
+        threads.execute(quietly(() -> {
             while (!server.isClosed()) {
                 Socket socket = server.accept();
                 connections.add(socket);
-                start(() -> serve(socket));
+                threads.execute(quietly(() -> serve(socket)));
             }
-        });
+        }));
     }
 
     public String url() {
@@ -101,7 +102,7 @@ public final class MockProvider implements AutoCloseable {
             byte[] body = readBody(in);
             Call call = new Call(wire, wire.read(JsonMapper.shared().readTree(body)), socket);
             calls.add(call);
-            Future<?> response = start(() -> respond(call, path, body.length));
+            Future<?> response = threads.submit(quietly(() -> respond(call, path, body.length)));
             try {
                 in.transferTo(OutputStream.nullOutputStream());
             } finally {
@@ -133,16 +134,16 @@ public final class MockProvider implements AutoCloseable {
         void run() throws IOException, InterruptedException;
     }
 
-    /** A task ends quietly when its connection or the server closes. */
-    private Future<?> start(Task task) {
-        return threads.submit(() -> {
+    private Runnable quietly(Task task) {
+        return () -> {
             try {
                 task.run();
+            } catch (IOException | InterruptedException | RejectedExecutionException closed) {
+                // The connection or the server has closed, which ends any task.
             } catch (RuntimeException e) {
                 complaints.add(e.toString());
             }
-            return null;
-        });
+        };
     }
 
     private static byte[] readBody(InputStream in) throws IOException {
