@@ -100,7 +100,8 @@ final class ModelResponse {
 
     /** Each chunk that has numbers has those of the whole call so far. A client gives zeros where it has none. */
     private void noteUsage(ChatResponseMetadata metadata) {
-        String model = StringUtils.hasText(metadata.getModel()) ? metadata.getModel() : usage.model();
+        String model =
+                usage.model() == null && StringUtils.hasText(metadata.getModel()) ? metadata.getModel() : usage.model();
         long input = requireNonNullElse(metadata.getUsage().getPromptTokens(), 0);
         long output = requireNonNullElse(metadata.getUsage().getCompletionTokens(), 0);
         usage = input + output > 0

@@ -8,6 +8,7 @@ import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.UserMessage;
+import org.springframework.ai.chat.messages.part.MediaPart;
 import org.springframework.ai.chat.messages.part.MessagePart;
 import org.springframework.ai.chat.messages.part.ReasoningPart;
 import org.springframework.ai.chat.messages.part.TextPart;
@@ -24,12 +25,12 @@ final class PromptMessages {
         List<Message> messages = new ArrayList<>();
         for (Conversation.Message message : conversation) {
             if (message instanceof Conversation.Question question) {
-                messages.add(UserMessage.builder()
-                        .text(question.text())
-                        .media(question.files().stream()
-                                .map(PromptMessages::toMedia)
-                                .toList())
-                        .build());
+                UserMessage.Builder asked = UserMessage.builder();
+                if (!question.text().isEmpty()) {
+                    asked.part(TextPart.of(question.text()));
+                }
+                question.files().forEach(file -> asked.part(MediaPart.of(toMedia(file))));
+                messages.add(asked.build());
             } else if (message instanceof Conversation.Reply reply) {
                 messages.add(toMessage(reply.parts()));
                 if (!reply.results().isEmpty()) {

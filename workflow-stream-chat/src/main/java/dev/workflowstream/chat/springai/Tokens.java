@@ -35,7 +35,13 @@ final class Tokens {
     List<Part> of(@Nullable ChatResponse chunk) {
         List<Part> parts = new ArrayList<>(2);
         if (chunk != null && chunk.getResult() != null) {
-            chunk.getResult().getOutput().getParts().forEach(part -> read(part, parts));
+            AssistantMessage message = chunk.getResult().getOutput();
+            // Ollama's client has it only there.
+            if (message.getMetadata().get("thinking") instanceof String token
+                    && message.getReasoning().isEmpty()) {
+                read(ReasoningPart.of(token), parts);
+            }
+            message.getParts().forEach(part -> read(part, parts));
         }
         return parts;
     }
