@@ -7,7 +7,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** OpenAI's API under Mistral's rules, which are the strictest. Its usage comes with the finish reason. */
-final class MistralWire extends OpenAiWire {
+public final class MistralWire extends OpenAiWire {
 
     @Override
     void check(ModelRequest request) {
