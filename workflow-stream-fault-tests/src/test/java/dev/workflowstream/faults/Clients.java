@@ -31,7 +31,7 @@ final class Clients implements AutoCloseable {
 
     static final List<String> FORMS = List.of("sse", "cursor", "flux");
 
-    private static final HttpClient HTTP = HttpClient.newBuilder()
+    static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .executor(Runnable::run)
             .build();

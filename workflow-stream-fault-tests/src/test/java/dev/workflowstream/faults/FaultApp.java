@@ -17,7 +17,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The Boot app under test, in the tests' JVM or in its own. */
 @EnableAutoConfiguration
 @RestController
-@Import({WriteRoutes.class, AnswerRoutes.class, FollowRoutes.class, RunRoutes.class})
+@Import({WriteRoutes.class, AnswerRoutes.class, FollowRoutes.class, RunRoutes.class, ScriptedChat.class})
 class FaultApp {
 
     static final String READY = "Serving on port ";
@@ -33,7 +33,11 @@ class FaultApp {
     }
 
     static ConfigurableApplicationContext run(WebApplicationType type, List<String> properties) {
-        return new SpringApplicationBuilder(FaultApp.class)
+        return run(FaultApp.class, type, properties);
+    }
+
+    static ConfigurableApplicationContext run(Class<?> app, WebApplicationType type, List<String> properties) {
+        return new SpringApplicationBuilder(app)
                 .web(type)
                 .properties("spring.main.banner-mode=off", "server.address=127.0.0.1", "server.port=0")
                 .properties(properties.toArray(String[]::new))
@@ -44,9 +48,13 @@ class FaultApp {
         return context.getEnvironment().getRequiredProperty("local.server.port", int.class);
     }
 
-    /** Ends when its input does, so that it cannot outlive the test that started it. */
     public static void main(String[] properties) throws IOException {
-        System.out.println(READY + port(run(WebApplicationType.SERVLET, List.of(properties))));
+        serve(run(WebApplicationType.SERVLET, List.of(properties)));
+    }
+
+    /** Ends the JVM when its input ends, so that it cannot outlive the test that started it. */
+    static void serve(ConfigurableApplicationContext context) throws IOException {
+        System.out.println(READY + port(context));
         System.in.transferTo(OutputStream.nullOutputStream());
         System.exit(0);
     }
