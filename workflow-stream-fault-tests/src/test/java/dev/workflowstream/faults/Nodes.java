@@ -110,6 +110,10 @@ final class Nodes implements AutoCloseable {
         return own(Program.app(properties(url, properties)));
     }
 
+    Program process(Class<?> main, int heapMegabytes, String url, String... properties) throws IOException {
+        return own(Program.app(main, heapMegabytes, properties(url, properties)));
+    }
+
     /** A node without the starter, which sends hints and gets none. */
     PostgresStreams plain(String url) {
         return plain(own(TestPostgres.pool(url, 4)), settings -> {});

@@ -19,16 +19,21 @@ record Program(Process process, int port) implements AutoCloseable {
 
     /** {@link FaultApp} in a JVM of its own. */
     static Program app(List<String> properties) throws IOException {
+        return app(FaultApp.class, 256, properties);
+    }
+
+    /** The JVM exits if it runs out of heap. */
+    static Program app(Class<?> main, int heapMegabytes, List<String> properties) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
+                "-Xmx" + heapMegabytes + "m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-cp",
                 System.getProperty("java.class.path"),
-                FaultApp.class.getName()));
+                main.getName()));
         command.addAll(properties);
         return start("app", FaultApp.READY + "(\\d+)\\R", command);
     }
