@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Reads what a server holds, through no proxy and from no node's cache. Opening it installs the schema. */
+/** Reads what a server holds, through no proxy and from no node's cache. */
 final class Audit implements AutoCloseable {
 
     private final HikariDataSource pool;

@@ -31,6 +31,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.boot.WebApplicationType;
 
 /**
  * Three app processes under load, and the faults that hit them. The seed fixes the order of the faults and the shape of
@@ -43,6 +44,7 @@ final class Chaos implements AutoCloseable {
 
     private static final int NODES = 3;
     private static final int SHARED_STREAMS = 3;
+    private static final int CHAT_USERS = 5;
     private static final int ENDLESS = 100_000;
     private static final int PAUSE_MILLIS = 10;
 
@@ -96,6 +98,7 @@ final class Chaos implements AutoCloseable {
     private final FaultProxy proxy = new FaultProxy(server.port());
     private final Fleet fleet = new Fleet(proxy.port(), SCHEMA);
     final Clients clients = new Clients(() -> fleet.any().url());
+    final ChatWorkload chats = new ChatWorkload(fleet);
     private final Map<History, Workload> workloads = new ConcurrentHashMap<>();
     private final Queue<Produced> answers = new ConcurrentLinkedQueue<>();
     private final List<Damage> damage = new ArrayList<>();
@@ -114,7 +117,7 @@ final class Chaos implements AutoCloseable {
      * Goes on until both numbers are reached, with a fair share of each fault. Then every stream and reader finishes.
      */
     void run(int leastFaults, long leastChunks) throws Exception {
-        new Audit(server.port(), SCHEMA).close();
+        installSchema();
         for (Future<?> started : clients.threads.invokeAll(Collections.nCopies(NODES, fleet::startNode))) {
             started.get();
         }
@@ -134,6 +137,13 @@ final class Chaos implements AutoCloseable {
         repeat(() -> finish(produce(fleet.any(), Kind.BLOCKING, 100)));
         repeat(() ->
                 runs.add(new RunWorkload(clients, () -> fleet.any().url(), "run-" + names.incrementAndGet()).run()));
+        for (int i = 0; i < CHAT_USERS; i++) {
+            String user = ChatWorkload.user(i);
+            SplittableRandom own = new SplittableRandom(random.nextLong());
+            repeat(() -> chats.converse(user, own.split()));
+        }
+        SplittableRandom prying = new SplittableRandom(random.nextLong());
+        repeat(() -> chats.pry(ChatWorkload.user(prying.nextInt(CHAT_USERS)), prying));
 
         List<Fault> deck = new ArrayList<>();
         while (faultCount() < leastFaults
@@ -169,6 +179,13 @@ final class Chaos implements AutoCloseable {
         assertThat(fleet.serving())
                 .hasSize(NODES)
                 .allMatch(node -> node.process().isAlive());
+    }
+
+    /** With the chat's tables, as an app does when it starts. The fleet's nodes leave the schema alone. */
+    private void installSchema() {
+        List<String> properties =
+                List.of("spring.datasource.url=" + Server.url(server.port()), "workflow.stream.schema.name=" + SCHEMA);
+        FaultApp.run(WebApplicationType.NONE, properties).close();
     }
 
     int faultCount() {
@@ -249,6 +266,7 @@ final class Chaos implements AutoCloseable {
             Server replica = primary.replicate(replication.port());
             Map<String, Head> had;
             long era;
+            Instant replayed;
             Instant guardedSince = Instant.MAX;
             try {
                 recovered(from, false);
@@ -257,6 +275,7 @@ final class Chaos implements AutoCloseable {
                     guardedSince = Instant.now();
                     awaitProgress();
                 }
+                replayed = Instant.now();
                 replica.awaitReplayOf(primary);
                 replication.swallow();
                 Instant silentSince = Instant.now();
@@ -267,6 +286,7 @@ final class Chaos implements AutoCloseable {
                     }
                 } else {
                     awaitProgress();
+                    Waits.until(() -> chats.hasFinishedATurnBegunAfter(silentSince));
                     Thread.sleep(random.nextInt(200, 1000));
                 }
                 had = heads(primary);
@@ -279,6 +299,7 @@ final class Chaos implements AutoCloseable {
             }
             requireAcknowledgedWrites(heads(replica), guardedSince);
             noteLosses(had, heads(replica), era);
+            chats.failovers.add(new ChatChecker.Failover(replayed, Instant.now(), synchronous));
             proxy.routeTo(replica.port());
         }
         return recovered(from, true);
@@ -373,11 +394,14 @@ final class Chaos implements AutoCloseable {
 
     /** Gives a node that is about to go some answers that it cannot finish. */
     private List<History> burden(Program node) {
+        CompletableFuture<Void> answering = new CompletableFuture<>();
+        tasks.add(clients.threads.submit(() -> chats.askAtLength(node, () -> answering.complete(null))));
         List<Produced> doomed = awaitRunning(List.of(
                 produce(node, Kind.PIPE, ENDLESS),
                 produce(node, Kind.BLOCKING, ENDLESS),
                 produce(node, Kind.RELAY, 2000)));
         finishLater(doomed);
+        assertThat(answering).succeedsWithin(Waits.PATIENCE);
         return doomed.stream().map(Produced::history).toList();
     }
 

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -42,8 +43,11 @@ class ChaosTest {
         try (Chaos chaos = new Chaos(SEED)) {
             chaos.run(FAULTS, CHUNKS);
             try (Audit audit = new Audit(chaos.server.port(), Chaos.SCHEMA)) {
-                List<String> violations = chaos.histories.stream()
-                        .flatMap(history -> audit.violations(history).stream().limit(5))
+                List<String> violations = Stream.concat(
+                                chaos.histories.stream()
+                                        .flatMap(history -> audit.violations(history).stream()
+                                                .limit(5)),
+                                chaos.chats.violations().stream())
                         .toList();
                 List<Duration> untilFailed = untilFailed(chaos, audit);
                 long compacted = chaos.server
@@ -60,6 +64,7 @@ class ChaosTest {
                         .filter(history -> history.orphaned && history.source.kind() == AnswerRoutes.Kind.RELAY)
                         .count();
                 String totals = totals(chaos, audit)
+                        + chaos.chats.totals()
                         + """
                         acknowledged chunks that failovers took: %d
                         answers that lost chunks in a failover: %d, of which %d had a node that lived
@@ -88,6 +93,14 @@ class ChaosTest {
                 Files.writeString(Path.of("target", "chaos.txt"), totals);
 
                 assertThat(violations).as("violations with seed %d", SEED).isEmpty();
+                // Also those that no history shows, and those that a read of the history would show as ended.
+                Waits.patiently()
+                        .untilAsserted(() -> assertThat(chaos.server
+                                        .sql()
+                                        .queryForList("select chat_id, id from " + Chaos.SCHEMA
+                                                + ".chat_messages where state = 'OPEN'"))
+                                .as("answers that are still open")
+                                .isEmpty());
                 assertThat(Collections.max(untilFailed)).isLessThan(Fleet.LEASE.plus(LEASE_ALLOWANCE));
                 assertThat(chaos.faults).containsOnlyKeys(Chaos.KINDS);
                 assertThat(chaos.runs)
@@ -99,9 +112,16 @@ class ChaosTest {
                                                         .isZero()));
                 assertThat(List.of(compacted, handedOver)).doesNotContain(0L);
                 if (Chaos.KINDS.contains(Chaos.Fault.FAILOVER)) {
-                    assertThat(List.of(lost, (long) chaos.damagedAnswers.size()))
+                    assertThat(List.of(lost, (long) chaos.damagedAnswers.size(), chaos.chats.turnsOwedARepair()))
                             .doesNotContain(0L);
                 }
+                assertThat(chaos.chats.turns())
+                        .extracting(Conversation.Turn::kind)
+                        .contains(Conversation.Kind.values());
+                assertThat(chaos.chats.turns())
+                        .filteredOn(turn -> turn.answer() != null)
+                        .extracting(turn -> turn.answer().state())
+                        .contains(StreamState.COMPLETED, StreamState.CANCELLED, StreamState.FAILED);
                 assertPlantedFaultsAreCaught(chaos.histories.element(), audit);
             }
         }

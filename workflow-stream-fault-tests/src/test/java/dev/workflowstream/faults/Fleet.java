@@ -33,6 +33,7 @@ final class Fleet implements AutoCloseable {
                 "workflow.stream.lease-time=" + LEASE,
                 "workflow.stream.shutdown.drain=" + DRAIN,
                 "workflow.stream.compaction.delay=0",
+                ScriptedChat.ENABLED,
                 "workflow.stream.page-size=500",
                 "workflow.stream.memory.tails=64KB");
     }
@@ -89,6 +90,11 @@ final class Fleet implements AutoCloseable {
 
     boolean hasExited(Program node) {
         return exits.containsKey(node);
+    }
+
+    /** {@link Instant#MAX} if it has not. */
+    Instant exitOf(Program node) {
+        return exits.getOrDefault(node, Instant.MAX);
     }
 
     boolean anyExited(Predicate<Program> among, Instant from, Instant to) {
