@@ -242,6 +242,16 @@ abstract class ModelAcceptance extends ModelFixture {
     }
 
     @Test
+    void theLimitOfToolCallsFailsTheAnswer() {
+        model.always(calling("forecast", OSLO));
+
+        ask("Oslo?");
+
+        assertThat(outcome()).isEqualTo("FAILED TOOL_LIMIT: ");
+        assertThat(tools.asked).hasSize(40);
+    }
+
+    @Test
     void aToolsProgressIsShownWhileItRuns() {
         Response response = begin("Rain?", calling("radar", "{}"), saying("No"));
 

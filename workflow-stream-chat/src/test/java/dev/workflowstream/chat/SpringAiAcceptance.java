@@ -50,14 +50,4 @@ abstract class SpringAiAcceptance extends ModelAcceptance {
         assertThat(outcome()).isEqualTo("COMPLETED: ");
         assertThat(values(parts("tool-"), "output")).containsExactly("Storm");
     }
-
-    @Test
-    void theLimitOfToolCallsFailsTheAnswer() {
-        model.always(calling("forecast", OSLO));
-
-        ask("Oslo?");
-
-        assertThat(outcome()).isEqualTo("FAILED TOOL_LIMIT: ");
-        assertThat(tools.asked).hasSize(40);
-    }
 }

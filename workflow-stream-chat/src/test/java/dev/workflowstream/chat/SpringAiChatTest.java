@@ -288,7 +288,12 @@ class SpringAiChatTest extends ModelFixture {
 
         memory.add(page.chatId(), messages);
 
-        assertThat(memory.get(page.chatId())).isEqualTo(messages);
+        List<Message> recalled = memory.get(page.chatId());
+        String id = ((AssistantMessage) recalled.get(3)).getToolCalls().get(0).id();
+        assertThat(recalled).startsWith(messages.get(0), call, toolResult());
+        assertThat(id).isNotEqualTo("a");
+        assertThat(((ToolResponseMessage) recalled.get(4)).getResponses())
+                .containsExactly(new ToolResponse(id, "forecast", "{\"degrees\":5}"));
     }
 
     @Test

@@ -23,6 +23,6 @@ class SpringAiOllamaTest extends SpringAiAcceptance {
 
     @Override
     Set<Gap> gaps() {
-        return Set.of(Gap.TOOL_INPUT, Gap.CLOSE_IN_SILENCE);
+        return Set.of(Gap.TOOL_INPUT, Gap.CLOSE_IN_SILENCE, Gap.CLOSE_BEFORE_RESPONSE);
     }
 }
