@@ -61,4 +61,20 @@ class ShutdownTest {
         assertThat(texts(next.reader().follow(cursor.position()))).isEqualTo(numbers(1, 100));
         assertThat(next.reader().info("produced").orElseThrow().reason()).contains("shut down");
     }
+
+    @Test
+    void aFollowerThatIsSentAwayWhileItDeliversAChunkResumesAfterThatChunk() {
+        Node node = cluster.node();
+        node.writer().append("s", "0");
+        ChunkFeed feed = node.reader().feed(StreamPosition.start("s", 0));
+        await().until(() -> feed.peek() != null);
+
+        node.close();
+        feed.advance();
+
+        assertThatThrownBy(feed::peek)
+                .isInstanceOfSatisfying(
+                        StreamUnavailableException.class,
+                        e -> assertThat(e.position()).map(StreamPosition::index).hasValue(1L));
+    }
 }

@@ -252,7 +252,7 @@ public final class Reader implements StreamReader {
     }
 
     private static void release(Follower follower) {
-        var unused = follower.fail(Queries.shuttingDown(follower.position()));
+        follower.stop(Queries::shuttingDown);
     }
 
     private static void releaseRun(RunFollower follower) {

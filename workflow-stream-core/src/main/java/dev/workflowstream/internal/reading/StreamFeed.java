@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +49,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
     private final ReentrantLock lock;
     private final long openedAt = System.nanoTime();
     private boolean finished;
-    private @Nullable RuntimeException failure;
+    private @Nullable Function<StreamPosition, RuntimeException> failure;
 
     StreamFeed(
             Context context,
@@ -101,7 +102,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
         lock.lock();
         try {
             if (failure != null) {
-                throw failure;
+                throw failure.apply(position());
             }
             return finished ? null : find();
         } finally {
@@ -182,8 +183,17 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
         release();
     }
 
-    /** Makes every later {@link #peek()} throw, unless this reader has finished or failed already. */
+    /** For the reading thread. */
     final RuntimeException fail(RuntimeException error) {
+        stop(position -> error);
+        return error;
+    }
+
+    /**
+     * Makes every later {@link #peek()} throw, unless this reader has finished or failed already. The error is made then,
+     * since the reading thread may deliver more chunks first.
+     */
+    final void stop(Function<StreamPosition, RuntimeException> error) {
         lock.lock();
         try {
             if (failure == null && !finished) {
@@ -194,7 +204,6 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
             lock.unlock();
         }
         signal.raise();
-        return error;
     }
 
     @Override
@@ -225,7 +234,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
     @Override
     public final void close() {
         if (!finished) {
-            var unused = fail(new StreamException(position(), "the reader was closed", null));
+            stop(position -> new StreamException(position, "the reader was closed", null));
         }
     }
 }
