@@ -14,8 +14,10 @@ public interface ChatAccess {
         READ,
         /** List the caller's own chats. */
         LIST,
-        /** Have the agent answer, or upload a file. */
+        /** Have the agent answer. */
         SEND,
+        /** Upload a file, which no question has yet. */
+        UPLOAD,
         /** Stop an answer. */
         STOP,
         /** Rename a chat, or replace messages. An edit or a regenerate is asked about as {@link #SEND} first. */

@@ -31,7 +31,8 @@ public interface ChatHistory {
     Optional<ChatInfo> find(ChatUser owner, String chatId);
 
     /**
-     * Begins an empty chat for a user, unless the user has it already.
+     * Begins an empty chat for a user, unless the user has it already. A chat whose owner is known only by name, and has
+     * this user's, becomes this user's alone.
      *
      * @throws IllegalStateException if the id is that of somebody else's chat
      */
@@ -89,8 +90,10 @@ public interface ChatHistory {
     void export(ChatUser user, OutputStream out) throws IOException;
 
     /**
-     * Deletes all that {@link #export} would write, and returns how many chats that was. It commits as it goes, so call it
-     * again if it throws.
+     * Deletes all that {@link #export} would write, and returns how many chats that was. Outside a transaction it
+     * commits as it goes, so call it again if it throws.
+     *
+     * @throws IllegalStateException in a transaction, if the user has over 1,000 chats
      */
     long erase(ChatUser user);
 }

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 import tools.jackson.databind.JsonNode;
 
@@ -183,9 +185,45 @@ class ChatFilesTest extends ChatFixture {
         assertThat(lastPrompt().flatMap(message -> message.parts(Part.File.class).stream()))
                 .map(Part.File::name)
                 .containsExactly("good.png");
-        assertThat(lastPrompt().map(ChatMessage::text))
-                .contains("[The file 'bad.png' was attached here, and is left out.]");
         assertThat(page.messages("").findValuesAsString("filename")).containsExactly("good.png", "bad.png");
+    }
+
+    @Test
+    void aFileOutlastsOneFailedAnswerButNotTwo() {
+        script.addAll(Collections.nCopies(6, failingAfter()));
+        page.submit(question("q1", image("a.png"))).events();
+
+        page.ask("q2", "Try again").events();
+        assertThat(lastPrompt().flatMap(message -> message.parts(Part.File.class).stream()))
+                .hasSize(1);
+
+        page.ask("q3", "And now?").events();
+        assertThat(lastPrompt().map(ChatMessage::text))
+                .contains("[The file 'a.png' was attached here, and is left out.]");
+    }
+
+    @Test
+    void aFileCanBeAppendedInTheTransactionThatCreatesItsChat() {
+        ChatMessage greeting =
+                ChatMessage.assistant("hello", "Hi").withParts(List.of(Part.File.of("image/png", "a.png", BYTES)));
+
+        new TransactionTemplate(node.bean(PlatformTransactionManager.class)).executeWithoutResult(status -> {
+            history.create(ChatUser.named("owner"), page.chatId());
+            history.append(page.chatId(), null, List.of(greeting));
+        });
+
+        assertThat(page.get(page.messages("").findValuesAsString("url").get(0)).status)
+                .isEqualTo(200);
+    }
+
+    @Test
+    void anUploadIsAnActionOfItsOwn() {
+        page.ask("q", "Hi").events();
+        alsoAdmitted = request -> request.action() == ChatAccess.Action.SEND;
+
+        node.page(page.chatId(), "guest")
+                .upload("", "image/png", BodyPublishers.ofByteArray(BYTES))
+                .isRefused(403, "may not");
     }
 
     @Test
@@ -197,7 +235,7 @@ class ChatFilesTest extends ChatFixture {
         page.ask("q3", "Again").events();
 
         assertThat(lastPrompt())
-                .hasSize(4)
+                .hasSize(3)
                 .allMatch(message -> message.parts(Part.File.class).isEmpty());
     }
 

@@ -23,6 +23,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 
@@ -145,6 +151,31 @@ class ChatNodesTest {
         admitted.complete(true);
 
         await().untilAsserted(() -> assertThat(page.texts()).containsExactly("Hi", "Good"));
+    }
+
+    @RestController
+    static class Archive {
+
+        @DeleteMapping("/api/chat/{chat}")
+        ResponseEntity<Void> archive() {
+            return ResponseEntity.accepted().build();
+        }
+
+        @GetMapping({"/**", "/api/chat/**"})
+        String anyPage() {
+            return "A page";
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TOMCAT", "NETTY"})
+    void aRouteThatTheAppMapsItselfIsTheApps(ChatNode.Server server) {
+        Chat chat = Chat.of(ChatAgent.text(turn -> Flux.just("Hello")), ChatAccess.owner());
+        ChatPage page = server.start(apps, chat, Archive.class).page("chat", "owner");
+        page.ask("q", "Hi").events();
+
+        assertThat(page.delete().status).isEqualTo(202);
+        assertThat(page.texts()).containsExactly("Hi", "Hello");
     }
 
     @Test

@@ -27,6 +27,8 @@ import org.springframework.security.core.GrantedAuthority;
 import org.springframework.security.oauth2.client.authentication.OAuth2AuthenticationToken;
 import org.springframework.security.oauth2.core.user.DefaultOAuth2User;
 import org.springframework.security.oauth2.core.user.OAuth2User;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -387,5 +389,42 @@ class ChatRecordsTest extends ChatFixture {
         assertThat(history.find(ChatUser.named(name + "y"), page.chatId())).isEmpty();
         assertThat(history.find(ChatUser.named(ChatUser.named(name).name()), page.chatId()))
                 .isEmpty();
+    }
+
+    @Test
+    void createGivesAChatThatWasGivenToANameItsRealm() {
+        String name = newName();
+        history.append(page.chatId(), name, List.of(ChatMessage.user("q", "Hi")));
+
+        history.create(new ChatUser(name, "one"), page.chatId());
+
+        assertThat(history.list(new ChatUser(name, "one"), null, 10)).hasSize(1);
+        assertThat(history.list(new ChatUser(name, "two"), null, 10)).isEmpty();
+    }
+
+    @Test
+    void aPageOfChatsWithLargeMetadataEndsEarly() {
+        ChatUser user = ChatUser.named(newName());
+        for (int i = 0; i < 150; i++) {
+            String id = newName();
+            history.create(user, id);
+            history.annotate(id, Map.of("note", "x".repeat(60_000)));
+        }
+
+        assertThat(node.page("", user.name()).list("?limit=1000")).hasSizeBetween(1, 149);
+        assertThat(history.erase(user)).isEqualTo(150);
+    }
+
+    @Test
+    void aTransactionErasesAFewChatsAndRefusesThousands() {
+        TransactionTemplate transaction = new TransactionTemplate(node.bean(PlatformTransactionManager.class));
+        ChatUser user = ChatUser.named(newName());
+        history.create(user, newName());
+        assertThat(transaction.<Long>execute(status -> history.erase(user))).isEqualTo(1);
+        transaction.executeWithoutResult(
+                status -> IntStream.rangeClosed(0, 1000).forEach(i -> history.create(user, newName())));
+
+        assertThatThrownBy(() -> transaction.execute(status -> history.erase(user)))
+                .hasMessageContaining("over 1,000 chats");
     }
 }

@@ -140,13 +140,13 @@ class PromptPropertyTest extends ModelFixture {
             case INVENTED_TOOL ->
                 completes(ask("Weather?", Reply.reply().think("Hm").call("no such tool", "{}")));
             case STOP_IN_REASONING ->
-                stop(begin("Weather?", Reply.reply().think("Hm").fallSilent()), "reasoning-delta");
+                stop(begin("Weather?", Reply.reply().think("H").think("m").fallSilent()), "reasoning-delta");
             case STOP_AFTER_TOOL ->
                 stop(
                         begin(
                                 "Weather?",
                                 Reply.reply().think("Hm").call("forecast", OSLO),
-                                Reply.saying("So").fallSilent()),
+                                Reply.saying("S").say("o").fallSilent()),
                         "text-delta");
             case IGNORED_PAGE_TOOL ->
                 completes(
@@ -188,6 +188,7 @@ class PromptPropertyTest extends ModelFixture {
         assertThat(ask("Weather?", first).types()).endsWith("error");
     }
 
+    /** Google's client is one chunk behind, so the reply must have sent two. */
     private void stop(Response response, String when) {
         response.until(when);
         page.stop();

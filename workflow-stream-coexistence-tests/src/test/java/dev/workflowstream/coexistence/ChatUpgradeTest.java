@@ -143,6 +143,12 @@ class ChatUpgradeTest {
     }
 
     @Test
+    void aQuestionsAuthorIsWhoeverAskedForItsAnswer() throws Exception {
+        assertThat(messages("chat", chat("other"), "").at("/0/author").stringValue())
+                .isEqualTo("bob");
+    }
+
+    @Test
     void anAnswerWhoseNodeWasKilledFailsWithWhatItHad() throws Exception {
         Recorded chat = chat("killed");
         assertSame(ended(chat.aiSdk(), "FAILED", "so far"), messages("chat", chat, ""));

@@ -28,6 +28,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -139,8 +140,8 @@ public final class ChatAutoConfiguration {
 
         @Bean
         org.springframework.web.servlet.function.RouterFunction<?> workflowStreamChatRoutes(
-                Chat chat, ChatStore store, Answers answers, Room room, ServletResponses responses) {
-            return MvcRoutes.of(new ChatRoutes(chat, store, answers, room), responses);
+                Chat chat, ChatStore store, Answers answers, Room room, ServletResponses responses, BeanFactory beans) {
+            return MvcRoutes.of(new ChatRoutes(chat, store, answers, room), responses, beans);
         }
     }
 
@@ -160,8 +161,8 @@ public final class ChatAutoConfiguration {
 
         @Bean
         org.springframework.web.reactive.function.server.RouterFunction<?> workflowStreamChatRoutes(
-                WebFluxRoutes routes) {
-            return routes.router();
+                WebFluxRoutes routes, BeanFactory beans) {
+            return routes.router(beans);
         }
     }
 }

@@ -320,6 +320,9 @@ declare
 begin
     if c ? 'title' then
         update ${schema}.stored_chat x set title = c ->> 'title' where x.shard = at_shard and x.id = chat and x.key = its_key;
+    elsif c ? 'realm' then
+        update ${schema}.stored_chat x set realm = c ->> 'realm', version = x.version + 1
+        where x.shard = at_shard and x.id = chat and x.key = its_key and coalesce(x.realm = c ->> 'realm', true);
     elsif its_id is null then
         update ${schema}.stored_chat x set metadata = later
         where x.shard = at_shard and x.id = chat and x.key = its_key and x.metadata::text is not distinct from earlier;
@@ -444,7 +447,8 @@ language plpgsql as $$
 declare
     chat text := c ->> 'chat';
 begin
-    if not ${schema}.take_lock('chat:' || chat || '/', 0) then
+    -- A new file changes nothing that exists, and its sender's own transaction may have the lock.
+    if c ->> 'verb' <> 'file' and not ${schema}.take_lock('chat:' || chat || '/', 0) then
         verdict := 'BUSY';
         return;
     end if;

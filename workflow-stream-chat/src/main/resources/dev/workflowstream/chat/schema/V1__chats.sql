@@ -41,7 +41,7 @@ create table ${schema}.stored_message (
     role         text        not null,
     state        text        not null,
     user_name    text collate "C",     -- its author, or who asked if it has a stream
-    user_realm   text collate "C",
+    user_realm   text collate "C",     -- null if only the name is known
     stream       text collate "C",     -- null unless an agent gives it
     request_id   text,
     request      json,                 -- kept only while another node may have to ask the agent

@@ -60,9 +60,9 @@ final class Prompts {
     }
 
     /**
-     * A provider does not say which file it has rejected. So the files of a question whose answer failed before it began
-     * are left out from then on, and all earlier ones if a question without files was refused. So are the oldest files
-     * that do not fit in memory together.
+     * A provider does not say which file it has rejected. So a question's files are left out once its answer and the next
+     * have both failed before they began, and all earlier ones if a question without files was refused. So are the oldest
+     * files that do not fit in memory together.
      */
     private static List<ChatMessage> withUsableFiles(List<ChatMessage> messages, Room.Lease lease) {
         Deque<ChatMessage> usable = new ArrayDeque<>();
@@ -70,11 +70,13 @@ final class Prompts {
         boolean isAnswered = false;
         boolean allSuspect = false;
         boolean turnHasFiles = false;
+        boolean failedTwice = false;
         ChatMessage.Failure.Code failure = null;
         for (int i = messages.size() - 1; i >= 0; i--) {
             ChatMessage message = messages.get(i);
             if (message.role() == ChatMessage.Role.ASSISTANT && i < messages.size() - 1) {
                 allSuspect |= failure == ChatMessage.Failure.Code.REFUSED && !turnHasFiles;
+                failedTwice = failure != null && failureAtStart(message) != null;
                 failure = failureAtStart(message);
                 isAnswered = true;
                 turnHasFiles = false;
@@ -83,7 +85,7 @@ final class Prompts {
             for (int position = 0; position < parts.size(); position++) {
                 if (parts.get(position) instanceof Part.File file && file.content() instanceof StoredFile content) {
                     turnHasFiles = true;
-                    boolean keep = !isAnswered || (!allSuspect && failure == null && content.contentLength() <= room);
+                    boolean keep = !isAnswered || (!allSuspect && !failedTwice && content.contentLength() <= room);
                     room -= keep ? content.contentLength() : 0;
                     parts.set(
                             position,

@@ -15,6 +15,13 @@ record Belongings(ChatRows rows) {
             (select id, key, version, owner, realm, title, metadata::text, updated_at from {schema}.stored_chat
              where owner = ? and coalesce(realm, chr(1)) = ? and updated_at < ? order by updated_at desc limit ?)""";
 
+    private static final String CHATS = """
+            select * from (
+                select *, sum(octet_length(metadata)) over (
+                    order by updated_at desc rows between unbounded preceding and 1 preceding) as earlier
+                from (%1$s union all %1$s) in_both) counted
+            where coalesce(earlier, 0) < ? order by updated_at desc limit ?""".formatted(CHATS_IN_REALM);
+
     /** The index has this for a chat whose owner is known only by name. */
     private static final String ANY_REALM = "\u0001";
 
@@ -25,14 +32,14 @@ record Belongings(ChatRows rows) {
 
     record File(String chatId, String id, boolean isUsed) {}
 
-    /** Last active first. */
-    List<StoredChat> chats(ChatUser user, @Nullable Instant before, int limit) {
+    /** Last active first. It ends early once their metadata has so many bytes. */
+    List<StoredChat> chats(ChatUser user, @Nullable Instant before, int limit, long allowance) {
         Instant bound = before == null || before.isAfter(END_OF_TIME)
                 ? END_OF_TIME
                 : Collections.max(List.of(before, Instant.EPOCH));
         OffsetDateTime time = bound.atOffset(ZoneOffset.UTC);
         return rows.everywhere(
-                CHATS_IN_REALM + " union all " + CHATS_IN_REALM + " order by updated_at desc limit ?",
+                CHATS,
                 (row, n) -> new StoredChat(
                         row.getString(1),
                         row.getLong(2),
@@ -49,6 +56,7 @@ record Belongings(ChatRows rows) {
                 ANY_REALM,
                 time,
                 limit,
+                allowance,
                 limit);
     }
 
@@ -66,7 +74,7 @@ record Belongings(ChatRows rows) {
         return rows.everywhere(
                 """
                 select chat_id, id, seq, state = 'OPEN' from {schema}.stored_message
-                where is_guest and user_name = ? and user_realm = ? order by seq""",
+                where is_guest and user_name = ? and (user_realm = ? or user_realm is null) order by seq""",
                 (row, n) -> new GuestMessage(row.getString(1), row.getString(2), row.getLong(3), row.getBoolean(4)),
                 user.name(),
                 user.realm());

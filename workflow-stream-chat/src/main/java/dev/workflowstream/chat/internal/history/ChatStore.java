@@ -14,12 +14,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -74,19 +74,15 @@ public final class ChatStore implements ChatHistory {
         }
     }
 
-    /** The page ends early if its chats' metadata weighs {@link Room#enough()}. */
+    /** The page ends early if its chats have more metadata than {@link Room#unreserved()}. */
     public List<ChatInfo> list(ChatUser owner, @Nullable Instant before, int limit, Room.Lease lease) {
-        List<ChatInfo> page = new ArrayList<>();
-        long weight = 0;
-        for (StoredChat chat : new Belongings(rows).chats(owner, before, checked(limit))) {
-            if (weight < lease.room().enough()) {
-                long own = Metadata.weight(chat.metadata());
-                lease.take(Room.COPIES * own);
-                weight += own;
-                page.add(chat.info());
-            }
-        }
-        return page;
+        List<StoredChat> page = new Belongings(rows)
+                .chats(owner, before, checked(limit), lease.room().unreserved());
+        lease.take(Room.COPIES
+                * page.stream()
+                        .mapToLong(chat -> Metadata.weight(chat.metadata()))
+                        .sum());
+        return page.stream().map(StoredChat::info).toList();
     }
 
     @Override
@@ -106,6 +102,12 @@ public final class ChatStore implements ChatHistory {
             snapshot = transcripts.readHeads(chatId, Query.NONE);
         } while (snapshot.chat() == null && !commit(change(snapshot, Owner.of(owner))));
         Assert.state(snapshot.chat() == null || snapshot.chat().belongsTo(owner), "The chat is somebody else's");
+        if (snapshot.chat() != null && !Objects.equals(snapshot.chat().owner(), Owner.of(owner))) {
+            Assert.state(
+                    rows.write(labelling(snapshot.chat()).put("realm", owner.realm()))
+                            .equals(ChatRows.DONE),
+                    "The chat is somebody else's");
+        }
     }
 
     @Override

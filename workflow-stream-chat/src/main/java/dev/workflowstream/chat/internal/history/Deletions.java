@@ -6,12 +6,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes chats, and all that a user has. An answer in progress is stopped first, so its end is still reported. */
 final class Deletions {
 
     private static final int BATCH = 500;
+    private static final long BATCH_BYTES = 1 << 20;
+
+    /** A transaction keeps a lock for each chat, and a server has only some thousands for all sessions. */
+    private static final int MOST_IN_A_TRANSACTION = 1000;
 
     /** A page that keeps asking can start an answer each time that the last has been stopped. */
     private static final int MAX_STOPS = 50;
@@ -47,10 +53,14 @@ final class Deletions {
     }
 
     long erase(ChatUser user) {
+        Assert.state(
+                !TransactionSynchronizationManager.isActualTransactionActive()
+                        || belongings.chatIds(user).size() <= MOST_IN_A_TRANSACTION,
+                "A user with over 1,000 chats cannot be erased in a transaction. Call erase before or after it");
         long chats = 0;
-        for (List<StoredChat> some = belongings.chats(user, null, BATCH);
+        for (List<StoredChat> some = belongings.chats(user, null, BATCH, BATCH_BYTES);
                 !some.isEmpty();
-                some = belongings.chats(user, null, BATCH)) {
+                some = belongings.chats(user, null, BATCH, BATCH_BYTES)) {
             chats += some.size();
             rows.writeAll(
                     some.stream().map(chat -> deleting(chat.id(), chat.key())).toList(), this::finish);

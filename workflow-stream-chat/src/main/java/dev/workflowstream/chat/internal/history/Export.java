@@ -54,7 +54,7 @@ final class Export {
         out.writeEndArray().writeArrayPropertyStart("messagesInOtherChats");
         for (Belongings.GuestMessage guest : belongings.guestMessages(user)) {
             for (Entry entry : page(transcripts.readHeads(guest.chatId(), Query.at(guest.seq())))) {
-                if (entry.seq() == guest.seq() && user.equals(entry.message().author())) {
+                if (entry.seq() == guest.seq() && entry.message().author() != null) {
                     writeMessage(entry, StoredJson.object().put("chatId", guest.chatId()));
                 }
             }

@@ -2,6 +2,7 @@ package dev.workflowstream.chat.internal.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
@@ -102,7 +103,7 @@ public final class MessageRow {
         Snapshot.Head head = row.head();
         Entry.Origin origin = null;
         try {
-            ChatUser user = row.user() == null ? null : new ChatUser(row.user(), requireNonNull(row.realm()));
+            ChatUser user = row.user() == null ? null : new ChatUser(row.user(), requireNonNullElse(row.realm(), ""));
             origin = row.stream() == null ? null : toOrigin(row, user);
             ChatMessage message = new ChatMessage(
                     head.id(),

@@ -2,6 +2,8 @@ package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.AgentFailure;
+import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.limits.Room;
 import java.io.DataInputStream;
@@ -10,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,9 @@ import org.springframework.core.io.Resource;
 
 /** The content of a file that a chat has. */
 public final class StoredFile extends AbstractResource {
+
+    /** Other answers have the room, and end sooner or later. */
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private final StreamReader reader;
     private final String chatId;
@@ -95,10 +101,12 @@ public final class StoredFile extends AbstractResource {
     public byte[] getContentAsByteArray() throws IOException {
         if (lease != null) {
             if (!lease.couldTake(size * Room.COPIES)) {
-                throw new IOException(
-                        "A file of " + size + " bytes is too large to load within the chat's option 'memory'");
+                throw AgentFailure.permanent(
+                        ChatMessage.Failure.Code.TOO_LONG,
+                        "A file of " + size + " bytes is too large to load within the chat's option 'memory'",
+                        null);
             }
-            lease.take(size * Room.COPIES);
+            lease.take(size * Room.COPIES, PATIENCE);
         }
         byte[] bytes = new byte[Math.toIntExact(size)];
         try (DataInputStream in = new DataInputStream(getInputStream())) {

@@ -123,7 +123,7 @@ public final class Transcripts {
         String sql = """
                 select 1 from {schema}.stored_message
                 where shard = ? and branch = ? and seq >= ? and stream is null and user_name is not null
-                  and (user_name is distinct from ? or user_realm is distinct from ?) limit 1""";
+                  and (user_name is distinct from ? or user_realm <> ?) limit 1""";
         return !rows.inChat(
                         chatId,
                         sql,

@@ -6,6 +6,8 @@ import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.web.spi.Plan;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.http.HttpMethod;
 
 /** The chat's routes, for either web stack. */
@@ -14,6 +16,7 @@ public final class ChatRoutes {
     private static final int PATIENCE = 8;
 
     private final List<Route> all;
+    private final String chats;
     private final Room room;
     private final long patience;
 
@@ -26,7 +29,7 @@ public final class ChatRoutes {
         TurnRoutes turns = new TurnRoutes(chat, gate, store, answers);
         HistoryRoutes history = new HistoryRoutes(chat, gate, store);
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
-        String chats = chat.basePath() + "/chat";
+        chats = chat.basePath() + "/chat";
         String agUi = chat.basePath() + "/ag-ui";
         all = List.of(
                 Route.withBody(HttpMethod.POST, chats, turns::submitAiSdk),
@@ -44,6 +47,10 @@ public final class ChatRoutes {
 
     List<Route> all() {
         return all;
+    }
+
+    AppRoutes appRoutes(Supplier<Stream<AppRoutes.Mapping>> mappings) {
+        return new AppRoutes(chats, mappings);
     }
 
     Room.Lease newLease() {

@@ -156,10 +156,8 @@ final class ClientMessages {
         return message.hasNonNull("metadata") ? question.withMetadata(checked(message.path("metadata"))) : question;
     }
 
-    private static JsonNode checked(JsonNode metadata) {
-        if (!metadata.isObject()) {
-            throw Refusal.malformed("A question's 'metadata' must be an object.");
-        }
+    private static JsonNode checked(JsonNode sent) {
+        JsonNode metadata = sent.isObject() ? sent : Json.object().set("value", sent);
         try {
             Metadata.text(metadata);
             return metadata;

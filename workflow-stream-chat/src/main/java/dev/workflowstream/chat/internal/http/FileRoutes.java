@@ -25,7 +25,7 @@ record FileRoutes(Chat chat, Gate gate, Transcripts transcripts) {
     /** The chat need not exist yet. Until a question has the file, only the uploader knows its URL. */
     Plan upload(Call call) {
         Gate.Caller caller = gate.identify(call);
-        gate.admit(caller, call.chatId(), ChatAccess.Action.SEND, Query.NONE);
+        gate.admit(caller, call.chatId(), ChatAccess.Action.UPLOAD, Query.NONE);
         PageFiles files = new PageFiles(chat, transcripts.files(call.chatId()), call.contextPath());
         String stated = call.headers().getFirst(HttpHeaders.CONTENT_TYPE);
         if (StringUtils.startsWithIgnoreCase(stated, "multipart/")

@@ -8,12 +8,14 @@ import jakarta.servlet.AsyncListener;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.servlet.function.RequestPredicates;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerRequest;
 import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import reactor.util.context.Context;
 
 /** The routes on Spring MVC. */
@@ -21,11 +23,19 @@ public final class MvcRoutes {
 
     private MvcRoutes() {}
 
-    public static RouterFunction<ServerResponse> of(ChatRoutes routes, ServletResponses responses) {
+    public static RouterFunction<ServerResponse> of(ChatRoutes routes, ServletResponses responses, BeanFactory beans) {
+        AppRoutes app = routes.appRoutes(() -> beans.getBeanProvider(RequestMappingHandlerMapping.class).stream()
+                .flatMap(mappings -> mappings.getHandlerMethods().keySet().stream())
+                .flatMap(info -> info.getPatternValues().stream()
+                        .map(pattern ->
+                                new AppRoutes.Mapping(info.getMethodsCondition().getMethods(), pattern))));
         RouterFunctions.Builder router = RouterFunctions.route();
         for (Route route : routes.all()) {
             router.route(
-                    RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())), request -> {
+                    RequestPredicates.method(route.method())
+                            .and(RequestPredicates.path(route.path()))
+                            .and(request -> !app.has(request.method(), request.requestPath())),
+                    request -> {
                         Room.Lease lease = routes.newLease();
                         try {
                             return respond(routes.plan(route, toCall(request, lease)), lease, responses);

@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
@@ -18,6 +19,7 @@ import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -50,11 +52,18 @@ public final class WebFluxRoutes implements AutoCloseable {
         this.slowClient = slowClient;
     }
 
-    public RouterFunction<ServerResponse> router() {
+    public RouterFunction<ServerResponse> router(BeanFactory beans) {
+        AppRoutes app = routes.appRoutes(() -> beans.getBeanProvider(RequestMappingHandlerMapping.class).stream()
+                .flatMap(mappings -> mappings.getHandlerMethods().keySet().stream())
+                .flatMap(info -> info.getPatternsCondition().getPatterns().stream()
+                        .map(pattern -> new AppRoutes.Mapping(
+                                info.getMethodsCondition().getMethods(), pattern.getPatternString()))));
         RouterFunctions.Builder router = RouterFunctions.route();
         for (Route route : routes.all()) {
             router.route(
-                    RequestPredicates.method(route.method()).and(RequestPredicates.path(route.path())),
+                    RequestPredicates.method(route.method())
+                            .and(RequestPredicates.path(route.path()))
+                            .and(request -> !app.has(request.method(), request.requestPath())),
                     request -> ServerResponse.ok()
                             .build((exchange, context) -> Mono.using(
                                     routes::newLease,

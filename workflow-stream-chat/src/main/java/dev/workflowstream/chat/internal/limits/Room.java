@@ -69,8 +69,12 @@ public final class Room {
 
         /** Waits for room, and throws a {@link Refusal} if none comes. */
         public void take(long bytes) {
+            take(bytes, PATIENCE);
+        }
+
+        public void take(long bytes, Duration patience) {
             boolean[] taken = {false};
-            if (!Deadline.after(PATIENCE).await(() -> taken[0] = taken[0] || tryToTake(bytes))) {
+            if (!Deadline.after(patience).await(() -> taken[0] = taken[0] || tryToTake(bytes))) {
                 throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "The server is short of memory. Try again.");
             }
         }

@@ -144,6 +144,7 @@ public final class Conversation {
     private void addAnswer(ChatMessage answer) {
         List<Part> parts = ToolCalls.withoutUnanswered(answer.parts());
         Map<Integer, Part.ToolResult> outputs = ToolCalls.results(parts);
+        boolean isSigned = parts.stream().anyMatch(Part.Opaque.class::isInstance);
         List<Part> step = new ArrayList<>();
         List<Result> results = new ArrayList<>();
         for (int i = 0; i < parts.size(); i++) {
@@ -151,7 +152,7 @@ public final class Conversation {
             if (part instanceof Part.Step) {
                 addReply(step, results, true);
             } else if (part instanceof Part.ToolCall call) {
-                addCall(call, requireNonNull(outputs.get(i)), step, results);
+                addCall(call, requireNonNull(outputs.get(i)), isSigned, step, results);
             } else if (part instanceof Part.Text text
                     && !step.isEmpty()
                     && step.get(step.size() - 1) instanceof Part.Text before) {
@@ -163,13 +164,15 @@ public final class Conversation {
         addReply(step, results, answer.state() == StreamState.COMPLETED);
     }
 
-    /** What a model has malformed would otherwise have every later request of the chat refused. */
-    private void addCall(Part.ToolCall call, Part.ToolResult result, List<Part> step, List<Result> results) {
+    /** What a model has malformed would otherwise have every later request of the chat refused, unless it is signed. */
+    private void addCall(
+            Part.ToolCall call, Part.ToolResult result, boolean isSigned, List<Part> step, List<Result> results) {
         String id = call.id();
         while (!CALL_ID.matcher(id).matches() || !callIds.add(id)) {
             id = callId(id + callIds.size());
         }
-        String name = result.failed() && !TOOL_NAME.matcher(call.name()).matches() ? "unknown" : call.name();
+        String name =
+                result.failed() && !isSigned && !TOOL_NAME.matcher(call.name()).matches() ? "unknown" : call.name();
         step.add(new Part.ToolCall(
                 id, name, call.input().isObject() ? call.input() : StoredJson.object(), call.onClient()));
         JsonNode output = result.failed() ? StoredJson.object().set("error", result.output()) : result.output();

@@ -32,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import java.util.function.ObjLongConsumer;
@@ -63,6 +64,9 @@ final class OldChat {
 
     private final List<Integer> parents = new ArrayList<>();
     private final List<String> ids = new ArrayList<>();
+
+    /** Who asked for the first answer after an entry, by the entry's index. */
+    private final Map<Integer, Optional<ChatUser>> askers = new HashMap<>();
 
     /** The entries that a later one of the same answer has taken the place of. */
     private final BitSet outdated = new BitSet();
@@ -113,6 +117,11 @@ final class OldChat {
             ids.add(StoredJson.string(json, "id"));
             owner = Owner.named(StoredJson.optional(json, "owner"));
             Integer earlier = json.has("origin") ? answers.put(parent + " " + ids.get(index), index) : null;
+            if (json.has("origin")) {
+                askers.putIfAbsent(
+                        parent,
+                        Optional.ofNullable(toOrigin(json.required("origin")).asker()));
+            }
             if (earlier != null) {
                 outdated.set(earlier);
             }
@@ -148,6 +157,9 @@ final class OldChat {
             time = origin.endedAt();
         }
         ChatMessage message = toMessage(json, index, origin);
+        if (message.role() == ChatMessage.Role.USER) {
+            message = message.by(askers.getOrDefault(index, Optional.empty()).orElse(null));
+        }
         if (message.state() == StreamState.OPEN) {
             openStream = requireNonNull(origin).stream();
         }
@@ -158,6 +170,7 @@ final class OldChat {
         long seq = Stamps.of(log.createdAt()) + index;
         Entry entry = new Entry(seq, message, origin, inHistory.get(index) ? null : log.updatedAt());
         ObjectNode row = MessageRow.toJson(entry, List.of(), owner, seq);
+        row.withObjectProperty("row").putNull("user_realm");
         change.withArrayProperty("messages").add(row);
         bytes += row.at("/row/weight").longValue();
     }
