@@ -26,4 +26,12 @@ class ChatArchitectureTest {
             .should()
             .dependOnClassesThat()
             .resideInAPackage("org.springframework.ai..");
+
+    @ArchTest
+    static final ArchRule onlyItsAdapterNeedsLangChain4j = noClasses()
+            .that()
+            .resideOutsideOfPackage("..langchain4j..")
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage("dev.langchain4j..");
 }

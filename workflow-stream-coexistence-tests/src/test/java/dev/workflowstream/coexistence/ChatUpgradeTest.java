@@ -143,9 +143,11 @@ class ChatUpgradeTest {
     }
 
     @Test
-    void aQuestionsAuthorIsWhoeverAskedForItsAnswer() throws Exception {
-        assertThat(messages("chat", chat("other"), "").at("/0/author").stringValue())
-                .isEqualTo("bob");
+    void aQuestionsAuthorIsKnownOnlyWhereAHandOverNeededIt() throws Exception {
+        assertThat(messages("chat", chat("killed-handing-over"), "").findValuesAsString("author"))
+                .containsExactly("alice");
+        assertThat(messages("chat", chat("other"), "").findValuesAsString("author"))
+                .isEmpty();
     }
 
     @Test

@@ -21,10 +21,30 @@ final class ChatRuntimeHints implements RuntimeHintsRegistrar {
             "oauth2.jwt.Jwt",
             "saml2.provider.service.authentication.Saml2AssertionAuthentication");
 
+    /** The Spring AI adapter reads their fields. */
+    private static final List<String> WITH_FIELDS = List.of(
+            "org.springframework.ai.chat.client.advisor.ToolCallingAdvisor",
+            "org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor",
+            "org.springframework.ai.google.genai.GoogleGenAiChatModel",
+            "com.google.genai.Client",
+            "com.google.genai.ApiClient");
+
+    /** The LangChain4j adapter looks for their methods. */
+    private static final List<String> WITH_METHODS = List.of(
+            "dev.langchain4j.http.client.sse.ServerSentEvent",
+            "dev.langchain4j.model.chat.StreamingChatModel",
+            "dev.langchain4j.model.openai.OpenAiChatResponseMetadata",
+            "dev.langchain4j.model.openai.OpenAiStreamingChatModel",
+            "dev.langchain4j.model.anthropic.AnthropicStreamingChatModel");
+
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
         hints.resources().registerPattern(ChatRows.SCRIPTS.location() + "/*.sql");
         hints.reflection().registerType(AnswerEvents.Delivered.class, MemberCategory.INVOKE_DECLARED_METHODS);
+        WITH_FIELDS.forEach(
+                type -> hints.reflection().registerTypeIfPresent(loader, type, MemberCategory.ACCESS_DECLARED_FIELDS));
+        WITH_METHODS.forEach(
+                type -> hints.reflection().registerTypeIfPresent(loader, type, MemberCategory.INVOKE_PUBLIC_METHODS));
         PRINCIPALS.forEach(type -> hints.reflection()
                 .registerTypeIfPresent(
                         loader, "org.springframework.security." + type, MemberCategory.INVOKE_PUBLIC_METHODS));
