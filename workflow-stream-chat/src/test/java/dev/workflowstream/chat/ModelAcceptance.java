@@ -53,6 +53,12 @@ abstract class ModelAcceptance extends ModelFixture {
         CLOSE_BEFORE_RESPONSE,
         /** The client passes a response's first chunk on only when the second comes. */
         FIRST_CHUNK,
+        /** The client says nothing when a body ends early, so that looks like silence. */
+        EARLY_END,
+        /** After a whole tool call, the client hides whether the response ended early. */
+        END_AFTER_CALL,
+        /** After a whole tool call, the client hides the finish reason. */
+        REASON_AFTER_CALL,
         /** The client refuses a PDF. */
         PDF
     }
@@ -151,6 +157,8 @@ abstract class ModelAcceptance extends ModelFixture {
 
     @Test
     void theUsageOfACallThatBrokeOffIsUnknown() {
+        noticeEarlyEnds();
+
         ask("Oslo?", saying("Rai").endEarly(), reply().usage(20, 5).say("Mild"));
 
         assertThat(usage()).map(Part.Usage::isKnown).containsExactly(false, true);
@@ -420,8 +428,6 @@ abstract class ModelAcceptance extends ModelFixture {
                 Arguments.argumentSet("a cut connection", saying("Half").cut()),
                 Arguments.argumentSet("an error event", saying("Half").endWithErrorEvent()),
                 Arguments.argumentSet(
-                        "an early end after a call", calling("forecast", OSLO).endEarly()),
-                Arguments.argumentSet(
                         "an early end in a call",
                         reply().openCall("forecast").input("{\"city\":").endEarly()));
     }
@@ -429,6 +435,8 @@ abstract class ModelAcceptance extends ModelFixture {
     @ParameterizedTest
     @MethodSource("breaks")
     void aResponseThatBreaksOffIsRetriedAndRunsNoTool(Reply broken) {
+        noticeEarlyEnds();
+
         ask("Go", broken, saying("Whole"));
 
         assertThat(outcome()).isEqualTo("COMPLETED: Whole");
@@ -448,14 +456,23 @@ abstract class ModelAcceptance extends ModelFixture {
 
     @Test
     void aCallAtTheTokenLimitIsNotRun() {
-        ask("Go", calling("forecast", OSLO).finish(tokenLimit()));
+        ask("Go", calling("forecast", OSLO).finish(tokenLimit()), saying("Mild"));
 
-        assertThat(outcome()).isEqualTo("FAILED TOO_LONG: ");
-        assertThat(tools.asked).isEmpty();
+        assertCallIsNotRun("FAILED TOO_LONG: ", Gap.REASON_AFTER_CALL);
+    }
+
+    @Test
+    void aCallBeforeAnEarlyEndIsNotRun() {
+        noticeEarlyEnds();
+
+        ask("Go", calling("forecast", OSLO).endEarly(), saying("Mild"));
+
+        assertCallIsNotRun("COMPLETED: Mild", Gap.END_AFTER_CALL);
     }
 
     @Test
     void anAnswerThatAlwaysEndsEarlyFails() {
+        noticeEarlyEnds();
         model.always(saying("Half").endEarly());
 
         ask("Go");
@@ -515,16 +532,13 @@ abstract class ModelAcceptance extends ModelFixture {
 
     @Test
     void aModelThatFallsSilentIsAskedAgain() {
-        try (Apps apps = new Apps()) {
-            page = start(apps, ChatNode.Server.TOMCAT, chat -> chat.silenceTimeout(SECOND))
-                    .page("chat", "owner");
-            model.always(saying("Whole"));
+        shortenSilence();
+        model.always(saying("Whole"));
 
-            Response response = ask("Go", begun().say("Half").fallSilent());
+        Response response = ask("Go", begun().say("Half").fallSilent());
 
-            assertThat(response.text()).startsWith("Half");
-            assertThat(outcome()).isEqualTo("COMPLETED: Whole");
-        }
+        assertThat(response.text()).startsWith("Half");
+        assertThat(outcome()).isEqualTo("COMPLETED: Whole");
     }
 
     // Stop
@@ -682,6 +696,19 @@ abstract class ModelAcceptance extends ModelFixture {
 
         assertThat(outcome()).isEqualTo("COMPLETED: Answered");
         assertThat(model.lastRequest().last().text()).endsWith("Next?");
+    }
+
+    private void noticeEarlyEnds() {
+        if (gaps().contains(Gap.EARLY_END)) {
+            shortenSilence();
+        }
+    }
+
+    /** With that gap it runs, since its input is whole, and only the model's next response ends the answer. */
+    private void assertCallIsNotRun(String outcome, Gap unless) {
+        boolean runs = gaps().contains(unless);
+        assertThat(outcome()).isEqualTo(runs ? "COMPLETED: Mild" : outcome);
+        assertThat(tools.asked).isEqualTo(runs ? List.of("Oslo") : List.of());
     }
 
     private void assertRetriedUntilFailed(String code) {

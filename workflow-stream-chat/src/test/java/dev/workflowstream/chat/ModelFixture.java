@@ -36,6 +36,7 @@ abstract class ModelFixture {
 
     private final Apps apps = new Apps();
     private final HotSwappableTargetSource agent = new HotSwappableTargetSource((ChatAgent) turn -> Flux.empty());
+    private ChatNode impatient;
 
     ChatNode node;
     ChatPage page;
@@ -89,6 +90,14 @@ abstract class ModelFixture {
         model = new MockProvider(wire);
         answerWith(agent(null));
         page = node.page(ChatFixture.newName(), "owner");
+    }
+
+    /** Moves the page to a node that waits only a second for a silent model. */
+    void shortenSilence() {
+        if (impatient == null) {
+            impatient = start(apps, ChatNode.Server.TOMCAT, chat -> chat.silenceTimeout(Duration.ofSeconds(1)));
+        }
+        page = impatient.page(page.chatId(), "owner");
     }
 
     void answerWith(ChatAgent next) {
