@@ -28,8 +28,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 
 /**
- * Sends a request. A model's publisher can be cancelled at any time, and tells when its response has ended early, so it is
- * used where there is one. The other models call a handler, which can close the connection only once a token has come.
+ * Sends a request. A model's publisher can be cancelled at any time, so it is used where there is one. The other models
+ * call a handler, which can close the connection only once a token has come.
  */
 final class ModelEvents {
 
@@ -43,7 +43,7 @@ final class ModelEvents {
         if (!PUBLISHES.computeIfAbsent(model, ModelEvents::hasPublisher)) {
             return handled;
         }
-        // It also takes an HTTP client that can publish.
+        // The model's HTTP client may be one that cannot publish.
         return Flux.defer(() -> JdkFlowAdapter.flowPublisherToFlux(model.chat(request)))
                 .onErrorResume(AsyncNotSupportedException.class, unsupported -> {
                     PUBLISHES.put(model, false);
