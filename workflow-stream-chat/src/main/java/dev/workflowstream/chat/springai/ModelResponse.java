@@ -24,13 +24,14 @@ final class ModelResponse {
 
     private final List<ToolCallPart> toolCalls = new ArrayList<>();
     private Ending ending;
-    private Part.Usage usage = Part.Usage.UNKNOWN;
+    private Part.Usage usage;
     private boolean hasOutput;
     private volatile boolean isComplete;
 
     /** Every provider's client names a model. An app's stub seldom does, and seldom gives a finish reason. */
     ModelResponse(@Nullable ChatOptions options) {
-        ending = options == null || options.getModel() == null ? Ending.WHOLE : Ending.BROKEN;
+        usage = new Part.Usage(options == null ? null : options.getModel(), null, null);
+        ending = usage.model() == null ? Ending.WHOLE : Ending.BROKEN;
     }
 
     /** Gives the chunk without its finished tool calls. */
@@ -38,7 +39,7 @@ final class ModelResponse {
         ChatResponse response = chunk.chatResponse();
         Generation generation = response == null ? null : response.getResult();
         if (response != null) {
-            noteUsage(response.getMetadata());
+            noteUsage(response);
         }
         if (response == null || generation == null) {
             return chunk;
@@ -99,9 +100,12 @@ final class ModelResponse {
     }
 
     /** Each chunk that has numbers has those of the whole call so far. A client gives zeros where it has none. */
-    private void noteUsage(ChatResponseMetadata metadata) {
-        String model =
-                usage.model() == null && StringUtils.hasText(metadata.getModel()) ? metadata.getModel() : usage.model();
+    private void noteUsage(ChatResponse response) {
+        ChatResponseMetadata metadata = response.getMetadata();
+        // Ollama's client joins the names of the chunks that it has made a tool call of.
+        String model = StringUtils.hasText(metadata.getModel()) && !response.hasToolCalls()
+                ? metadata.getModel()
+                : usage.model();
         long input = requireNonNullElse(metadata.getUsage().getPromptTokens(), 0);
         long output = requireNonNullElse(metadata.getUsage().getCompletionTokens(), 0);
         usage = input + output > 0
