@@ -12,6 +12,7 @@ import org.springframework.ai.google.genai.GoogleGenAiChatModel;
 import org.springframework.ai.google.genai.GoogleGenAiChatOptions;
 import org.springframework.ai.ollama.OllamaChatModel;
 import org.springframework.ai.ollama.api.OllamaApi;
+import org.springframework.ai.ollama.api.OllamaChatOptions;
 import org.springframework.ai.openai.OpenAiChatModel;
 import org.springframework.ai.openai.OpenAiChatOptions;
 import org.springframework.ai.openai.http.okhttp.OpenAiHttpClientBuilderCustomizer;
@@ -80,6 +81,9 @@ public final class SpringAiClients {
                 .baseUrl(model.url())
                 .webClientBuilder(WebClient.builder().clientConnector(new ReactorClientHttpConnector(http)))
                 .build();
-        return OllamaChatModel.builder().ollamaApi(api).build();
+        return OllamaChatModel.builder()
+                .options(OllamaChatOptions.builder().model("mock").build())
+                .ollamaApi(api)
+                .build();
     }
 }
