@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -160,6 +161,7 @@ class UpkeepTest {
     }
 
     @Test
+    @Tag("extended")
     void severalNodesCompactAnOpenStreamWhileItIsWrittenFollowedAndOthersAreDeleted() throws Exception {
         StreamReader other = compactingNode().reader();
         compactingNode();

@@ -491,6 +491,7 @@ abstract class HttpAcceptance {
      * make a write larger than those that Jetty copies.
      */
     @Test
+    @Tag("extended")
     void slowClientsOfDifferentStreamsEachGetTheirOwnBytes() throws Exception {
         List<List<String>> streams = Stream.of("a", "b")
                 .map(letter -> IntStream.range(0, 1000)

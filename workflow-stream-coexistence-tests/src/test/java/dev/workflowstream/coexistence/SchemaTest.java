@@ -52,6 +52,7 @@ class SchemaTest {
         "LIQUIBASE,theirs first",
         "LIQUIBASE,ours first"
     })
+    @Tag("extended")
     void theAppsOwnMigrationsAndOursBothInstall(Stack tool, String order) {
         AppCallback.CALLERS.clear();
         if (order.equals("theirs first")) {

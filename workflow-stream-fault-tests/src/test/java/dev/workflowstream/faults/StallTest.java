@@ -32,6 +32,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -64,6 +65,7 @@ class StallTest {
     final String url = Server.url(proxy.port());
 
     @Test
+    @Tag("extended")
     void withoutAReserveAnExhaustedPoolFailsEveryCallInTimeAndStoresNothing() throws Exception {
         HikariDataSource pool = nodes.own(TestPostgres.pool(url, 4));
         PostgresStreams streams = nodes.plain(pool, StallTest::shorten);
