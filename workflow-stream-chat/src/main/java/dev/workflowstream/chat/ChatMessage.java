@@ -61,7 +61,7 @@ public record ChatMessage(
             TOOL_LIMIT,
             /** The agent failed in a way that asking again would not mend, as when its provider refused the request. */
             REFUSED,
-            /** The agent failed at every attempt. */
+            /** The agent failed at every attempt, or for a reason that is not in the chat, such as a wrong key. */
             ERROR,
             /** The answer's node died or shut down, or its stream could not be stored. */
             INTERRUPTED

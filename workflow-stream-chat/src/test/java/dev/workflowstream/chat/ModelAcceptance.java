@@ -368,6 +368,56 @@ abstract class ModelAcceptance extends ModelFixture {
     }
 
     @Test
+    void anAnswerGoesOnThoughThePagesContextHasChangedSinceItsSignature() {
+        model.script(
+                reply().think("Hm").call("confirm", "{}"), reply().think("Hm").say("Booked"), saying("Again"));
+        Object question = ChatFixture.said("q", "Book");
+        String callId = runWithContext("Monday", question).values("toolCallId").get(0);
+
+        Object result = Map.of("id", "r", "role", "tool", "toolCallId", callId, "content", "yes");
+        assertThat(runWithContext("Tuesday", question, result).text()).endsWith("Booked");
+        assertThat(model.lastRequest().lines().get(0)).contains("Today: Tuesday", "\"seats\":2");
+
+        assertThat(runWithContext("Friday", ChatFixture.said("q2", "More")).text())
+                .isEqualTo("Again");
+    }
+
+    private Response runWithContext(String today, Object... messages) {
+        Object context = List.of(Map.of("description", "Today", "value", today));
+        return page.post(
+                "/api/ag-ui",
+                Map.of(
+                        "threadId",
+                        page.chatId(),
+                        "runId",
+                        today,
+                        "messages",
+                        messages,
+                        "context",
+                        context,
+                        "state",
+                        Map.of("seats", 2)));
+    }
+
+    @Test
+    void aResultThatTheProviderRefusesIsLeftOutOfLaterPrompts() {
+        ask("Oslo?", reply().call("forecast", OSLO), Reply.status(400));
+
+        ask("And?", saying("Fine"));
+
+        assertThat(model.lastRequest().results()).singleElement().asString().contains("left out");
+    }
+
+    @Test
+    void aWrongKeyCostsTheChatNoQuestion() {
+        ask("Oslo?", Reply.status(401));
+
+        ask("And?", saying("Fine"));
+
+        assertThat(model.lastRequest().lines().get(0)).contains("Oslo?", "And?");
+    }
+
+    @Test
     void aRetryGoesOnAfterTheToolsThatHaveRunWithTheirSignatures() {
         CountDownLatch seen = new CountDownLatch(1);
         Response response = begin(
@@ -489,7 +539,7 @@ abstract class ModelAcceptance extends ModelFixture {
 
         ask("Go");
 
-        assertThat(outcome()).isEqualTo("FAILED REFUSED: ");
+        assertThat(outcome()).isEqualTo(status == 400 ? "FAILED REFUSED: " : "FAILED ERROR: ");
         assertThat(model.calls()).hasSize(1);
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.providers.OpenAiWire;
+import dev.workflowstream.chat.providers.Reply;
 import dev.workflowstream.chat.providers.SpringAiClients;
 import dev.workflowstream.chat.providers.Wire;
 import dev.workflowstream.chat.springai.ChatApp;
@@ -18,7 +19,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.AdvisorUtils;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.ToolCallingAdvisor;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
@@ -53,6 +57,7 @@ import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.model.tool.ToolCallingManager;
 import org.springframework.ai.rag.advisor.RetrievalAugmentationAdvisor;
 import org.springframework.ai.support.ToolCallbacks;
+import org.springframework.ai.tool.function.FunctionToolCallback;
 import org.springframework.ai.vectorstore.VectorStore;
 import org.springframework.aop.framework.ProxyFactory;
 import reactor.core.publisher.Flux;
@@ -156,6 +161,49 @@ class SpringAiChatTest extends ModelFixture {
 
         assertThat(ask("Tell", saying("secret")).text()).isEqualTo("[redacted]");
         assertThat(outcome()).isEqualTo("COMPLETED: [redacted]");
+    }
+
+    @Test
+    void anAdvisorThatEndsAtTheFinishReasonHidesNoLimit() {
+        advise(new Around((request, chain) -> chain.nextStream(request).takeUntil(AdvisorUtils.onFinishReason())));
+
+        ask("Tell", saying("Half").finish("length"));
+
+        assertThat(outcome()).isEqualTo("FAILED TOO_LONG: Half");
+    }
+
+    @Test
+    void anAdvisorThatSwallowsAnErrorHidesNoCut() {
+        advise(new Around((request, chain) -> chain.nextStream(request).onErrorComplete()));
+
+        ask("Tell", saying("Half").endWithErrorEvent(), saying("Whole"));
+
+        assertThat(outcome()).isEqualTo("COMPLETED: Whole");
+    }
+
+    @Test
+    void aToolThatThrowsAnErrorRunsOnce() {
+        AtomicInteger runs = new AtomicInteger();
+        Supplier<String> broken = () -> {
+            throw new NoClassDefFoundError("" + runs.incrementAndGet());
+        };
+        answerWith(SpringAi.agent(ChatClient.builder(openAi())
+                .defaultTools(FunctionToolCallback.builder("broken", broken).build())
+                .build()));
+
+        ask("Try", Reply.calling("broken", "{}"), saying("Sorry"));
+
+        assertThat(outcome()).isEqualTo("COMPLETED: Sorry");
+        assertThat(runs).hasValue(1);
+    }
+
+    @Test
+    void aVideoIsNotSentToOpenAiAsText() {
+        page.submit(ChatPage.question("q", Map.of("type", "file", "url", "data:video/mp4;base64,AAAA")))
+                .events();
+
+        assertThat(outcome()).isEqualTo("FAILED REFUSED: ");
+        assertThat(model.calls()).isEmpty();
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatInfo;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.testing.NotOnCitus;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** The move of many chats from the streams of 9b0d686 to rows, held up in the middle of the longest chat. */
 @Tag("extended")
+@NotOnCitus("It copies a database, and holds the move up with a trigger")
 class ChatMoveTest {
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);

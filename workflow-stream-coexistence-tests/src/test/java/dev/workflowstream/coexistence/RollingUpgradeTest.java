@@ -11,6 +11,8 @@ import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
+import dev.workflowstream.chat.ChatHistory;
+import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.testing.NotOnCitus;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
@@ -63,6 +65,21 @@ class RollingUpgradeTest {
             node.close();
         }
         dba.execute("drop schema if exists " + schema + " cascade");
+    }
+
+    @Test
+    void theChatsOfTheReleaseAreMovedByTheFirstNewNode() throws Exception {
+        ReleasedNode released = releasedNode();
+        released.ask("chats 0,30,4");
+        released.stop();
+
+        try (App app = App.start(Stack.CHAT, properties())) {
+            ChatHistory history = app.bean(ChatHistory.class);
+            assertThat(history.list(ChatUser.named("alice"), null, 100))
+                    .hasSize(30)
+                    .allSatisfy(
+                            chat -> assertThat(history.latest(chat.id(), 10)).hasSize(4));
+        }
     }
 
     @Test

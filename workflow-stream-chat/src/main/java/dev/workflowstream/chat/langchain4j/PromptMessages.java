@@ -66,6 +66,8 @@ final class PromptMessages {
         for (Part part : reply.parts()) {
             if (part instanceof Part.Text each) {
                 text.append(each.text());
+            } else if (part instanceof Part.Reasoning reasoning && provider == ModelProvider.OPEN_AI) {
+                message.thinking(reasoning.text()); // The others want it only with its signature.
             } else if (part instanceof Part.ToolCall call) {
                 calls.add(toRequest(call));
             } else if (part instanceof Part.Opaque opaque && !reply.results().isEmpty()) {

@@ -24,7 +24,7 @@ final class Signatures {
     static Optional<Part> of(AiMessage message, ModelProvider provider) {
         Map<String, Object> attributes = new HashMap<>(message.attributes());
         attributes.values().removeIf(value -> !isText(value));
-        if (!message.hasToolExecutionRequests() || (message.thinking() == null && attributes.isEmpty())) {
+        if (!message.hasToolExecutionRequests() || attributes.isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new Part.Opaque(

@@ -100,13 +100,13 @@ final class ClientCall implements Model.Call {
 
     @Override
     public Ending ending() {
-        return completed().map(ModelResponse::ending).orElse(Ending.WHOLE);
+        return decided().map(ModelResponse::ending).orElse(Ending.WHOLE);
     }
 
     @Override
     public List<Part> toolCalls() {
         List<Part> parts = new ArrayList<>();
-        for (ToolCallPart part : completed().map(ModelResponse::toolCalls).orElse(List.of())) {
+        for (ToolCallPart part : decided().map(ModelResponse::toolCalls).orElse(List.of())) {
             AssistantMessage.ToolCall call = part.toolCall();
             parts.add(new Part.ToolCall(
                     requireNonNullElse(call.id(), ""),
@@ -165,13 +165,14 @@ final class ClientCall implements Model.Call {
                                     .build(),
                             chain)
                     .map(response::read)
-                    .doOnComplete(response::complete);
+                    .doOnComplete(response::complete)
+                    .onErrorMap(response::fail);
         });
     }
 
-    /** Empty if an advisor has answered by itself, cut the response short, or mended its error. */
-    private Optional<ModelResponse> completed() {
-        return Optional.ofNullable(CollectionUtils.lastElement(responses)).filter(ModelResponse::isComplete);
+    /** Empty if the answer is an advisor's. */
+    private Optional<ModelResponse> decided() {
+        return Optional.ofNullable(CollectionUtils.lastElement(responses)).filter(ModelResponse::isDecided);
     }
 
     private static Stream<Part> sources(ChatClientResponse response) {

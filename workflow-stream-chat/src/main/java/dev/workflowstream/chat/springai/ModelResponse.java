@@ -2,6 +2,8 @@ package dev.workflowstream.chat.springai;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.workflowstream.chat.AgentFailure;
+import dev.workflowstream.chat.ChatMessage.Failure.Code;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.models.Ending;
 import java.util.ArrayList;
@@ -23,15 +25,13 @@ import org.springframework.util.StringUtils;
 final class ModelResponse {
 
     private final List<ToolCallPart> toolCalls = new ArrayList<>();
-    private Ending ending;
+    private @Nullable Ending ending;
     private Part.Usage usage;
     private boolean hasOutput;
-    private volatile boolean isComplete;
+    private volatile boolean isDecided;
 
-    /** Every provider's client names a model. An app's stub seldom does, and seldom gives a finish reason. */
     ModelResponse(@Nullable ChatOptions options) {
         usage = new Part.Usage(options == null ? null : options.getModel(), null, null);
-        ending = usage.model() == null ? Ending.WHOLE : Ending.BROKEN;
     }
 
     /** Gives the chunk without its finished tool calls. */
@@ -64,16 +64,32 @@ final class ModelResponse {
     }
 
     void complete() {
-        isComplete = true;
+        isDecided = true;
     }
 
-    boolean isComplete() {
-        return isComplete;
+    /** Before the response has begun, a client may refuse the request by itself, as for a file that it cannot send. */
+    Throwable fail(Throwable error) {
+        isDecided = hasOutput;
+        ending = Ending.BROKEN;
+        return !hasOutput && error instanceof IllegalArgumentException
+                ? AgentFailure.permanent(Code.REFUSED, "The client refused the request: " + error.getMessage(), error)
+                : error;
     }
 
-    /** Gemini answers a prompt that it has blocked with its usage alone, and the client drops the reason. */
+    /** False if an advisor has cut it short, or has answered in its place because it never began. */
+    boolean isDecided() {
+        return isDecided;
+    }
+
     Ending ending() {
-        return !hasOutput && usage.isKnown() ? Ending.FILTERED : ending;
+        if (ending != null) {
+            return ending;
+        } else if (!hasOutput && usage.isKnown()) {
+            return Ending
+                    .FILTERED; // Gemini answers so to a prompt that it has blocked, and the client drops the reason.
+        }
+        // Every provider's client names a model. An app's stub seldom does, and seldom gives a finish reason.
+        return usage.model() == null ? Ending.WHOLE : Ending.BROKEN;
     }
 
     /** What was counted of a call that broke off is less than what it used. */
@@ -97,6 +113,7 @@ final class ModelResponse {
                 case UNSPECIFIED -> ending;
             };
         }
+        isDecided = ending != null;
     }
 
     /** Each chunk that has numbers has those of the whole call so far. A client gives zeros where it has none. */

@@ -15,6 +15,7 @@ import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
+import org.springframework.ai.content.Media;
 import org.springframework.ai.google.genai.GoogleGenAiChatOptions;
 import org.springframework.ai.openai.OpenAiChatOptions;
 import org.springframework.ai.openai.responses.OpenAiResponsesChatOptions;
@@ -50,6 +51,7 @@ final class Provider {
     Flux<ChatClientResponse> send(ChatClientRequest request, StreamAdvisorChain chain) {
         ChatOptions options = request.prompt().getOptions();
         if (OPENAI && options instanceof OpenAiChatOptions openAi) {
+            refuseMediaForOpenAi(request.prompt());
             clientRetries = openAi.getMaxRetries() > 0;
             options = openAi.mutate().timeout(NO_TIMEOUT).build();
         } else if (OPENAI && options instanceof OpenAiResponsesChatOptions responses) {
@@ -106,6 +108,16 @@ final class Provider {
         return clientRetries && detail.equals(NO_RESPONSE)
                 ? AgentFailure.permanent(Code.ERROR, "The provider gave no response: " + error.getCause(), error)
                 : null;
+    }
+
+    /** The client would send a video as text in base64, and call any audio WAV. */
+    private static void refuseMediaForOpenAi(Prompt prompt) {
+        for (Media media : prompt.getUserMessage().getMedia()) {
+            if (!media.getMimeType().toString().matches("image/.*|application/pdf|audio/(mpeg|mp3|(x-)?wave?)")) {
+                throw AgentFailure.permanent(
+                        Code.REFUSED, "OpenAI takes no file of the type " + media.getMimeType(), null);
+            }
+        }
     }
 
     private static boolean isPresent(String className) {

@@ -1,5 +1,6 @@
 package dev.workflowstream.chat.providers;
 
+import dev.workflowstream.chat.internal.models.Ending;
 import dev.workflowstream.chat.providers.ModelRequest.Block;
 import dev.workflowstream.chat.providers.ModelRequest.File;
 import dev.workflowstream.chat.providers.ModelRequest.Message;
@@ -11,12 +12,18 @@ import dev.workflowstream.chat.providers.ModelRequest.ToolResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Anthropic's messages. Roles must alternate, as on Bedrock: Anthropic's own server would join the neighbours. */
 public final class AnthropicWire extends Wire {
+
+    private static final String UNBOUND =
+            "Invalid `signature` in `thinking` block. The block is bound to a different conversation.";
 
     /** The thinking that came before each tool call, by its name and input. */
     private final Map<String, List<Thought>> thoughtsBefore = new ConcurrentHashMap<>();
@@ -84,9 +91,35 @@ public final class AnthropicWire extends Wire {
                 request.pairsCallsWithResults(),
                 "`tool_use` ids were found without `tool_result` blocks immediately after");
         require(
-                request.blocks(Thought.class).stream().allMatch(thought -> thought.equals(signed(thought.text()))),
+                request.blocks(Thought.class).stream()
+                        .allMatch(thought -> thought.signature().startsWith(sign(thought.text()))),
                 "Invalid `signature` in `thinking` block");
         request.callsOfThisTurn().forEach(this::checkThinking);
+        require(unbound(request).allMatch(request.callsOfThisTurn()::contains), UNBOUND);
+    }
+
+    /** Within a turn, a page or a retriever may change the prompt. The turn may then go on without its thinking. */
+    @Override
+    String objection(ModelRequest request) {
+        if (unbound(request).findAny().isEmpty()) {
+            return null;
+        }
+        thoughtsBefore.clear();
+        return UNBOUND;
+    }
+
+    /** The messages whose thinking was given after another system prompt, other tools or other messages. */
+    private static Stream<Message> unbound(ModelRequest request) {
+        return IntStream.range(0, request.messages().size())
+                .filter(i -> request.messages().get(i).blocks(Thought.class).stream()
+                        .anyMatch(thought -> !thought.signature().endsWith(prefix(request, i))))
+                .mapToObj(request.messages()::get);
+    }
+
+    private static String prefix(ModelRequest request, int messages) {
+        return "-"
+                + Objects.hash(
+                        request.system(), request.tools(), request.lines().subList(0, messages));
     }
 
     private void checkThinking(Message message) {
@@ -97,12 +130,12 @@ public final class AnthropicWire extends Wire {
                 "Expected `thinking` or `redacted_thinking`. When `thinking` is enabled, a final `assistant` message"
                         + " must start with a thinking block");
         require(
-                message.blocks(Thought.class).equals(sent),
+                texts(message.blocks(Thought.class)).equals(texts(sent)),
                 "`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified");
     }
 
-    private static Thought signed(String thought) {
-        return new Thought(thought, sign(thought));
+    private static List<String> texts(List<Thought> thoughts) {
+        return thoughts.stream().map(Thought::text).toList();
     }
 
     @Override
@@ -151,7 +184,8 @@ public final class AnthropicWire extends Wire {
 
             @Override
             String redactedThought() {
-                String events = open("redacted_thinking", Map.of("data", sign("")));
+                String events =
+                        open("redacted_thinking", Map.of("data", signed("").signature()));
                 thoughts.add(signed(""));
                 return events;
             }
@@ -190,6 +224,12 @@ public final class AnthropicWire extends Wire {
             @Override
             String error() {
                 return "event: error\n" + data(parse(AnthropicWire.this.error(529, "Overloaded")));
+            }
+
+            private Thought signed(String thought) {
+                return new Thought(
+                        thought,
+                        sign(thought) + prefix(request, request.messages().size()));
             }
 
             private ObjectNode usage(int output) {

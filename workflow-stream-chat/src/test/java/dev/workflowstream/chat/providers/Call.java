@@ -25,6 +25,7 @@ public final class Call {
     Call(Wire wire, ModelRequest request, Socket socket) {
         this.wire = wire;
         this.encoder = wire.encoder();
+        this.encoder.request = request;
         this.request = request;
         this.socket = socket;
     }

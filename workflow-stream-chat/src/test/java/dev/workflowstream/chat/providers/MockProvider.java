@@ -116,7 +116,10 @@ public final class MockProvider implements AutoCloseable {
         try {
             Wire.require(wire.serves(path), "No such path: " + path);
             wire.check(call.request);
-            if (size > CONTEXT_BYTES) {
+            String objection = wire.objection(call.request);
+            if (objection != null) {
+                call.refuse(400, "", wire.error(400, objection));
+            } else if (size > CONTEXT_BYTES) {
                 call.refuse(400, "", wire.tooLong(size, CONTEXT_BYTES));
             } else {
                 Reply reply = script.isEmpty() ? standing : script.remove();

@@ -30,6 +30,7 @@ public abstract class Wire {
     /** Writes one response. Each method gives the text to send, which may be empty. */
     abstract static class Encoder {
 
+        ModelRequest request;
         int inputTokens = 1;
         int outputTokens = 1;
 
@@ -84,6 +85,11 @@ public abstract class Wire {
     }
 
     abstract boolean serves(String path);
+
+    /** Why it refuses a request that no client could have known to be wrong, or null. */
+    String objection(ModelRequest request) {
+        return null;
+    }
 
     abstract ModelRequest read(JsonNode body);
 

@@ -119,7 +119,10 @@ final class Attempts {
                         failures -> Flux.from(setting.chat().retry().generateCompanion(failures.handle(this::judge)))
                                 .delayUntil(retry -> Mono.delay(retryAfter))))
                 .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error))
-                .onErrorResume(error -> Mono.just(StoredForm.failureChunk(code)).concatWith(Mono.error(error)))
+                .onErrorResume(error -> {
+                    draft.failsWith(code);
+                    return Mono.just(StoredForm.failureChunk(code)).concatWith(Mono.error(error));
+                })
                 .contextWrite(Context.of(
                         Surroundings.class,
                         new Surroundings(withContext, setting.chat().silenceTimeout())));

@@ -53,10 +53,24 @@ final class Prompts {
                     kept.removeLast();
                 }
             } else {
-                kept.add(message);
+                kept.add(withoutRefusedResults(message));
             }
         }
         return List.copyOf(kept);
+    }
+
+    /** So would the results that a refused call was to bring. Their calls stay, since those tools have run. */
+    private static ChatMessage withoutRefusedResults(ChatMessage message) {
+        if (message.failure() == null || !REFUSALS.contains(message.failure().code())) {
+            return message;
+        }
+        List<Part> parts = new ArrayList<>(tidied(message).parts());
+        for (int i = parts.size() - 1; i >= 0 && !(parts.get(i) instanceof Part.Step); i--) {
+            if (parts.get(i) instanceof Part.ToolResult result && !result.failed()) {
+                parts.set(i, Part.ToolResult.of(result.callId(), "[The tool has run. Its result is left out.]"));
+            }
+        }
+        return message.withParts(parts);
     }
 
     /**

@@ -127,7 +127,9 @@ public final class Draft {
     /** The agent gives no more, so only the page's tools can still get a result. */
     public void end(StreamState state) {
         close();
-        if (state != StreamState.COMPLETED && isAnswered(lastStep())) {
+        if (state != StreamState.COMPLETED
+                && failure != ChatMessage.Failure.Code.TOOL_LIMIT
+                && isAnswered(lastStep())) {
             calls++;
         } else if (state == StreamState.COMPLETED && calls > 1 && lastStep().isEmpty()) {
             calls--;
@@ -136,7 +138,7 @@ public final class Draft {
         ToolCalls.unanswered(parts).stream().filter(call -> !call.onClient()).forEach(this::interrupt);
     }
 
-    void failsWith(ChatMessage.Failure.Code code) {
+    public void failsWith(ChatMessage.Failure.Code code) {
         failure = code;
     }
 

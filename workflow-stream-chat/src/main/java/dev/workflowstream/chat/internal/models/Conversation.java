@@ -142,7 +142,10 @@ public final class Conversation {
     }
 
     private void addAnswer(ChatMessage answer) {
-        List<Part> parts = ToolCalls.withoutUnanswered(answer.parts());
+        // Anthropic binds a signature to all that came before it, which changes from turn to turn.
+        List<Part> parts = ToolCalls.withoutUnanswered(answer.parts()).stream()
+                .filter(part -> answer.state() == StreamState.OPEN || !(part instanceof Part.Opaque))
+                .toList();
         Map<Integer, Part.ToolResult> outputs = ToolCalls.results(parts);
         boolean isSigned = parts.stream().anyMatch(Part.Opaque.class::isInstance);
         List<Part> step = new ArrayList<>();
@@ -150,7 +153,7 @@ public final class Conversation {
         for (int i = 0; i < parts.size(); i++) {
             Part part = parts.get(i);
             if (part instanceof Part.Step) {
-                addReply(step, results, true);
+                addReply(step, results);
             } else if (part instanceof Part.ToolCall call) {
                 addCall(call, requireNonNull(outputs.get(i)), isSigned, step, results);
             } else if (part instanceof Part.Text text
@@ -161,7 +164,7 @@ public final class Conversation {
                 step.add(part);
             }
         }
-        addReply(step, results, answer.state() == StreamState.COMPLETED);
+        addReply(step, results);
     }
 
     /** What a model has malformed would otherwise have every later request of the chat refused, unless it is signed. */
@@ -180,10 +183,9 @@ public final class Conversation {
     }
 
     /** Takes the parts and the results out of their lists. Reasoning is wanted only with the calls that it led to. */
-    private void addReply(List<Part> step, List<Result> results, boolean isWhole) {
+    private void addReply(List<Part> step, List<Result> results) {
         step.removeIf(part -> (part instanceof Part.Text text && isBlank(text.text()))
-                || (results.isEmpty()
-                        && (part instanceof Part.Reasoning || (part instanceof Part.Opaque && !isWhole))));
+                || (results.isEmpty() && part instanceof Part.Reasoning));
         if (!results.isEmpty() || step.stream().anyMatch(Part.Text.class::isInstance)) {
             if (last() instanceof Reply earlier
                     && earlier.results().isEmpty()

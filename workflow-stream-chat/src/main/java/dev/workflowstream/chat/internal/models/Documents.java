@@ -12,7 +12,7 @@ public final class Documents {
     private Documents() {}
 
     /**
-     * A link if the metadata has a web address, and otherwise a document. The pieces of one file give the same source.
+     * A link without its password if the metadata has a web address, and otherwise a document. The pieces of one file give the same source.
      *
      * @param id for a document that has no name
      */
@@ -22,7 +22,7 @@ public final class Documents {
                 .findFirst();
         Optional<String> title = values(metadata, "title").findFirst();
         if (url.isPresent()) {
-            return new Part.Source(url.get(), title.orElse(null));
+            return new Part.Source(url.get().replaceFirst("(?<=://)[^/?#]*@", ""), title.orElse(null));
         }
         // A path's folders are the server's business.
         Optional<String> name = title.or(() -> values(metadata, "file_name", "source")

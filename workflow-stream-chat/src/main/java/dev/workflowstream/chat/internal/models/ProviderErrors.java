@@ -22,6 +22,9 @@ public final class ProviderErrors {
     /** A timeout and a conflict. */
     private static final Set<Integer> PASSING = Set.of(408, 409);
 
+    /** A wrong key, an empty balance, a missing right, and an unknown model. */
+    private static final Set<Integer> NOT_THE_PROMPTS_FAULT = Set.of(401, 402, 403, 404);
+
     /** A user is not kept waiting for longer. */
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
@@ -58,6 +61,8 @@ public final class ProviderErrors {
             return wasRetried || wait.compareTo(LONGEST_WAIT) > 0
                     ? AgentFailure.permanent(code, message, cause)
                     : AgentFailure.passing(code, wait, message, cause);
+        } else if (NOT_THE_PROMPTS_FAULT.contains(status)) {
+            return AgentFailure.permanent(Code.ERROR, message, cause);
         } else if (status == 413 || TOO_LONG.matcher(detail).find()) {
             return AgentFailure.permanent(Code.TOO_LONG, message, cause);
         } else if (FILTERED.matcher(detail).find()) {

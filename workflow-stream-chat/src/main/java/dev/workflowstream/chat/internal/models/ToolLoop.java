@@ -49,6 +49,9 @@ final class ToolLoop {
     private List<ChatMessage> earlier;
     private int mistakes;
 
+    /** The answer's signatures before this position have been refused. */
+    private int signedFrom;
+
     ToolLoop(Turn turn, Model model, FluxSink<Part> sink) {
         this.turn = turn;
         this.model = model;
@@ -82,9 +85,26 @@ final class ToolLoop {
     }
 
     private synchronized List<ChatMessage> history() {
-        ChatMessage soFar =
-                new ChatMessage(turn.answerId(), ChatMessage.Role.ASSISTANT, answer.parts(), StreamState.OPEN);
+        List<Part> parts = new ArrayList<>(answer.parts());
+        parts.subList(0, signedFrom).removeIf(Part.Opaque.class::isInstance);
+        ChatMessage soFar = new ChatMessage(turn.answerId(), ChatMessage.Role.ASSISTANT, parts, StreamState.OPEN);
         return Stream.concat(earlier.stream(), Stream.of(soFar)).toList();
+    }
+
+    /**
+     * Returns whether the prompt has changed. Only the provider knows how much fits the model's context, and whether a
+     * signature still holds. A request that it refuses costs nothing.
+     */
+    private synchronized boolean mendPrompt(AgentFailure refusal) {
+        List<ChatMessage> before = history();
+        if (refusal.code() == Code.TOO_LONG) {
+            List<ChatMessage> half = Window.halve(before);
+            earlier = half.subList(0, half.size() - 1);
+        } else if (refusal.code() == Code.REFUSED
+                && String.valueOf(refusal.getMessage()).contains("signature")) {
+            signedFrom = answer.parts().size();
+        }
+        return !history().equals(before);
     }
 
     private void emit(Part part) {
@@ -142,7 +162,8 @@ final class ToolLoop {
         if (sink.isCancelled()) {
             log.debug("An answer failed after it was stopped", error);
         } else {
-            sink.error(error);
+            // Reactor would throw some errors on, and leave the answer open.
+            sink.error(error instanceof Error ? new IllegalStateException(error) : error);
         }
     }
 
@@ -170,23 +191,15 @@ final class ToolLoop {
             }
         }
 
-        /** Only the provider knows how much fits the model's context, and a request that it refuses costs nothing. */
         @Override
         protected void hookOnError(Throwable error) {
             if (!hasBegun
-                    && AgentFailure.in(error)
-                            .filter(failure -> failure.code() == Code.TOO_LONG)
-                            .isPresent()) {
-                List<ChatMessage> whole = history();
-                List<ChatMessage> half = Window.halve(whole);
-                if (half.size() < whole.size()) {
-                    earlier = half.subList(0, half.size() - 1);
-                    onThread(ToolLoop.this::callModel);
-                    return;
-                }
+                    && AgentFailure.in(error).filter(ToolLoop.this::mendPrompt).isPresent()) {
+                onThread(ToolLoop.this::callModel);
+            } else {
+                call.usage().forEach(sink::next);
+                fail(error);
             }
-            call.usage().forEach(sink::next);
-            fail(error);
         }
 
         @Override

@@ -48,7 +48,7 @@ record ToolOutcome(
                     new Part.ToolResult(call.id(), ToolJson.output(output.text()), false), output.isFinal(), null);
         } catch (AgentFailure end) {
             return failed(call, end.code() == Code.TOOL_LIMIT ? ToolCalls.NOT_RUN : FAILED, end);
-        } catch (Exception e) {
+        } catch (Exception | Error e) {
             // Any other exception's message may quote a query or a secret.
             Optional<Throwable> stated = ProviderErrors.causes(e)
                     .filter(ToolFailure.class::isInstance)
