@@ -40,6 +40,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** What a chat does over HTTP, on each server. */
 abstract class ChatAcceptance extends ChatFixture {
 
+    private static final String COPILOT = "/api/copilotkit/agent/default";
+
     @Override
     void configure(Chat.Builder chat) {
         chat.historyLimit(6).maxRequestSize(DataSize.ofKilobytes(400)).maxFileSize(DataSize.ofKilobytes(900));
@@ -190,6 +192,22 @@ abstract class ChatAcceptance extends ChatFixture {
     }
 
     @Test
+    void copilotKitFindsTheAgentThenRunsConnectsAndStops() {
+        held("Half");
+        Map<String, Object> run = Map.of("threadId", page.chatId(), "messages", List.of(said("q", "Hi")));
+
+        JsonNode info = page.get("/api/copilotkit/info").json();
+        Response answer = page.post(COPILOT + "/run", run).until("TEXT_MESSAGE_CONTENT");
+        Response watching = page.post(COPILOT + "/connect", run).until("TEXT_MESSAGE_CONTENT");
+        page.post(COPILOT + "/stop/" + page.chatId(), Map.of("runId", "any"));
+
+        assertThat(info.path("agents").propertyNames()).containsExactly("default");
+        assertThat(answer.types()).endsWith("RUN_FINISHED");
+        assertThat(snapshotOf(watching)).containsExactly("Hi");
+        assertThat(page.messages("").at("/1/metadata/state").asString()).isEqualTo("CANCELLED");
+    }
+
+    @Test
     void stopCancelsTheAgentAndKeepsTheTextSoFar() {
         Sinks.Many<Part> model = held("Half");
         model.tryEmitNext(ToolCall.of("c", "slow", Map.of())).orThrow();
@@ -216,6 +234,16 @@ abstract class ChatAcceptance extends ChatFixture {
         assertThat(answer.types()).containsSubsequence("text-delta", "reset-step", "text-delta", "finish");
         assertThat(page.texts()).containsExactly("Hi", "Good");
         assertThat(turns.get(1).history().get(1).parts()).containsExactly(new Part.Step(), call, result);
+    }
+
+    @Test
+    void aRetryOfWhichThePageHasSeenNothingSendsNoReset() {
+        script.add(failingAfter(new Part.Opaque("test", json("1"))));
+
+        Response answer = page.ask("q", "Hi");
+
+        assertThat(answer.types()).endsWith("finish").doesNotContain("reset-step");
+        assertThat(turns).hasSize(2);
     }
 
     @Test
@@ -464,6 +492,7 @@ abstract class ChatAcceptance extends ChatFixture {
     void everyRouteAsksWhoMayUseTheChat() {
         Sinks.Many<Part> model = held("Mine");
         Response answer = page.ask("q", "Hi");
+        Map<String, Object> run = Map.of("threadId", page.chatId(), "messages", List.of(said("q", "Hi")));
 
         for (ChatPage other : List.of(node.page(page.chatId(), "other"), node.page(page.chatId(), null))) {
             Stream.of(
@@ -477,7 +506,10 @@ abstract class ChatAcceptance extends ChatFixture {
                             other.get("chat", "messages"),
                             other.run("run", said("q", "Hi")),
                             other.run("run"),
-                            other.get("ag-ui", "messages"))
+                            other.get("ag-ui", "messages"),
+                            other.post(COPILOT + "/run", run),
+                            other.post(COPILOT + "/connect", run),
+                            other.post(COPILOT + "/stop/" + page.chatId(), Map.of()))
                     .forEach(response -> response.isRefused(403, "may not"));
         }
         node.page("unclaimed", null).ask("q", "Hi").isRefused(403, "may not");

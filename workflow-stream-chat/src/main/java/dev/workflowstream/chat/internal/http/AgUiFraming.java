@@ -32,6 +32,7 @@ final class AgUiFraming extends AnswerFraming {
     private final String runId;
     private final List<? extends JsonNode> shown;
     private final boolean beginsWithSnapshot;
+    private final boolean takesCancelledOutcome;
     private final Set<String> withArguments = new HashSet<>();
     private int step = NO_STEP;
 
@@ -42,6 +43,7 @@ final class AgUiFraming extends AnswerFraming {
         this.runId = request.runId();
         this.shown = history == null ? request.messages() : AgUiMessages.of(history, files);
         this.beginsWithSnapshot = history != null;
+        this.takesCancelledOutcome = request.takesCancelledOutcome();
     }
 
     /** Adds an answer to the messages that the client has sent. */
@@ -153,7 +155,7 @@ final class AgUiFraming extends AnswerFraming {
         ObjectNode finished = runEvent("RUN_FINISHED", threadId, runId);
         ObjectNode end = switch (state) {
             case COMPLETED -> finished;
-            case CANCELLED -> finished.set("outcome", Json.typed("cancelled"));
+            case CANCELLED -> takesCancelledOutcome ? finished.set("outcome", Json.typed("cancelled")) : finished;
             default ->
                 failure == null
                         ? error(UiMessages.FAILED)

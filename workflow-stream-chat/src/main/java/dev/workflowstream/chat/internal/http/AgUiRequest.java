@@ -53,6 +53,11 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
                 && results.byCallId().isEmpty());
     }
 
+    /** A client names its protocol's version since 1.0, and an earlier one rejects a run that ends as cancelled. */
+    boolean takesCancelledOutcome() {
+        return rest.hasNonNull("protocolVersion");
+    }
+
     /** Before version 1.0 there was one type, which had the fields of the source itself. */
     private static Optional<Part.File> fileIn(JsonNode part, PageFiles files) {
         if (Json.is(part, "type", "binary")) {

@@ -17,11 +17,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class AiSdkFraming extends AnswerFraming {
 
     private final Set<Integer> answeredCalls;
+    private final boolean resetsAsData;
     private boolean inStep;
 
-    AiSdkFraming(Entry entry, int firstPart, PageFiles files) {
+    AiSdkFraming(Entry entry, int firstPart, PageFiles files, HttpHeaders request) {
         super(entry, firstPart, files);
         this.answeredCalls = ToolCalls.results(entry.message().parts()).keySet();
+        // Before version 7 the SDK rejects reset-step. Its requests do not tell its version, so the page has to ask.
+        this.resetsAsData = "data".equals(request.getFirst("X-Reset-Step"));
     }
 
     /** The message's id makes a replay replace what the page shows, and a continuation extend it. */
@@ -80,15 +83,23 @@ final class AiSdkFraming extends AnswerFraming {
 
     @Override
     public void discarded(List<Part> kept, List<Part> gone) {
+        if (streamingCalls.isEmpty() && gone.stream().allMatch(Part.Opaque.class::isInstance)) {
+            return;
+        }
         streamingCalls.clear();
-        send(Json.typed("reset-step"));
+        if (resetsAsData) {
+            send(Json.typed("data-reset-step").put("transient", true).set("data", Json.object()));
+            // Transient data does not make the page render.
+            sendMetadata(StreamState.OPEN, null, List.of());
+        } else {
+            send(Json.typed("reset-step"));
+        }
     }
 
     @Override
     void finish(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage) {
         finishStep();
-        send(Json.typed("message-metadata")
-                .set("messageMetadata", PageMetadata.ofAnswer(Json.object(), state, failure, usage)));
+        sendMetadata(state, failure, usage);
         send(
                 switch (state) {
                     case COMPLETED -> Json.typed("finish");
@@ -116,6 +127,11 @@ final class AiSdkFraming extends AnswerFraming {
             send(call.onClient() ? event : event.put("providerExecuted", true));
         }
         streamingCalls.remove(call.id());
+    }
+
+    private void sendMetadata(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage) {
+        send(Json.typed("message-metadata")
+                .set("messageMetadata", PageMetadata.ofAnswer(Json.object(), state, failure, usage)));
     }
 
     private void finishStep() {

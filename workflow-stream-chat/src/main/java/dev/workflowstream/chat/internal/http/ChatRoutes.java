@@ -7,11 +7,16 @@ import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.web.spi.Plan;
 import java.util.List;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The chat's routes, for either web stack. */
 public final class ChatRoutes {
 
     private static final int PATIENCE = 8;
+
+    /** The agent that CopilotKit's components use unless they are given another. */
+    private static final String COPILOT = "default";
 
     private final List<Route> all;
     private final Room room;
@@ -28,6 +33,9 @@ public final class ChatRoutes {
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
         String chats = chat.basePath() + "/chat";
         String agUi = chat.basePath() + "/ag-ui";
+        // What CopilotKit's page asks of its runtime, so that an app needs no Node.js server in between.
+        String copilotKit = chat.basePath() + "/copilotkit";
+        String copilot = copilotKit + "/agent/" + COPILOT;
         all = List.of(
                 Route.withBody(HttpMethod.POST, chats, turns::submitAiSdk),
                 Route.withBody(HttpMethod.POST, agUi, turns::submitAgUi),
@@ -39,7 +47,11 @@ public final class ChatRoutes {
                 Route.withBody(HttpMethod.PATCH, chats + "/{id}", history::rename),
                 Route.of(HttpMethod.DELETE, chats + "/{id}", history::delete),
                 Route.withBody(HttpMethod.POST, chats + "/{id}/files", files::upload),
-                Route.of(HttpMethod.GET, chats + "/{id}/files/{file}", files::download));
+                Route.of(HttpMethod.GET, chats + "/{id}/files/{file}", files::download),
+                Route.of(HttpMethod.GET, copilotKit + "/info", call -> copilotKitInfo()),
+                Route.withBody(HttpMethod.POST, copilot + "/run", turns::submitAgUi),
+                Route.withBody(HttpMethod.POST, copilot + "/connect", turns::connectAgUi),
+                Route.of(HttpMethod.POST, copilot + "/stop/{id}", turns::stop));
     }
 
     List<Route> all() {
@@ -52,5 +64,12 @@ public final class ChatRoutes {
 
     Plan plan(Route route, Call call) {
         return route.plan(call, patience);
+    }
+
+    /** It is the same for everybody and tells of no chat, so it needs no access rule. */
+    private static Plan copilotKitInfo() {
+        ObjectNode info = Json.object().put("mode", "sse").put("telemetryDisabled", true);
+        info.putObject("agents").putObject(COPILOT).put("name", COPILOT).put("description", "");
+        return Route.json(HttpStatus.OK, info);
     }
 }

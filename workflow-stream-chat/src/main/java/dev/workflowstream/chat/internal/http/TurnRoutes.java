@@ -41,8 +41,8 @@ record TurnRoutes(Chat chat, Gate gate, ChatStore store, Answers answers) {
         ObjectNode body = read(caller, "id", Action.SEND);
         PageFiles files = files(call, Json.string(body, "id"));
         AiSdkRequest request = AiSdkRequest.parse(body, maxQuestion(), files);
-        Responses responses =
-                new Responses((entry, firstPart) -> new AiSdkFraming(entry, firstPart, files).plan(), () -> {
+        Responses responses = new Responses(
+                (entry, firstPart) -> new AiSdkFraming(entry, firstPart, files, call.headers()).plan(), () -> {
                     throw Refusal.conflict("No tool call of the chat's last answer waits for these results.");
                 });
         Plan plan =
@@ -71,13 +71,22 @@ record TurnRoutes(Chat chat, Gate gate, ChatStore store, Answers answers) {
                 responses);
     }
 
+    /** Only shows the chat. CopilotKit sends along the messages that it has, and the last may be a question. */
+    Plan connectAgUi(Call call) {
+        Gate.Caller caller = gate.identify(call);
+        ObjectNode body = read(caller, "threadId", Action.READ);
+        body.putArray("messages");
+        PageFiles files = files(call, Json.string(body, "threadId"));
+        return catchUp(caller, AgUiRequest.parse(body, maxQuestion(), files), files);
+    }
+
     /** An answer that has just ended is sent too: the page may have loaded the history while it was open. */
     Plan resume(Call call) {
         Instant since = Instant.now().minus(chat.replayWindow());
         Entry last =
                 toShow(store.transcripts().load(gate.admit(call, Action.READ, Query.latest(1)), call.lease()), call);
         return last != null && (last.isOpen() || endedAfter(since, last.origin()))
-                ? new AiSdkFraming(last, 0, files(call, call.chatId())).plan()
+                ? new AiSdkFraming(last, 0, files(call, call.chatId()), call.headers()).plan()
                 : Reply.empty(HttpStatus.NO_CONTENT);
     }
 
