@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { AbstractChat, DefaultChatTransport } from 'ai';
-import { eventually } from './support.js';
+import { withRetries } from './setups/older-ai-sdk.js';
+import { eventually, majorOf } from './support.js';
 
 /** What useChat wraps, with a plain object where React's state would be. */
-export class Chat extends AbstractChat {
+export class Chat extends (majorOf('ai') < 7 ? withRetries(AbstractChat) : AbstractChat) {
   constructor(api, id, messages = [], options = {}, transport = {}) {
     const statuses = [];
     const state = {

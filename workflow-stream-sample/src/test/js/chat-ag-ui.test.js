@@ -4,9 +4,12 @@ import { before, describe, test } from 'node:test';
 import { HttpAgent } from '@ag-ui/client';
 import { Chat } from './ai-sdk-chat.js';
 import { IMAGE, REPORT, assertAgentRead, assertDownloads, uploadTo } from './files.js';
+import { pageOf } from './ag-ui-page.js';
+import { testJourneys } from './journeys.js';
 import { reloadAroundTheEnd } from './reloads.js';
-import { AWKWARD, EVERY_PART, TWO_CALLS, call, clientCall, fail, file, gate, histories, question, reasoning, result, text } from './script.js';
-import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, forbidComplaints, getJson } from './support.js';
+import { AWKWARD, EVERY_PART, TWO_CALLS, call, clientCall, fail, failWith, file, gate, histories, opaque, question, reasoning, result, text } from './script.js';
+import { openChat } from './setups/ag-ui.js';
+import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, forbidComplaints, getJson, majorOf } from './support.js';
 
 /** The stock agent, which also keeps the events that it gets. */
 class Agent extends HttpAgent {
@@ -128,11 +131,22 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
     assert.deepEqual(agent.events.filter(event => event.type === 'CUSTOM').map(event => [event.name, event.value]), [
       ['progress', { done: 1 }],
       ['source', { url: 'https://example.com/?a=1&b=2', title: 'An example' }],
+      ['source', { url: 'document:d1', title: 'A handbook' }],
       ['progress', { done: 2 }],
       ['note', 'plain'],
     ]);
     assert.equal(agent.events.filter(event => event.type === 'STEP_FINISHED').length, 3);
     await assertHistoryIsOnScreen(agent);
+  });
+
+  test('an opaque part is in no event and no snapshot', async () => {
+    const agent = new Agent();
+
+    await agent.ask(await question([opaque('a signature'), text('Signed')]));
+
+    for (const received of [agent.events, (await reload(agent)).events, await history(agent)]) {
+      assert.deepEqual(JSON.stringify(received).match(/Signed|signature/g), ['Signed']);
+    }
   });
 
   test('a retry takes the failed attempt off the screen, and keeps the finished tool call', async () => {
@@ -165,6 +179,16 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
     await agent.ask(await question([text('Fine')]));
     agent.assertFinished('3', 'Fine');
     await assertHistoryIsOnScreen(agent);
+  });
+
+  test('a failed answer has its code, live and in the history', async () => {
+    const agent = new Agent();
+
+    await agent.ask(await question([text('Half'), failWith('FILTERED')]));
+
+    const { type, code } = agent.events.at(-1);
+    assert.deepEqual([type, code], ['RUN_ERROR', 'FILTERED']);
+    assert.equal((await reload(agent)).messages.at(-1).metadata.failure, 'FILTERED');
   });
 
   test("the result of the page's tool continues the same answer", async () => {
@@ -234,6 +258,7 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
 
     await sent;
     agent.assertFinished('Half');
+    assert.equal(agent.events.at(-1).outcome?.type, majorOf('@ag-ui/client') < 1 ? undefined : 'cancelled');
     await eventually(async () => assert.ok(await isCutOff()));
     assert.equal((await history(agent)).at(-1).metadata.state, 'CANCELLED');
     await agent.ask(await question([text('Next')]));
@@ -366,6 +391,11 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
 
     assert.deepEqual(await history(agent), []);
   });
+});
+
+testJourneys((id, url) => {
+  const { agent, stop } = openChat(id, `${url}/api`);
+  return pageOf(agent, parameters => agent.runAgent(parameters), stop);
 });
 
 test('100 reloads around the end of an answer each show all of it, once', async () => {

@@ -4,14 +4,15 @@ import { before, describe, test } from 'node:test';
 import { lastAssistantMessageIsCompleteWithToolCalls, validateUIMessages } from 'ai';
 import { Chat } from './ai-sdk-chat.js';
 import { IMAGE, REPORT, assertAgentRead, assertDownloads, uploadTo } from './files.js';
-import { loadChat } from './page-setup.js';
+import { testJourneys } from './journeys.js';
 import { reloadAroundTheEnd } from './reloads.js';
-import { AWKWARD, EVERY_PART, TWO_CALLS, call, clientCall, fail, file, gate, histories, question, reasoning, result, text } from './script.js';
-import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, forbidComplaints, getJson } from './support.js';
+import { AWKWARD, EVERY_PART, TWO_CALLS, call, clientCall, fail, failWith, file, gate, histories, opaque, question, reasoning, result, text } from './script.js';
+import { loadChat, stopAnswer } from './setups/ai-sdk.js';
+import { APP_URL, OTHER_NODE_URL, asJson, control, eventually, forbidComplaints, getJson, majorOf } from './support.js';
 
 const newChat = options => new Chat(`${APP_URL}/api/chat`, randomUUID(), [], options);
 const history = chat => getJson(`${OTHER_NODE_URL}/api/chat/${chat.id}/messages`);
-const stop = chat => fetch(`${OTHER_NODE_URL}/api/chat/${chat.id}/stop`, { method: 'POST' });
+const stop = chat => stopAnswer(chat.id, `${OTHER_NODE_URL}/api/chat`);
 const types = message => message.parts.map(part => part.type);
 const files = message => message.parts.filter(part => part.type === 'file');
 const remove = chat => fetch(`${OTHER_NODE_URL}/api/chat/${chat.id}`, { method: 'DELETE' });
@@ -77,6 +78,7 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
       { type: 'tool-fetch', state: 'output-error', input: { page: 2 }, errorText: 'No such page' },
       { type: 'data-progress', id: 'p', data: { done: 2 } },
       { type: 'source-url', url: 'https://example.com/?a=1&b=2', title: 'An example' },
+      { type: 'source-document', sourceId: 'document:d1', title: 'A handbook' },
       { type: 'data-note', data: 'plain' },
       { type: 'step-start' },
       { type: 'text', text: AWKWARD },
@@ -88,6 +90,21 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
     assert.deepEqual(seen, [{ done: 1 }, { done: 2 }, 'plain']);
     assert.equal(metadata.state, 'COMPLETED');
     await assertHistoryIsOnScreen(chat);
+  });
+
+  test('an opaque part is in no response', async () => {
+    const { wait, open } = gate();
+    const chat = newChat();
+    const sent = chat.sendMessage({ text: await question([opaque('a signature'), text('Signed'), wait]) });
+    await chat.shows('Signed');
+    const get = route => fetch(`${OTHER_NODE_URL}/api/chat/${chat.id}/${route}`);
+
+    const during = [await get('stream'), await get('messages')];
+    await Promise.all([open(), sent]);
+
+    for (const response of [...during, await get('stream'), await get('messages')]) {
+      assert.deepEqual((await response.text()).match(/Signed|signature/g), ['Signed']);
+    }
   });
 
   test("the agent gets the server's history, whatever the client sends with its question", async () => {
@@ -136,6 +153,15 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
     assert.doesNotMatch(JSON.stringify(await history(chat)), /secret/);
     await chat.sendMessage({ text: await question([text('Fine')]) });
     chat.assertReady('3', 'Fine');
+    await assertHistoryIsOnScreen(chat);
+  });
+
+  test('a failed answer has its code, live and in the history', async () => {
+    const chat = newChat();
+
+    await chat.sendMessage({ text: await question([text('Half'), failWith('FILTERED')]) });
+
+    assert.equal(chat.lastMessage.metadata.failure, 'FILTERED');
     await assertHistoryIsOnScreen(chat);
   });
 
@@ -312,12 +338,14 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
 
     const reloaded = await reload(chat);
     const resumed = reloaded.resumeStream();
-    await assertDownloads(files(chat.lastMessage), [IMAGE]).finally(open);
+    // Before version 7 the SDK drops the name of a file that is streamed.
+    const live = majorOf('ai') < 7 ? { ...IMAGE, name: undefined } : IMAGE;
+    await assertDownloads(files(chat.lastMessage), [live]).finally(open);
     await Promise.all([sent, resumed]);
 
     for (const tab of [chat, reloaded]) {
       tab.assertReady('Here');
-      await assertHistoryIsOnScreen(tab);
+      await assertDownloads(files(tab.lastMessage), [live]);
     }
     await assertDownloads(files((await history(chat))[1]), [IMAGE]);
   });
@@ -602,6 +630,25 @@ describe("the manual's set-up, which sends only the last message", { concurrency
     assert.deepEqual(page.statuses, [200, 404]);
     assert.deepEqual(await history(page), []);
   });
+});
+
+testJourneys(async (id, url) => {
+  const api = `${url}/api/chat`;
+  const { messages, ...setUp } = await loadChat(id, api);
+  const chat = new Chat(api, id, messages, { ...setUp, sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithToolCalls });
+  const parts = () => chat.messages.flatMap(message => message.parts);
+  const resumed = chat.resumeStream();
+  if (messages.length === 0) await resumed; // Its 204 would end the status of a question that is sent meanwhile.
+  return {
+    ask: text => chat.sendMessage({ text }),
+    edit: (turn, text) => chat.sendMessage({ text, messageId: chat.messages[2 * turn].id }),
+    regenerate: turn => chat.regenerate({ messageId: chat.messages[2 * turn + 1].id }),
+    stop: () => stopAnswer(id, api),
+    texts: () => parts().filter(part => part.type === 'text').map(part => part.text),
+    tools: () => parts().filter(part => part.toolCallId).map(part => [part.input?.city, part.output ?? part.errorText]),
+    isRunning: () => chat.status === 'submitted' || chat.status === 'streaming',
+    error: () => chat.error?.message,
+  };
 });
 
 test('100 reloads around the end of an answer each show all of it, once', async () => {

@@ -1,13 +1,18 @@
 import assert from 'node:assert/strict';
 import { createHash, randomBytes } from 'node:crypto';
-import { upload } from './page-setup.js';
 import { histories } from './script.js';
 import { APP_URL, OTHER_NODE_URL } from './support.js';
 
 export const IMAGE = { type: 'image/png', name: 'dot.png', bytes: randomBytes(3000) };
 export const REPORT = { type: 'application/pdf', name: 'Größe & 日本語 + 1.pdf', bytes: randomBytes(1_200_000) };
 
-export const uploadTo = (chatId, { type, name, bytes }) => upload(chatId, new File([bytes], name, { type }), `${APP_URL}/api/chat`);
+/** Resolves to a file part, for sendMessage({ text, files: [part] }). */
+export async function uploadTo(chatId, { type, name, bytes }) {
+  const url = `${APP_URL}/api/chat/${chatId}/files?filename=${encodeURIComponent(name)}`;
+  const response = await fetch(url, { method: 'POST', body: new File([bytes], name, { type }) });
+  assert.ok(response.ok);
+  return response.json();
+}
 
 /** A failed comparison of the bytes themselves would print them all. */
 const summary = ({ type, name, bytes }) => [type, name, createHash('sha256').update(bytes).digest('hex')];

@@ -6,7 +6,11 @@ export const text = token => ['text', token];
 export const reasoning = token => ['reasoning', token];
 export const step = ['step'];
 export const source = (url, title) => ['source', url, title];
+export const sourceDocument = (id, title) => ['document', id, title];
+export const opaque = value => ['opaque', 'test', null, value];
 export const data = (name, id, value) => ['data', name, id, value];
+export const input = (id, name, delta) => ['input', id, name, delta];
+export const clientInput = (id, name, delta) => ['clientInput', id, name, delta];
 export const call = (id, name, input) => ['call', id, name, input];
 export const clientCall = (id, name, input) => ['clientCall', id, name, input];
 export const result = (id, output) => ['result', id, null, output];
@@ -14,6 +18,7 @@ export const toolError = (id, message) => ['toolError', id, message];
 export const file = ({ type, name, bytes }) => ['file', type, name, bytes.toString('base64')];
 export const usage = (inputTokens, outputTokens) => ['usage', null, null, { inputTokens, outputTokens }];
 export const fail = ['fail'];
+export const failWith = code => ['failWith', code];
 
 /** Text that a careless frame or parser would damage. */
 export const AWKWARD = '<b>日本語</b> 🙂\r\n\ndata: [DONE]\n\n"\\\u2028\0';
@@ -21,6 +26,7 @@ export const AWKWARD = '<b>日本語</b> 🙂\r\n\ndata: [DONE]\n\n"\\\u2028\0';
 export const EVERY_PART = [
   reasoning('Let me '),
   reasoning('see.'),
+  opaque('a signature'),
   text('Looking'),
   text(' it up.'),
   call('c1', 'search', { query: AWKWARD }),
@@ -29,6 +35,7 @@ export const EVERY_PART = [
   toolError('c2', 'No such page'),
   result('c1', { hits: [1, null] }),
   source('https://example.com/?a=1&b=2', 'An example'),
+  sourceDocument('d1', 'A handbook'),
   data('progress', 'p', { done: 2 }),
   data('note', null, 'plain'),
   text(AWKWARD),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { after, mock } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
@@ -8,6 +9,12 @@ export const { APP_URL, OTHER_NODE_URL, CONTROL_URL } = process.env;
 export async function control(command, ...args) {
   const response = await fetch(`${CONTROL_URL}/${command}`, { method: 'POST', body: JSON.stringify(args) });
   return response.json();
+}
+
+/** The major version that a package's name stands for in this run. See alias.js. */
+export function majorOf(name) {
+  const directory = import.meta.resolve(name).replace(/\/dist\/.*/, '');
+  return parseInt(JSON.parse(readFileSync(new URL(`${directory}/package.json`))).version);
 }
 
 /** Repeats an assertion until it holds. */

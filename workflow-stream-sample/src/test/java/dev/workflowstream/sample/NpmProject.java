@@ -22,6 +22,8 @@ record NpmProject(Path directory) {
                 .redirectOutput(log.toFile());
         builder.environment().putAll(environment);
         builder.environment().put("NO_COLOR", "1");
+        builder.environment().put("DO_NOT_TRACK", "1");
+        builder.environment().put("COPILOTKIT_TELEMETRY_DISABLED", "true");
         Process process = builder.start();
         try {
             assertThat(process.waitFor(4, MINUTES) && process.exitValue() == 0)

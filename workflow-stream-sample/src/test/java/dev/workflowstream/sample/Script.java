@@ -1,5 +1,7 @@
 package dev.workflowstream.sample;
 
+import dev.workflowstream.chat.AgentFailure;
+import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.Turn;
 import java.io.IOException;
@@ -40,6 +42,10 @@ final class Script {
             case "reasoning" -> Mono.just(new Part.Reasoning(first));
             case "step" -> Mono.just(new Part.Step());
             case "source" -> Mono.just(new Part.Source(first, second));
+            case "document" -> Mono.just(Part.Source.document(first, second));
+            case "opaque" -> Mono.just(new Part.Opaque(first, value));
+            case "input" -> Mono.just(new Part.ToolInput(first, second, value.asString(), false));
+            case "clientInput" -> Mono.just(new Part.ToolInput(first, second, value.asString(), true));
             case "data" -> Mono.just(new Part.Data(first, second, value));
             case "call" -> Mono.just(Part.ToolCall.of(first, second, value));
             case "clientCall" -> Mono.just(Part.ToolCall.forClient(first, second, value));
@@ -54,6 +60,8 @@ final class Script {
                         value.path("outputTokens").asLong()));
             case "wait" -> Mono.fromFuture(gates.apply(first)).then(Mono.empty());
             case "fail" -> Mono.error(new IOException("a secret"));
+            case "failWith" ->
+                Mono.error(AgentFailure.permanent(ChatMessage.Failure.Code.valueOf(first), "a secret", null));
             default -> throw new IllegalArgumentException("Unknown action " + action);
         };
     }

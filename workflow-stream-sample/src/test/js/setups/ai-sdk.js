@@ -1,8 +1,7 @@
-// The manual's set-up of a page. What loadChat resolves to is the argument of useChat.
 import { DefaultChatTransport } from 'ai';
 
-async function json(url, request) {
-  const response = await fetch(url, request);
+async function json(url) {
+  const response = await fetch(url);
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
@@ -27,7 +26,4 @@ export async function loadChat(id, api = '/api/chat') {
   return { id, messages: history, onFinish, transport: new DefaultChatTransport({ api, prepareSendMessagesRequest }) };
 }
 
-/** Resolves to a file part, for sendMessage({ text, files: [part] }). */
-export function upload(id, file, api = '/api/chat') {
-  return json(`${api}/${id}/files?filename=${encodeURIComponent(file.name)}`, { method: 'POST', body: file });
-}
+export const stopAnswer = (id, api = '/api/chat') => fetch(`${api}/${id}/stop`, { method: 'POST' });

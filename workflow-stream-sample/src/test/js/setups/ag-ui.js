@@ -1,0 +1,7 @@
+import { HttpAgent } from '@ag-ui/client';
+
+export function openChat(threadId, api = '/api') {
+  const agent = new HttpAgent({ url: `${api}/ag-ui`, threadId });
+  agent.runAgent(); // With no messages, a run brings the history and any running answer.
+  return { agent, stop: () => fetch(`${api}/chat/${threadId}/stop`, { method: 'POST' }) };
+}

@@ -1,0 +1,10 @@
+import { CopilotKitCore } from '@copilotkit/core';
+
+export async function openChat(threadId, runtimeUrl = '/api/copilotkit') {
+  const copilotkit = new CopilotKitCore({ runtimeUrl });
+  await new Promise((onAgentsChanged, onError) => copilotkit.subscribe({ onAgentsChanged, onError }));
+  const agent = copilotkit.getAgent('default');
+  agent.threadId = threadId;
+  copilotkit.connectAgent({ agent });
+  return { copilotkit, agent };
+}
