@@ -143,6 +143,14 @@ class ChatUpgradeTest {
     }
 
     @Test
+    void aQuestionsAuthorIsKnownOnlyWhereAHandOverNeededIt() throws Exception {
+        assertThat(messages("chat", chat("killed-handing-over"), "").findValuesAsString("author"))
+                .containsExactly("alice");
+        assertThat(messages("chat", chat("other"), "").findValuesAsString("author"))
+                .isEmpty();
+    }
+
+    @Test
     void anAnswerWhoseNodeWasKilledFailsWithWhatItHad() throws Exception {
         Recorded chat = chat("killed");
         assertSame(ended(chat.aiSdk(), "FAILED", "so far"), messages("chat", chat, ""));

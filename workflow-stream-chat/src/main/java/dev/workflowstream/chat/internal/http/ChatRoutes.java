@@ -6,6 +6,8 @@ import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.web.spi.Plan;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
 import tools.jackson.databind.node.ObjectNode;
@@ -19,6 +21,7 @@ public final class ChatRoutes {
     private static final String COPILOT = "default";
 
     private final List<Route> all;
+    private final String chats;
     private final Room room;
     private final long patience;
 
@@ -31,7 +34,7 @@ public final class ChatRoutes {
         TurnRoutes turns = new TurnRoutes(chat, gate, store, answers);
         HistoryRoutes history = new HistoryRoutes(chat, gate, store);
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
-        String chats = chat.basePath() + "/chat";
+        chats = chat.basePath() + "/chat";
         String agUi = chat.basePath() + "/ag-ui";
         // What CopilotKit's page asks of its runtime, so that an app needs no Node.js server in between.
         String copilotKit = chat.basePath() + "/copilotkit";
@@ -56,6 +59,10 @@ public final class ChatRoutes {
 
     List<Route> all() {
         return all;
+    }
+
+    AppRoutes appRoutes(Supplier<Stream<AppRoutes.Mapping>> mappings) {
+        return new AppRoutes(chats, mappings);
     }
 
     Room.Lease newLease() {
