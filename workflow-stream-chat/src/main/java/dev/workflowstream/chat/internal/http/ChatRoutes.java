@@ -9,11 +9,16 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The chat's routes, for either web stack. */
 public final class ChatRoutes {
 
     private static final int PATIENCE = 8;
+
+    /** The agent that CopilotKit's components use unless they are given another. */
+    private static final String COPILOT = "default";
 
     private final List<Route> all;
     private final String chats;
@@ -31,6 +36,9 @@ public final class ChatRoutes {
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
         chats = chat.basePath() + "/chat";
         String agUi = chat.basePath() + "/ag-ui";
+        // What CopilotKit's page asks of its runtime, so that an app needs no Node.js server in between.
+        String copilotKit = chat.basePath() + "/copilotkit";
+        String copilot = copilotKit + "/agent/" + COPILOT;
         all = List.of(
                 Route.withBody(HttpMethod.POST, chats, turns::submitAiSdk),
                 Route.withBody(HttpMethod.POST, agUi, turns::submitAgUi),
@@ -42,7 +50,11 @@ public final class ChatRoutes {
                 Route.withBody(HttpMethod.PATCH, chats + "/{id}", history::rename),
                 Route.of(HttpMethod.DELETE, chats + "/{id}", history::delete),
                 Route.withBody(HttpMethod.POST, chats + "/{id}/files", files::upload),
-                Route.of(HttpMethod.GET, chats + "/{id}/files/{file}", files::download));
+                Route.of(HttpMethod.GET, chats + "/{id}/files/{file}", files::download),
+                Route.of(HttpMethod.GET, copilotKit + "/info", call -> copilotKitInfo()),
+                Route.withBody(HttpMethod.POST, copilot + "/run", turns::submitAgUi),
+                Route.withBody(HttpMethod.POST, copilot + "/connect", turns::connectAgUi),
+                Route.of(HttpMethod.POST, copilot + "/stop/{id}", turns::stop));
     }
 
     List<Route> all() {
@@ -59,5 +71,12 @@ public final class ChatRoutes {
 
     Plan plan(Route route, Call call) {
         return route.plan(call, patience);
+    }
+
+    /** It is the same for everybody and tells of no chat, so it needs no access rule. */
+    private static Plan copilotKitInfo() {
+        ObjectNode info = Json.object().put("mode", "sse").put("telemetryDisabled", true);
+        info.putObject("agents").putObject(COPILOT).put("name", COPILOT).put("description", "");
+        return Route.json(HttpStatus.OK, info);
     }
 }
