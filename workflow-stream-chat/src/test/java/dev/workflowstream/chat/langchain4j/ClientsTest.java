@@ -159,7 +159,7 @@ class ClientsTest {
     static Stream<Arguments> errorsWithoutAStatus() {
         return Stream.of(
                 Arguments.of(new RateLimitException("Slow down"), Code.RATE_LIMITED),
-                Arguments.of(new AuthenticationException("Wrong key"), Code.REFUSED),
+                Arguments.of(new AuthenticationException("Wrong key"), Code.ERROR),
                 Arguments.of(new InvalidRequestException("Input is too long"), Code.TOO_LONG),
                 Arguments.of(new ContentFilteredException("No"), Code.FILTERED));
     }

@@ -117,9 +117,12 @@ public final class AnthropicWire extends Wire {
     }
 
     private static String prefix(ModelRequest request, int messages) {
-        return "-"
-                + Objects.hash(
-                        request.system(), request.tools(), request.lines().subList(0, messages));
+        return prefix(request.system(), request.tools(), request.lines().subList(0, messages));
+    }
+
+    /** How a signature ends. */
+    static String prefix(String system, List<String> tools, List<String> lines) {
+        return "-" + Objects.hash(system, tools, lines);
     }
 
     private void checkThinking(Message message) {

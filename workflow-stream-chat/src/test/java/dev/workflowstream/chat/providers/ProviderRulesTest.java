@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,8 +35,10 @@ class ProviderRulesTest {
             "result", "{'role':'tool','tool_call_id':'abcdefghi','content':'1'}",
             "otherResult", "{'role':'tool','tool_call_id':'123456789','content':'1'}");
 
-    private static final String THINKING = "{'type':'thinking','thinking':'Hm','signature':'" + Wire.sign("Hm") + "'},";
-    private static final String REDACTED = "{'type':'redacted_thinking','data':'" + Wire.sign("") + "'},";
+    private static final String AFTER_HI = AnthropicWire.prefix("", List.of(), List.of("user: Hi"));
+    private static final String THINKING =
+            "{'type':'thinking','thinking':'Hm','signature':'" + Wire.sign("Hm") + AFTER_HI + "'},";
+    private static final String REDACTED = "{'type':'redacted_thinking','data':'" + Wire.sign("") + AFTER_HI + "'},";
     private static final String USE =
             "{'role':'assistant','content':[%s{'type':'tool_use','id':'%s','name':'f','input':{}}]}";
     private static final Map<String, String> MESSAGES = Map.ofEntries(
@@ -116,6 +119,7 @@ class ProviderRulesTest {
             ANTHROPIC, user unsigned result,         must start with a thinking block
             ANTHROPIC, user unredacted result,       cannot be modified
             ANTHROPIC, user forged result,           Invalid `signature`
+            ANTHROPIC, user text user call result text user, different conversation
             GEMINI,    call result,                  alternate
             GEMINI,    user user,                    alternate
             GEMINI,    user text,                    ends with a user

@@ -22,9 +22,14 @@ final class AppRoutes {
     private final SingletonSupplier<List<Own>> own;
 
     /** The mappings are asked for at the first request, since they are made after the routes. */
-    AppRoutes(String prefix, Supplier<Stream<Mapping>> mappings) {
+    AppRoutes(List<Route> routes, Supplier<Stream<Mapping>> mappings) {
+        // Not a pattern that only happens to cover a route, such as that of a single-page app.
+        List<String> prefixes = routes.stream()
+                .map(route -> (route.path() + "/").replaceFirst("[{].*", ""))
+                .toList();
         own = SingletonSupplier.of(() -> mappings.get()
-                .filter(mapping -> (mapping.pattern + "/").startsWith(prefix + "/") && !mapping.pattern.contains("*"))
+                .filter(mapping -> prefixes.stream().anyMatch((mapping.pattern + "/")::startsWith)
+                        && !mapping.pattern.contains("*"))
                 .map(mapping -> new Own(mapping.methods, PathPatternParser.defaultInstance.parse(mapping.pattern)))
                 .toList());
     }

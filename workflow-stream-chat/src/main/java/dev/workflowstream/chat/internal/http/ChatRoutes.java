@@ -21,7 +21,6 @@ public final class ChatRoutes {
     private static final String COPILOT = "default";
 
     private final List<Route> all;
-    private final String chats;
     private final Room room;
     private final long patience;
 
@@ -34,7 +33,7 @@ public final class ChatRoutes {
         TurnRoutes turns = new TurnRoutes(chat, gate, store, answers);
         HistoryRoutes history = new HistoryRoutes(chat, gate, store);
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
-        chats = chat.basePath() + "/chat";
+        String chats = chat.basePath() + "/chat";
         String agUi = chat.basePath() + "/ag-ui";
         // What CopilotKit's page asks of its runtime, so that an app needs no Node.js server in between.
         String copilotKit = chat.basePath() + "/copilotkit";
@@ -62,7 +61,7 @@ public final class ChatRoutes {
     }
 
     AppRoutes appRoutes(Supplier<Stream<AppRoutes.Mapping>> mappings) {
-        return new AppRoutes(chats, mappings);
+        return new AppRoutes(all, mappings);
     }
 
     Room.Lease newLease() {
