@@ -28,7 +28,8 @@ record Manual(Path root) {
 
     /** The rows are only counted. */
     void section(Section section, String table, List<Row> rows, String setting) throws IOException {
-        replace("docs/performance.md", section.id(), table + "<sub>" + Row.tally(rows) + " " + setting + "</sub>\n");
+        String tally = Row.tally(rows).startsWith("0 of 0") ? "" : Row.tally(rows) + " ";
+        replace("docs/performance.md", section.id(), table + "<sub>" + tally + setting + "</sub>\n");
     }
 
     /** What draws on every section. */
