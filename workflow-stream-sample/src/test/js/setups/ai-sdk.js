@@ -8,7 +8,7 @@ async function json(url) {
 
 export async function loadChat(id, api = '/api/chat') {
   const history = await json(`${api}/${id}/messages`);
-  // A long chat begins above the page, and an edit of the page's first message must keep that part.
+  // A long chat has older messages that are not loaded. An edit of the first loaded one must keep them.
   const [above] = history.length ? await json(`${api}/${id}/messages?limit=1&before=${encodeURIComponent(history[0].id)}`) : [];
   const stored = history.map(message => message.id); // The page also shows questions that were refused.
 

@@ -5,6 +5,5 @@ export async function openChat(threadId, runtimeUrl = '/api/copilotkit') {
   await new Promise((onAgentsChanged, onError) => copilotkit.subscribe({ onAgentsChanged, onError }));
   const agent = copilotkit.getAgent('default');
   agent.threadId = threadId;
-  copilotkit.connectAgent({ agent });
-  return { copilotkit, agent };
+  return { copilotkit, agent, ready: copilotkit.connectAgent({ agent }) };
 }

@@ -1,9 +1,9 @@
 import { DefaultChatTransport } from 'ai';
 
-// Asks the server for data in the place of reset-step, and does what that event does in version 7.
+// The header makes the server send reset-step as a data part. onData then removes the failed step.
 export const withRetries = Chat => class extends Chat {
   constructor({ transport = new DefaultChatTransport(), onData, ...options }) {
-    const asking = request => ({ ...request, headers: { ...request.headers, 'X-Reset-Step': 'data' } });
+    const asking = request => ({ ...request, headers: { ...Object.fromEntries(new Headers(request.headers)), 'X-Reset-Step': 'data' } });
     super({
       ...options,
       transport: {

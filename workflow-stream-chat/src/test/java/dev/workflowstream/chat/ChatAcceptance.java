@@ -563,7 +563,9 @@ abstract class ChatAcceptance extends ChatFixture {
         assertThat(page.texts("?before=m2")).containsExactly("0", "1");
         assertThat(page.texts("?before=m0")).isEmpty();
 
-        page.run("run", said("m0", "0"), said("m2", "new")).events();
+        Object messages = List.of(said("m0", "0"), said("m2", "new"));
+        page.post("/api/ag-ui", Map.of("threadId", page.chatId(), "head", "m2999", "messages", messages))
+                .events();
         assertThat(page.texts()).containsExactly("0", "1", "new", "re: new");
     }
 

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
@@ -161,7 +162,12 @@ class ChatNodesTest {
             return ResponseEntity.accepted().build();
         }
 
-        @GetMapping({"/**", "/api/chat/**"})
+        @PostMapping(path = "/api/chat", consumes = "multipart/form-data")
+        String form() {
+            return "A form";
+        }
+
+        @GetMapping({"/**", "/api/chat/**", "/api/chat/{chat}/{any}"})
         String anyPage() {
             return "A page";
         }

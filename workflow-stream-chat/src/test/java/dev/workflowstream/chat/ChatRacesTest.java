@@ -31,6 +31,15 @@ class ChatRacesTest extends ChatFixture {
     }
 
     @Test
+    void aStalePageThatEditsWithoutSayingSoLosesNothing() {
+        askAll("a", "b");
+
+        page.run("run", said("a", "edited")).isRefused(409, "moved on");
+
+        assertThat(page.texts()).hasSize(4);
+    }
+
+    @Test
     void aRegenerateThatNamesTheRunningAnswerIsNoRepeatOfItsQuestion() {
         Sinks.Many<Part> model = held("Half");
         Response answer = page.ask("a", "a").until("text-delta");

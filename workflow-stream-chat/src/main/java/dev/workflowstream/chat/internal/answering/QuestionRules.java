@@ -65,7 +65,8 @@ record QuestionRules(
 
     private Decision onEdited(Head known, long digest) {
         boolean wasEditedAway = chat.versions(known.id()).stream().anyMatch(old -> old.digest() == digest);
-        if (!isCurrent() && wasEditedAway && !namesTarget()) {
+        boolean isLast = isAnsweredByLast(known) || requireNonNull(last).seq() == known.seq();
+        if (!isCurrent() && !namesTarget() && (wasEditedAway || !isLast)) {
             throw movedOn();
         }
         return new Decision.Ask(known.seq(), List.of(), List.of(question.message()));

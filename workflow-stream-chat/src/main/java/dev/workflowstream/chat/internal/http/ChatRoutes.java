@@ -6,8 +6,6 @@ import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.web.spi.Plan;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
 import tools.jackson.databind.node.ObjectNode;
@@ -58,10 +56,6 @@ public final class ChatRoutes {
 
     List<Route> all() {
         return all;
-    }
-
-    AppRoutes appRoutes(Supplier<Stream<AppRoutes.Mapping>> mappings) {
-        return new AppRoutes(all, mappings);
     }
 
     Room.Lease newLease() {

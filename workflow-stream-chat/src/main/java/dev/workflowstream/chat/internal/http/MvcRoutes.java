@@ -6,15 +6,18 @@ import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.http.HttpHeaders;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.function.RequestPredicates;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerRequest;
 import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import reactor.util.context.Context;
 
@@ -24,17 +27,21 @@ public final class MvcRoutes {
     private MvcRoutes() {}
 
     public static RouterFunction<ServerResponse> of(ChatRoutes routes, ServletResponses responses, BeanFactory beans) {
-        AppRoutes app = routes.appRoutes(() -> beans.getBeanProvider(RequestMappingHandlerMapping.class).stream()
-                .flatMap(mappings -> mappings.getHandlerMethods().keySet().stream())
-                .flatMap(info -> info.getPatternValues().stream()
-                        .map(pattern ->
-                                new AppRoutes.Mapping(info.getMethodsCondition().getMethods(), pattern))));
+        // Asked for late, since the mappings are made after the routes.
+        SingletonSupplier<List<RequestMappingInfo>> apps =
+                SingletonSupplier.of(() -> beans.getBeanProvider(RequestMappingHandlerMapping.class).stream()
+                        .flatMap(mappings -> mappings.getHandlerMethods().keySet().stream())
+                        .flatMap(info -> info.getPatternValues().stream()
+                                .filter(pattern -> AppRoutes.isAmong(routes.all(), pattern))
+                                .map(pattern -> info.mutate().paths(pattern).build()))
+                        .toList());
         RouterFunctions.Builder router = RouterFunctions.route();
         for (Route route : routes.all()) {
             router.route(
                     RequestPredicates.method(route.method())
                             .and(RequestPredicates.path(route.path()))
-                            .and(request -> !app.has(request.method(), request.requestPath())),
+                            .and(request -> apps.obtain().stream()
+                                    .allMatch(info -> info.getMatchingCondition(request.servletRequest()) == null)),
                     request -> {
                         Room.Lease lease = routes.newLease();
                         try {

@@ -9,17 +9,21 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.reactive.function.server.RequestPredicates;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
+import org.springframework.web.reactive.result.method.RequestMappingInfo;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.util.pattern.PathPattern;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -53,17 +57,22 @@ public final class WebFluxRoutes implements AutoCloseable {
     }
 
     public RouterFunction<ServerResponse> router(BeanFactory beans) {
-        AppRoutes app = routes.appRoutes(() -> beans.getBeanProvider(RequestMappingHandlerMapping.class).stream()
-                .flatMap(mappings -> mappings.getHandlerMethods().keySet().stream())
-                .flatMap(info -> info.getPatternsCondition().getPatterns().stream()
-                        .map(pattern -> new AppRoutes.Mapping(
-                                info.getMethodsCondition().getMethods(), pattern.getPatternString()))));
+        // Asked for late, since the mappings are made after the routes.
+        SingletonSupplier<List<RequestMappingInfo>> apps =
+                SingletonSupplier.of(() -> beans.getBeanProvider(RequestMappingHandlerMapping.class).stream()
+                        .flatMap(mappings -> mappings.getHandlerMethods().keySet().stream())
+                        .flatMap(info -> info.getPatternsCondition().getPatterns().stream()
+                                .map(PathPattern::getPatternString)
+                                .filter(pattern -> AppRoutes.isAmong(routes.all(), pattern))
+                                .map(pattern -> info.mutate().paths(pattern).build()))
+                        .toList());
         RouterFunctions.Builder router = RouterFunctions.route();
         for (Route route : routes.all()) {
             router.route(
                     RequestPredicates.method(route.method())
                             .and(RequestPredicates.path(route.path()))
-                            .and(request -> !app.has(request.method(), request.requestPath())),
+                            .and(request -> apps.obtain().stream()
+                                    .allMatch(info -> info.getMatchingCondition(request.exchange()) == null)),
                     request -> ServerResponse.ok()
                             .build((exchange, context) -> Mono.using(
                                     routes::newLease,
