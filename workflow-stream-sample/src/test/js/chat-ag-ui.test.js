@@ -224,9 +224,10 @@ describe('the chat, with the AG-UI client', { concurrency: true }, () => {
 
   test('an edit replaces the question and all that follows', async () => {
     const agent = await chatOf(['A'], ['B'], ['C']);
+    const forwardedProps = { head: agent.messages.at(-1).id };
 
     agent.setMessages([...agent.messages.slice(0, 2), { ...agent.messages[2], content: await question([text('Edited')]) }]);
-    await agent.runAgent();
+    await agent.runAgent({ forwardedProps });
 
     agent.assertFinished('A', 'Edited');
     await assertHistoryIsOnScreen(agent);
