@@ -23,6 +23,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.util.DigestUtils;
+import org.springframework.util.unit.DataSize;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -67,7 +68,10 @@ class HeavyChatApp {
 
     @Bean
     Chat heavyChat() {
-        return Chat.of(ChatAgent.text(this::answer), ChatAccess.owner());
+        // So that only the chat's memory limits a prompt.
+        return Chat.builder(ChatAgent.text(this::answer), ChatAccess.owner())
+                .historySize(DataSize.ofMegabytes(32))
+                .build();
     }
 
     /** Begins a chat with so many long messages, of which the last is an answer. */
