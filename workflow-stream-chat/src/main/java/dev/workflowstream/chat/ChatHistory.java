@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public interface ChatHistory {
 
     /**
-     * A user's chats, last active first.
+     * A user's chats, last active first. Chats of the same instant are on one page, even if that is over the limit.
      *
      * @param before the {@link ChatInfo#updatedAt()} of the previous page's last chat, or null for the first page
      */

@@ -427,4 +427,13 @@ class ChatRecordsTest extends ChatFixture {
         assertThatThrownBy(() -> transaction.execute(status -> history.erase(user)))
                 .hasMessageContaining("over 1,000 chats");
     }
+
+    @Test
+    void noPageEndsBetweenChatsOfTheSameInstant() {
+        ChatUser user = ChatUser.named(newName());
+        IntStream.range(0, 5).forEach(i -> history.create(user, newName()));
+        node.update("update {schema}.stored_chat set updated_at = '2020-01-01' where owner = ?", user.name());
+
+        assertThat(history.list(user, null, 2)).hasSize(5);
+    }
 }

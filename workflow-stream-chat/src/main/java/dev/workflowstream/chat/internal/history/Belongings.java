@@ -13,14 +13,16 @@ record Belongings(ChatRows rows) {
 
     private static final String CHATS_IN_REALM = """
             (select id, key, version, owner, realm, title, metadata::text, updated_at from {schema}.stored_chat
-             where owner = ? and coalesce(realm, chr(1)) = ? and updated_at < ? order by updated_at desc limit ?)""";
+             where owner = ? and coalesce(realm, chr(1)) = ? and updated_at < ?
+             order by updated_at desc fetch first ? rows with ties)""";
 
+    /** The next page begins before the last chat's time, so a page has all chats of that time. */
     private static final String CHATS = """
             select * from (
                 select *, sum(octet_length(metadata)) over (
-                    order by updated_at desc rows between unbounded preceding and 1 preceding) as earlier
+                    order by updated_at desc groups between unbounded preceding and 1 preceding) as earlier
                 from (%1$s union all %1$s) in_both) counted
-            where coalesce(earlier, 0) < ? order by updated_at desc limit ?""".formatted(CHATS_IN_REALM);
+            where coalesce(earlier, 0) < ? order by updated_at desc fetch first ? rows with ties""".formatted(CHATS_IN_REALM);
 
     /** The index has this for a chat whose owner is known only by name. */
     private static final String ANY_REALM = "\u0001";

@@ -11,7 +11,7 @@ public final class Stamps {
 
     private Stamps() {}
 
-    /** A stamp above another. Chats are paged by their times, so this process gives no time twice. */
+    /** A stamp above another. This process gives no time twice, so its chats have one order. */
     static long after(long stamp) {
         long now = of(Instant.now());
         return Math.max(stamp + 1, LAST.updateAndGet(last -> Math.max(last + 1, now)));

@@ -138,8 +138,7 @@ final class OldChat {
 
     private void begin() {
         long key = Stamps.of(log.createdAt());
-        // Chats are paged by their times, and the old times have only milliseconds.
-        long updated = Stamps.of(log.updatedAt()) + log.id() % 1000;
+        long updated = Stamps.of(log.updatedAt());
         bytes = 0;
         change = ChatRows.change("move", chatId)
                 .put("log", log.name())
