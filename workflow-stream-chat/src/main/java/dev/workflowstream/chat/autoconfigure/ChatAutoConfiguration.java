@@ -43,7 +43,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Provides {@link ChatHistory}, and opens the routes if the app has a {@link Chat} bean. */
+/** Provides {@code ChatHistory}, and opens the routes if the app has a {@link Chat} bean. */
 @AutoConfiguration(after = {WorkflowStreamAutoConfiguration.class, WorkflowStreamWebAutoConfiguration.class})
 @ConditionalOnBean(StreamNode.class)
 @ImportRuntimeHints(ChatRuntimeHints.class)
