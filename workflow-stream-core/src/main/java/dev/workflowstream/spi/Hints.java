@@ -30,7 +30,7 @@ public final class Hints {
         return Math.floorMod(stream.hashCode(), BUCKETS);
     }
 
-    /** The run may have a new stream. */
+    /** The run may have a new stream, or a module's rows in it may have changed. */
     public static int runKey(String run) {
         return FIRST_RUN + bucket(run);
     }

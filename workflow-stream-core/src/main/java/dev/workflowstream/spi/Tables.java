@@ -24,6 +24,15 @@ public interface Tables {
      */
     record Scripts(String module, String location, int version, List<String> tables) {}
 
+    /** Hears when runs may have changed, on any node. It must not block. */
+    interface Listener {
+        /** A run with this {@link Hints#runKey} was announced, or has a new stream. */
+        void hint(int key);
+
+        /** Any run may have changed, since hints can be lost. */
+        void poll();
+    }
+
     /** Does for a module what {@code schema.mode} says. */
     void install(Scripts scripts);
 
@@ -45,4 +54,9 @@ public interface Tables {
      * @throws dev.workflowstream.StreamNotFoundException if the rider refuses
      */
     StreamProducer produce(String stream, StreamOptions options, Rider rider);
+
+    /** Hints to every node's listeners that a run's rows have changed, once the caller's transaction is over. */
+    void announce(String run);
+
+    void listen(Listener listener);
 }

@@ -23,6 +23,10 @@ create or replace function ${schema}.chat_time(stamp bigint) returns timestamptz
     select timezone('UTC', timestamp '1970-01-01' + stamp * interval '1 microsecond')
 $$;
 
+create or replace function ${schema}.chat_clock() returns bigint language sql as $$
+    select (date_part('epoch', clock_timestamp()) * 1000000)::bigint
+$$;
+
 create or replace function ${schema}.chat_hash(id text) returns bigint language sql immutable as $$
     select hashtextextended(id, 0)
 $$;
@@ -37,14 +41,15 @@ $$;
 -- One row for the chat, or for its deletion. Then each message that has one of the ids, without its content. Then the
 -- messages beside a place, nearest first: the history before it, or if "forwards" all messages after it. Those have
 -- their content while their weights add up to no more than the allowance. The place may be that of the first id.
+-- With "changed_after", the messages up to the place that have changed since that revision are among them.
 create or replace function ${schema}.chat_read(
     at_shard int, chat text, ids text[], at_first_id boolean, place bigint, forwards boolean, max_messages int,
-    allowance bigint)
+    allowance bigint, changed_after bigint)
 returns table (
     kind text, chat_json text, seq bigint, id text, role text, replaced_at timestamptz, digest bigint, state text,
     created_at timestamptz, weight bigint, user_name text, user_realm text, stream text, first_part int, request_id text,
     is_reported boolean, ended_at timestamptz, failure_code text, failure text, usage text, metadata text, request text,
-    parts text[])
+    parts text[], changed bigint)
 language plpgsql stable set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
 declare
     hash bigint;
@@ -52,6 +57,7 @@ declare
 begin
     select 'chat', c.metadata::text, json_build_object(
                'key', c.key, 'version', c.version, 'owner', c.owner, 'realm', c.realm, 'title', c.title,
+               'revision', c.revision, 'reshaped', c.reshaped, 'era', ${schema}.era(),
                'updatedAt', c.updated_at, 'needsRenewal', ${schema}.needs_renewal(c.expires_at, c.idle_ttl))::text
     into kind, metadata, chat_json from ${schema}.stored_chat c where c.shard = at_shard and c.id = chat;
     if not found then
@@ -89,7 +95,8 @@ begin
            case when m.total <= allowance then m.request::text end,
            case when m.total <= allowance then array(
                select p.body::text from ${schema}.stored_part p
-               where p.shard = at_shard and p.chat_id = chat and p.seq = m.seq order by p.position) end
+               where p.shard = at_shard and p.chat_id = chat and p.seq = m.seq order by p.position) end,
+           m.changed
     from (
         select n.*, sum(n.weight) over (order by abs(n.seq - place) rows unbounded preceding) as total
         from ((select * from ${schema}.stored_message x
@@ -102,12 +109,31 @@ begin
               union all
               (select * from ${schema}.stored_message x
                where forwards and x.shard = at_shard and x.branch = chat || '/replaced'
-                 and x.seq > place order by x.seq limit max_messages)) n
+                 and x.seq > place order by x.seq limit max_messages)
+              union all
+              (select * from ${schema}.stored_message x
+               where changed_after is not null and x.shard = at_shard and x.chat_id = chat
+                 and x.changed > changed_after and x.seq <= place order by x.changed limit max_messages)) n
         order by abs(n.seq - place) limit max_messages) m;
 end $$;
 
 -- The changes. Each gets the fields that Change.java or ChatRows.java gives it. One that returns null is done, and one
 -- that returns a verdict has changed nothing.
+
+-- Raises the chat's revision, which is how its watchers learn of a change, and returns it. Whatever changes a message
+-- in the history sets its "changed" to the result. A change that deletes one, alters one that is replaced, or puts one
+-- among older ones "reshapes". A revision follows the clock, so that none is given out again after a failover.
+create or replace function ${schema}.chat_revise(at_shard int, chat text, reshapes boolean default false, out stamp bigint)
+language plpgsql as $$
+declare
+    clock bigint := ${schema}.chat_clock();
+begin
+    update ${schema}.stored_chat x
+    set revision = greatest(x.revision + 1, clock),
+        reshaped = case when reshapes then greatest(x.revision + 1, clock) else x.reshaped end
+    where x.shard = at_shard and x.id = chat
+    returning x.revision into stamp;
+end $$;
 
 create or replace function ${schema}.chat_put_parts(at_shard int, chat text, at_seq bigint, parts jsonb) returns void
 language plpgsql as $$
@@ -126,6 +152,7 @@ create or replace function ${schema}.chat_put_message(at_shard int, chat text, m
 language plpgsql as $$
 declare
     r ${schema}.stored_message := jsonb_populate_record(null::${schema}.stored_message, m -> 'row');
+    stamp bigint;
 begin
     r.metadata := m ->> 'metadata';
     r.request := m ->> 'request';
@@ -135,14 +162,15 @@ begin
             r.stream, r.request_id, r.request, r.failure_code, r.failure, r.usage, r.metadata)
     on conflict do nothing;
     if not found then
+        stamp := ${schema}.chat_revise(at_shard, chat);
         update ${schema}.stored_message x
-        set state = r.state, opened = r.opened, ended_at = null, first_part = r.first_part, is_guest = r.is_guest,
+        set changed = stamp, state = r.state, opened = r.opened, ended_at = null, first_part = r.first_part, is_guest = r.is_guest,
             is_reported = r.is_reported, user_name = r.user_name, user_realm = r.user_realm, stream = r.stream,
             request_id = r.request_id, request = r.request, failure_code = null, failure = null,
             weight = greatest(x.weight, r.weight)
         where x.shard = at_shard and x.chat_id = chat and x.id = r.id and x.seq = r.seq and x.opened < r.opened;
         if not found then
-            update ${schema}.stored_message x set weight = greatest(x.weight, r.weight)
+            update ${schema}.stored_message x set changed = stamp, weight = greatest(x.weight, r.weight)
             where x.shard = at_shard and x.chat_id = chat and x.id = r.id and x.seq = r.seq;
         end if;
     end if;
@@ -169,15 +197,19 @@ begin
         end if;
     end if;
     r.updated_at := ${schema}.chat_time(r.version);
+    r.revision := greatest(old.revision + 1, ${schema}.chat_clock()); -- As chat_revise() would, without its update.
+    r.reshaped := case when again then r.revision else coalesce(old.reshaped, 0) end;
     expiry := coalesce(r.expires_at, ${schema}.renewed(case when old.key is null then r.idle_ttl else old.idle_ttl end));
     if old.key is null then
-        insert into ${schema}.stored_chat (shard, id, key, version, updated_at, expires_at, idle_ttl, owner, realm, title)
-        values (at_shard, r.id, r.key, r.version, r.updated_at, expiry, r.idle_ttl, r.owner, r.realm, r.title)
+        insert into ${schema}.stored_chat (
+            shard, id, key, version, revision, reshaped, updated_at, expires_at, idle_ttl, owner, realm, title)
+        values (at_shard, r.id, r.key, r.version, r.revision, r.reshaped, r.updated_at, expiry, r.idle_ttl, r.owner,
+                r.realm, r.title)
         on conflict do nothing; -- Under an old snapshot, this makes a conflict one to try again.
     else
         update ${schema}.stored_chat x
         set version = greatest(x.version + 1, r.version), updated_at = greatest(x.updated_at, r.updated_at),
-            expires_at = case when x.idle_ttl is not null then expiry end,
+            revision = r.revision, reshaped = r.reshaped, expires_at = case when x.idle_ttl is not null then expiry end,
             realm = coalesce(x.realm, r.realm), title = coalesce(x.title, r.title)
         where x.shard = at_shard and x.id = r.id;
     end if;
@@ -188,8 +220,9 @@ create or replace function ${schema}.chat_cut(at_shard int, chat text, from_seq 
 language plpgsql as $$
 declare
     moment timestamptz := statement_timestamp();
+    stamp bigint := ${schema}.chat_revise(at_shard, chat);
 begin
-    update ${schema}.stored_message x set replaced_at = moment
+    update ${schema}.stored_message x set changed = stamp, replaced_at = moment
     where x.shard = at_shard and x.branch = chat and x.seq >= from_seq and x.seq < to_seq;
 end $$;
 
@@ -269,10 +302,11 @@ declare
     moment timestamptz := statement_timestamp();
     span interval := c ->> 'keptFor';
     calls jsonb := c -> 'usage';
+    stamp bigint;
     m record;
     s record;
 begin
-    select x.stream, x.state, x.is_reported into m from ${schema}.stored_message x
+    select x.stream, x.state, x.replaced_at is not null as is_replaced into m from ${schema}.stored_message x
     where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
     select x.id, x.state, x.ended_at into s from ${schema}.stream x where x.shard = at_shard and x.name = its_stream;
     if c ? 'folded' and not coalesce(m.stream = its_stream and m.state = 'OPEN'
@@ -281,14 +315,15 @@ begin
     end if;
     moment := coalesce(s.ended_at, moment);
     calls := (select coalesce(jsonb_agg(u || jsonb_build_object('endedAt', moment)), '[]') from jsonb_array_elements(calls) u);
+    stamp := ${schema}.chat_revise(at_shard, chat, m.is_replaced);
     if m.stream = its_stream then
         update ${schema}.stored_message x
-        set state = c ->> 'state', ended_at = moment, request = null,
+        set changed = stamp, state = c ->> 'state', ended_at = moment, request = null,
             weight = (c ->> 'weight')::bigint + coalesce(octet_length(x.metadata::text), 0),
             failure_code = c ->> 'failureCode', failure = c ->> 'failure', usage = coalesce(x.usage, '[]') || calls
         where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
     else -- After a failover, the request that continued it may be repaired first.
-        update ${schema}.stored_message x set usage = calls || coalesce(x.usage, '[]')
+        update ${schema}.stored_message x set changed = stamp, usage = calls || coalesce(x.usage, '[]')
         where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
     end if;
     if found then
@@ -317,6 +352,7 @@ declare
     earlier text := c ->> 'earlier';
     later json := c ->> 'metadata';
     growth bigint := c ->> 'growth';
+    stamp bigint := ${schema}.chat_revise(at_shard, chat);
 begin
     if c ? 'title' then
         update ${schema}.stored_chat x set title = c ->> 'title' where x.shard = at_shard and x.id = chat and x.key = its_key;
@@ -327,8 +363,8 @@ begin
         update ${schema}.stored_chat x set metadata = later
         where x.shard = at_shard and x.id = chat and x.key = its_key and x.metadata::text is not distinct from earlier;
     else
-        update ${schema}.stored_message x set metadata = later, weight = x.weight + growth
-        where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq
+        update ${schema}.stored_message x set changed = stamp, metadata = later, weight = x.weight + growth
+        where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq and x.replaced_at is null
           and x.metadata::text is not distinct from earlier;
     end if;
     return case when not found then 'MISSING' end;
@@ -410,6 +446,7 @@ declare
     its_seq bigint := c ->> 'seq';
 begin
     update ${schema}.stored_chat x set version = x.version + 1 where x.shard = at_shard and x.id = chat;
+    perform ${schema}.chat_revise(at_shard, chat, true);
     update ${schema}.stored_message x set user_name = null, user_realm = null, is_guest = false, request = null
     where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq and x.stream is not null;
     if not found then

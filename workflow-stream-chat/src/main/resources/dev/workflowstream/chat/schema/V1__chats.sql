@@ -8,6 +8,8 @@
 create table ${schema}.stored_chat (
     key        bigint      not null, -- the stamp of its creation, which tells it from other chats that have had its id
     version    bigint      not null, -- the stamp of the last change to its messages
+    revision   bigint      not null, -- rises with every change that a page can see; see chat_revise()
+    reshaped   bigint      not null, -- the last revision that a page can follow only by loading the history again
     updated_at timestamptz not null,
     expires_at timestamptz,
     idle_ttl   interval,
@@ -49,6 +51,7 @@ create table ${schema}.stored_message (
     failure      text,
     usage        jsonb,                -- one object for each model call
     metadata     json,
+    changed      bigint,               -- the chat's revision when it was last changed or replaced; null if never
     -- The history is read by this alone, so that no plan takes the wrong index and walks the whole chat.
     branch       text collate "C" generated always as (
                      case when replaced_at is null then chat_id else chat_id || '/replaced' end) stored,
@@ -57,6 +60,7 @@ create table ${schema}.stored_message (
 
 create index stored_message_in_order on ${schema}.stored_message (branch, seq);
 create index stored_message_open on ${schema}.stored_message (seq) where state = 'OPEN';
+create index stored_message_changed on ${schema}.stored_message (chat_id, changed) where changed is not null;
 create index stored_message_of_guest on ${schema}.stored_message (user_name) where is_guest;
 
 create table ${schema}.stored_part (

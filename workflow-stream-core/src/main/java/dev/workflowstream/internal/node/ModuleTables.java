@@ -2,14 +2,17 @@ package dev.workflowstream.internal.node;
 
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
+import dev.workflowstream.internal.hints.HintSender;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.ModuleInstaller;
 import dev.workflowstream.internal.storage.ModuleStore;
 import dev.workflowstream.internal.storage.WriteStore;
+import dev.workflowstream.spi.Hints;
 import dev.workflowstream.spi.Rider;
 import dev.workflowstream.spi.Tables;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -19,11 +22,14 @@ final class ModuleTables implements Tables {
     private final Context context;
     private final ModuleStore store;
     private final Producers producers;
+    private final HintSender hints;
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
 
-    ModuleTables(Context context, WriteStore writes, Producers producers) {
+    ModuleTables(Context context, WriteStore writes, Producers producers, HintSender hints) {
         this.context = context;
         this.store = new ModuleStore(context, writes);
         this.producers = producers;
+        this.hints = hints;
     }
 
     @Override
@@ -54,5 +60,27 @@ final class ModuleTables implements Tables {
     @Override
     public StreamProducer produce(String stream, StreamOptions options, Rider rider) {
         return producers.produce(stream, options, rider);
+    }
+
+    @Override
+    public void announce(String run) {
+        int key = Hints.runKey(run);
+        context.transaction().afterwards(() -> {
+            hint(key);
+            hints.send(key);
+        });
+    }
+
+    @Override
+    public void listen(Listener listener) {
+        listeners.add(listener);
+    }
+
+    void hint(int key) {
+        listeners.forEach(listener -> listener.hint(key));
+    }
+
+    void poll() {
+        listeners.forEach(Listener::poll);
     }
 }

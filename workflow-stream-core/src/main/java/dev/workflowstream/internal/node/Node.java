@@ -62,7 +62,7 @@ public final class Node implements StreamNode {
     private final Purger purger;
     private final Compactor compactor;
     private final StreamWriter writer;
-    private final Tables tables;
+    private final ModuleTables tables;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean pushed;
     private int skippedPolls;
@@ -122,7 +122,7 @@ public final class Node implements StreamNode {
         purger = new Purger(context, upkeep);
         compactor = new Compactor(context, upkeep);
         writer = new Writer(context, writes, producers, purger, reader);
-        tables = new ModuleTables(context, store, producers);
+        tables = new ModuleTables(context, store, producers, hints);
         context.threads().every(context.settings().getPollInterval().dividedBy(FAST_POLLS), this::poll);
         context.threads().every(UPKEEP, purger::request);
         if (context.settings().getCompaction().isEnabled()) {
@@ -239,6 +239,7 @@ public final class Node implements StreamNode {
             skippedPolls = 0;
             hints.forgetEchoes();
             reader.poll();
+            tables.poll();
         }
     }
 
@@ -256,6 +257,7 @@ public final class Node implements StreamNode {
         if (commit.mayAddToRun()) {
             String run = Names.runOf(command.stream());
             reader.created(run);
+            tables.hint(Hints.runKey(run));
             hints.send(Hints.runKey(run));
         }
         boolean ended = outcome.info() != null && outcome.info().state() != StreamState.OPEN;
@@ -279,6 +281,9 @@ public final class Node implements StreamNode {
             reaper.hint();
         } else {
             reader.hint(key);
+            if (key >= Hints.BUCKETS) {
+                tables.hint(key);
+            }
         }
     }
 

@@ -104,6 +104,20 @@ public final class CallerTransaction {
         });
     }
 
+    /** Runs an action once the open transaction is over, or at once if there is none. */
+    public void afterwards(Runnable action) {
+        if (!isOpen()) {
+            action.run();
+            return;
+        }
+        register(new TransactionSynchronization() {
+            @Override
+            public void afterCompletion(int status) {
+                action.run();
+            }
+        });
+    }
+
     private Kind kind() {
         if (!TransactionSynchronizationManager.isActualTransactionActive()
                 || !TransactionSynchronizationManager.isSynchronizationActive()) {

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,10 +42,13 @@ public final class ChatRows {
     /** Each change holds a lock or two until its statement commits, and a server has only some thousands. */
     private static final int CHANGES_AT_ONCE = 50;
 
+    /** The verbs that change nothing that a chat's watchers see. */
+    private static final Set<String> UNSEEN = Set.of("renew", "file", "dropFile");
+
     private final Tables tables;
     private final Runnable ready;
 
-    private record Chat(StoredChat stored, boolean needsRenewal) {}
+    private record Chat(StoredChat stored, Revision revision, boolean needsRenewal) {}
 
     /** {@code ready} returns once the tables may be used. */
     public ChatRows(Tables tables, Runnable ready) {
@@ -71,7 +75,7 @@ public final class ChatRows {
         ready.run();
         List<Object> result = tables.read(
                 run,
-                "select * from {schema}.chat_read(?, ?, ?::text[], ?, ?, ?, ?, ?)",
+                "select * from {schema}.chat_read(?, ?, ?::text[], ?, ?, ?, ?, ?, ?::bigint)",
                 (row, n) -> toRecord(chatId, row),
                 chatId,
                 query.ids().toArray(String[]::new),
@@ -79,8 +83,10 @@ public final class ChatRows {
                 query.place(),
                 query.forwards(),
                 query.limit(),
-                allowance);
+                allowance,
+                query.changedAfter());
         StoredChat chat = null;
+        Revision revision = Revision.NONE;
         Snapshot.Deletion deletion = null;
         Map<String, List<Snapshot.Head>> known = new HashMap<>();
         List<Snapshot.Row> rows = new ArrayList<>();
@@ -91,6 +97,7 @@ public final class ChatRows {
                 known.computeIfAbsent(head.id(), id -> new ArrayList<>()).add(head);
             } else if (each instanceof Chat found) {
                 chat = found.stored;
+                revision = found.revision;
                 if (found.needsRenewal) {
                     whenIdle.run();
                 }
@@ -98,7 +105,7 @@ public final class ChatRows {
                 deletion = (Snapshot.Deletion) each;
             }
         }
-        return new Snapshot(chatId, query, chat, deletion, known, rows);
+        return new Snapshot(chatId, query, chat, revision, deletion, known, rows);
     }
 
     /** Makes one change, and returns its verdict. */
@@ -161,11 +168,17 @@ public final class ChatRows {
 
     private List<String> write(List<ObjectNode> changes) {
         ready.run();
-        return tables.write(
-                runOf(changes.get(0)),
-                "select * from {schema}.chat_write(?, ?::text::jsonb)",
-                (row, n) -> requireNonNullElse(row.getString(1), DONE),
-                StoredJson.object().arrayNode().addAll(changes).toString());
+        try {
+            return tables.write(
+                    runOf(changes.get(0)),
+                    "select * from {schema}.chat_write(?, ?::text::jsonb)",
+                    (row, n) -> requireNonNullElse(row.getString(1), DONE),
+                    StoredJson.object().arrayNode().addAll(changes).toString());
+        } finally { // A write that has failed may have been made.
+            changes.stream()
+                    .filter(change -> !UNSEEN.contains(StoredJson.string(change, "verb")))
+                    .forEach(change -> tables.announce(runOf(change)));
+        }
     }
 
     private static String runOf(ObjectNode change) {
@@ -183,6 +196,10 @@ public final class ChatRows {
         return kind.equals("chat")
                 ? new Chat(
                         toChat(chatId, json, row.getString("metadata")),
+                        new Revision(
+                                json.required("revision").longValue(),
+                                json.required("reshaped").longValue(),
+                                json.required("era").longValue()),
                         json.required("needsRenewal").booleanValue())
                 : new Snapshot.Deletion(
                         json.required("key").longValue(),

@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which messages to read with a chat.
@@ -9,8 +10,15 @@ import java.util.List;
  * @param atFirstId whether the message with the first id gives the place
  * @param place the seq beside which the messages are
  * @param forwards whether to read after the place, with the replaced messages. Otherwise it is the history before it
+ * @param changedAfter a revision, if the messages up to the place that have changed since then are wanted too
  */
-public record Query(List<String> ids, boolean atFirstId, long place, boolean forwards, int limit) {
+public record Query(
+        List<String> ids,
+        boolean atFirstId,
+        long place,
+        boolean forwards,
+        int limit,
+        @Nullable Long changedAfter) {
 
     /** The chat alone. */
     public static final Query NONE = latest(0);
@@ -20,25 +28,30 @@ public record Query(List<String> ids, boolean atFirstId, long place, boolean for
     }
 
     public static Query before(long seq, int limit) {
-        return new Query(List.of(), false, seq, false, limit);
+        return new Query(List.of(), false, seq, false, limit, null);
     }
 
     /** An id that no message can have finds none. */
     public static Query before(String messageId, int limit) {
-        return new Query(List.of(ChatNames.isId(messageId) ? messageId : ""), true, 0, false, limit);
+        return new Query(List.of(ChatNames.isId(messageId) ? messageId : ""), true, 0, false, limit, null);
     }
 
     static Query after(long seq, int limit) {
-        return new Query(List.of(), false, seq, true, limit);
+        return new Query(List.of(), false, seq, true, limit, null);
+    }
+
+    /** The messages after a seq, and the others that have changed since a revision. */
+    public static Query news(long seq, long revision, int limit) {
+        return new Query(List.of(), false, seq, true, limit, revision);
     }
 
     /** The message with this seq, or else a later one. */
-    static Query at(long seq) {
+    public static Query at(long seq) {
         return after(seq - 1, 1);
     }
 
     /** If the chat is deleted, the first id is compared with that of its last question. */
     public Query lookingFor(List<String> messageIds) {
-        return new Query(messageIds.stream().distinct().toList(), atFirstId, place, forwards, limit);
+        return new Query(messageIds.stream().distinct().toList(), atFirstId, place, forwards, limit, changedAfter);
     }
 }

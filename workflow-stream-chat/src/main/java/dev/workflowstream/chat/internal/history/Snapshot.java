@@ -25,6 +25,7 @@ public record Snapshot(
         String chatId,
         Query query,
         @Nullable StoredChat chat,
+        Revision revision,
         @Nullable Deletion deletion,
         Map<String, List<Head>> known,
         List<Row> rows) {
@@ -68,7 +69,8 @@ public record Snapshot(
             @Nullable String usage,
             @Nullable String metadata,
             @Nullable String request,
-            @Nullable List<String> parts) {
+            @Nullable List<String> parts,
+            long changed) {
 
         static Row of(ResultSet row) throws SQLException {
             Array parts = row.getArray("parts");
@@ -89,7 +91,8 @@ public record Snapshot(
                     row.getString("usage"),
                     row.getString("metadata"),
                     row.getString("request"),
-                    parts == null ? null : List.of((String[]) parts.getArray()));
+                    parts == null ? null : List.of((String[]) parts.getArray()),
+                    row.getLong("changed"));
         }
 
         /** Its stream, if it is open. */
