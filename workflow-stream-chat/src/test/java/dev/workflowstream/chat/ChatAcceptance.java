@@ -38,7 +38,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What a chat does over HTTP, on each server. */
-abstract class ChatAcceptance extends ChatFixture {
+abstract class ChatAcceptance extends EventsAcceptance {
 
     private static final String COPILOT = "/api/copilotkit/agent/default";
 

@@ -72,6 +72,11 @@ record ChatPage(String server, String chatId, String user) {
             return body.lines().anyMatch(":"::equals);
         }
 
+        /** The events that have been read. */
+        List<JsonNode> seen() {
+            return events;
+        }
+
         /** Reads to the end. */
         List<JsonNode> events() {
             return until("").events;
@@ -235,11 +240,11 @@ record ChatPage(String server, String chatId, String user) {
         return request(path).header("Content-Type", type).POST(HttpRequest.BodyPublishers.ofString(body));
     }
 
-    private String path(String dialect, String rest) {
+    String path(String dialect, String rest) {
         return "/api/" + dialect + "/" + URLEncoder.encode(chatId, UTF_8).replace("+", "%20") + "/" + rest;
     }
 
-    private HttpRequest.Builder request(String path) {
+    HttpRequest.Builder request(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server + path));
         return user == null ? request : request.header("User", user);
     }

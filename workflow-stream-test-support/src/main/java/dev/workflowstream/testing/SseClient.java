@@ -47,6 +47,17 @@ public final class SseClient implements AutoCloseable {
     public static SseClient get(HttpClient http, String url, @Nullable String lastEventId)
             throws IOException, InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url)).header("Accept", "text/event-stream");
+        return get(http, request, lastEventId);
+    }
+
+    /** The same for a request with headers of the caller's. */
+    public static SseClient get(HttpRequest.Builder request, @Nullable String lastEventId)
+            throws IOException, InterruptedException {
+        return get(HTTP, request, lastEventId);
+    }
+
+    private static SseClient get(HttpClient http, HttpRequest.Builder request, @Nullable String lastEventId)
+            throws IOException, InterruptedException {
         if (lastEventId != null) {
             request.header("Last-Event-ID", lastEventId);
         }

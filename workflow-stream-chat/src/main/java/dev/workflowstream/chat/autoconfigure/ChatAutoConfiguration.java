@@ -19,6 +19,7 @@ import dev.workflowstream.chat.internal.http.ChatRoutes;
 import dev.workflowstream.chat.internal.http.MvcRoutes;
 import dev.workflowstream.chat.internal.http.WebFluxRoutes;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.chat.internal.live.Watchers;
 import dev.workflowstream.chat.internal.upgrade.Move;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.web.spi.MemoryUse;
@@ -140,8 +141,15 @@ public final class ChatAutoConfiguration {
 
         @Bean
         org.springframework.web.servlet.function.RouterFunction<?> workflowStreamChatRoutes(
-                Chat chat, ChatStore store, Answers answers, Room room, ServletResponses responses, BeanFactory beans) {
-            return MvcRoutes.of(new ChatRoutes(chat, store, answers, room), responses, beans);
+                Chat chat,
+                ChatStore store,
+                Answers answers,
+                Room room,
+                StreamNode node,
+                ServletResponses responses,
+                BeanFactory beans) {
+            return MvcRoutes.of(
+                    new ChatRoutes(chat, store, answers, room, Watchers.start(store, node)), responses, beans);
         }
     }
 
@@ -154,7 +162,7 @@ public final class ChatAutoConfiguration {
         WebFluxRoutes workflowStreamChatWebFlux(
                 Chat chat, ChatStore store, Answers answers, Room room, ReactiveResponses responses, StreamNode node) {
             return new WebFluxRoutes(
-                    new ChatRoutes(chat, store, answers, room),
+                    new ChatRoutes(chat, store, answers, room, Watchers.start(store, node)),
                     responses,
                     node.settings().getDeadlines().getSlowClient());
         }

@@ -41,7 +41,7 @@ $$;
 -- One row for the chat, or for its deletion. Then each message that has one of the ids, without its content. Then the
 -- messages beside a place, nearest first: the history before it, or if "forwards" all messages after it. Those have
 -- their content while their weights add up to no more than the allowance. The place may be that of the first id.
--- With "changed_after", the messages up to the place that have changed since that revision are among them.
+-- With "changed_after", the messages up to the place that are open or have changed since that revision are among them.
 create or replace function ${schema}.chat_read(
     at_shard int, chat text, ids text[], at_first_id boolean, place bigint, forwards boolean, max_messages int,
     allowance bigint, changed_after bigint)
@@ -113,7 +113,11 @@ begin
               union all
               (select * from ${schema}.stored_message x
                where changed_after is not null and x.shard = at_shard and x.chat_id = chat
-                 and x.changed > changed_after and x.seq <= place order by x.changed limit max_messages)) n
+                 and x.changed > changed_after and x.seq <= place order by x.changed limit max_messages)
+              union all
+              (select * from ${schema}.stored_message x
+               where changed_after is not null and x.shard = at_shard and x.chat_id = chat and x.state = 'OPEN'
+                 and coalesce(x.changed, 0) <= changed_after and x.seq <= place)) n
         order by abs(n.seq - place) limit max_messages) m;
 end $$;
 

@@ -117,6 +117,9 @@ final class Delivery {
             } catch (RuntimeException e) {
                 reply = SseFraming.refusal(e);
             }
+        } else if (known instanceof Plan.Relay relay) {
+            body = new RelayBody(relay, pump);
+            reply = body.open(stopError(body.position()), overdue);
         }
         if (reply == null) {
             if (overdue) {

@@ -6,8 +6,11 @@ import dev.workflowstream.StreamReader;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What to do with a request: answer it at once, or follow a stream or a run. */
-public sealed interface Plan permits Reply, Plan.Follow, Plan.FollowRun {
+/** What to do with a request: answer it at once, or follow a stream, a run or a module's feed. */
+public sealed interface Plan permits Reply, Plan.Follow, Plan.FollowRun, Plan.Relay {
+
+    /** Send {@code head}, and then a module's own frames, to a client that comes back by itself. */
+    record Relay(Reply head, FrameFeed feed) implements Plan {}
 
     /**
      * Send {@code head}, and then a run's server-sent events from a position, or from its beginning if that is null.

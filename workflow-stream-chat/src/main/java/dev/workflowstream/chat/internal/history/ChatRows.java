@@ -3,6 +3,7 @@ package dev.workflowstream.chat.internal.history;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import dev.workflowstream.StreamNotFoundException;
 import dev.workflowstream.StreamOptions;
@@ -146,6 +147,19 @@ public final class ChatRows {
                 sql,
                 mapper,
                 Stream.concat(Stream.of(chatId), Stream.of(parameters)).toArray());
+    }
+
+    /** The revisions of some chats of one shard, by id. A chat that does not exist is left out. */
+    public Map<String, Long> revisions(List<String> chatIds) {
+        ready.run();
+        return tables
+                .read(
+                        ChatNames.run(chatIds.get(0)),
+                        "select id, revision from {schema}.stored_chat where shard = ? and id = any (?::text[])",
+                        (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
+                        (Object) chatIds.toArray(String[]::new))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** A plain statement on the rows of any chat. */

@@ -59,7 +59,7 @@ public final class ChatStore implements ChatHistory {
         return transcripts;
     }
 
-    ChatRows rows() {
+    public ChatRows rows() {
         return rows;
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param atFirstId whether the message with the first id gives the place
  * @param place the seq beside which the messages are
  * @param forwards whether to read after the place, with the replaced messages. Otherwise it is the history before it
- * @param changedAfter a revision, if the messages up to the place that have changed since then are wanted too
+ * @param changedAfter a revision, if the messages up to the place that are open or have changed since then are wanted too
  */
 public record Query(
         List<String> ids,
@@ -40,7 +40,7 @@ public record Query(
         return new Query(List.of(), false, seq, true, limit, null);
     }
 
-    /** The messages after a seq, and the others that have changed since a revision. */
+    /** The messages after a seq, and the others that are open or have changed since a revision. */
     public static Query news(long seq, long revision, int limit) {
         return new Query(List.of(), false, seq, true, limit, revision);
     }

@@ -118,6 +118,10 @@ public record Snapshot(
         return rows.stream().findFirst().map(Row::openStream);
     }
 
+    public Snapshot withoutRows() {
+        return new Snapshot(chatId, query, chat, revision, deletion, Map.of(), List.of());
+    }
+
     boolean isOfSameChatAs(Snapshot other) {
         return chat != null && other.chat != null && chat.key() == other.chat.key();
     }

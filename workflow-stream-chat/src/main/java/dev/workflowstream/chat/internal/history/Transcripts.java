@@ -154,12 +154,19 @@ public final class Transcripts {
 
     /** Adds an open entry's stream to a draft of its parts. */
     public StreamInfo fold(String chatId, Entry open, Draft draft, Room.Lease lease) {
+        return fold(chatId, open, draft, lease, Long.MAX_VALUE);
+    }
+
+    /** Likewise, but only the chunks before an index. */
+    public StreamInfo fold(String chatId, Entry open, Draft draft, Room.Lease lease, long end) {
         ChatFiles files = files(chatId);
         for (long index = 0; ; ) {
             ChunkPage page = reader.page(open.requireOrigin().stream(), index, TOKENS_PER_PAGE);
             lease.take(index == 0 ? Room.COPIES * page.info().size() : 0);
-            page.chunks().forEach(chunk -> StoredForm.apply(chunk.bytes(), draft, files));
-            if (!page.hasMore()) {
+            page.chunks().stream()
+                    .filter(chunk -> chunk.index() < end)
+                    .forEach(chunk -> StoredForm.apply(chunk.bytes(), draft, files));
+            if (!page.hasMore() || page.nextIndex() >= end) {
                 return page.info();
             }
             index = page.nextIndex();

@@ -4,6 +4,7 @@ import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.internal.answering.Answers;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.chat.internal.live.Watchers;
 import dev.workflowstream.web.spi.Plan;
 import java.util.List;
 import org.springframework.http.HttpMethod;
@@ -22,7 +23,7 @@ public final class ChatRoutes {
     private final Room room;
     private final long patience;
 
-    public ChatRoutes(Chat chat, ChatStore store, Answers answers, Room room) {
+    public ChatRoutes(Chat chat, ChatStore store, Answers answers, Room room, Watchers watchers) {
         this.room = room;
         this.patience = Math.max(
                 PATIENCE * chat.maxRequestSize().toBytes(),
@@ -31,6 +32,7 @@ public final class ChatRoutes {
         TurnRoutes turns = new TurnRoutes(chat, gate, store, answers);
         HistoryRoutes history = new HistoryRoutes(chat, gate, store);
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
+        EventRoutes events = new EventRoutes(chat, gate, watchers);
         String chats = chat.basePath() + "/chat";
         String agUi = chat.basePath() + "/ag-ui";
         // What CopilotKit's page asks of its runtime, so that an app needs no Node.js server in between.
@@ -42,6 +44,7 @@ public final class ChatRoutes {
                 Route.of(HttpMethod.GET, chats + "/{id}/stream", turns::resume),
                 Route.of(HttpMethod.POST, chats + "/{id}/stop", turns::stop),
                 Route.of(HttpMethod.GET, chats + "/{id}/messages", history::aiSdkMessages),
+                Route.of(HttpMethod.GET, chats + "/{id}/events", events::events),
                 Route.of(HttpMethod.GET, agUi + "/{id}/messages", history::agUiMessages),
                 Route.of(HttpMethod.GET, chats, history::list),
                 Route.withBody(HttpMethod.PATCH, chats + "/{id}", history::rename),

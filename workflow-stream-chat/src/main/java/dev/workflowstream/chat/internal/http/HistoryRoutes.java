@@ -108,7 +108,7 @@ record HistoryRoutes(Chat chat, Gate gate, ChatStore store) {
         return call.query().apply("before").filter(StringUtils::hasLength);
     }
 
-    private static ObjectNode toJson(ChatInfo chat) {
+    static ObjectNode toJson(ChatInfo chat) {
         return Json.object()
                 .put("id", chat.id())
                 .put("title", chat.title())

@@ -1,0 +1,58 @@
+package dev.workflowstream.chat.internal.http;
+
+import dev.workflowstream.chat.Chat;
+import dev.workflowstream.chat.ChatAccess;
+import dev.workflowstream.chat.ChatInfo;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.internal.history.Snapshot;
+import dev.workflowstream.chat.internal.live.Viewer;
+import dev.workflowstream.chat.internal.live.Watchers;
+import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.web.spi.Reply;
+import io.micrometer.context.ContextSnapshot;
+import io.micrometer.context.ContextSnapshotFactory;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The route that shows all that happens in a chat, in one response. */
+record EventRoutes(Chat chat, Gate gate, Watchers watchers) {
+
+    private static final ContextSnapshotFactory SNAPSHOTS =
+            ContextSnapshotFactory.builder().build();
+
+    Plan events(Call call) {
+        // The header comes first: a browser sends the newest id in it, and keeps the URL that it began with.
+        String lastEventId = Optional.ofNullable(call.headers().getFirst("Last-Event-ID"))
+                .filter(StringUtils::hasText)
+                .or(() -> call.query().apply("lastEventId"))
+                .map(String::strip)
+                .orElse(null);
+        PageFiles files = new PageFiles(chat, gate.transcripts().files(call.chatId()), call.contextPath());
+        Viewer page = new Page(gate, gate.identify(call), SNAPSHOTS.captureAll(), files);
+        Reply head = Reply.events();
+        head.body().addHeartbeat(); // Some servers send no head without a byte, and a page may lack nothing.
+        return new Plan.Relay(head, watchers.watch(call.chatId(), lastEventId, page, call.lease()));
+    }
+
+    /** The access rule finds the request's security context and trace, on whichever thread it is asked again. */
+    private record Page(Gate gate, Gate.Caller caller, ContextSnapshot context, PageFiles files) implements Viewer {
+
+        @Override
+        public void admit(Snapshot snapshot) {
+            context.wrap(() -> gate.require(caller, ChatAccess.Action.READ, snapshot))
+                    .run();
+        }
+
+        @Override
+        public ObjectNode toJson(ChatMessage message, boolean queued) {
+            return AiSdkMessages.of(List.of(message), files).get(0);
+        }
+
+        @Override
+        public ObjectNode toJson(ChatInfo chat) {
+            return HistoryRoutes.toJson(chat);
+        }
+    }
+}
