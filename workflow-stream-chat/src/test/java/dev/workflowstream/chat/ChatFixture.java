@@ -30,7 +30,7 @@ abstract class ChatFixture {
     final BlockingQueue<Flux<? extends Part>> script = new LinkedBlockingQueue<>();
     final List<Turn> turns = new CopyOnWriteArrayList<>();
 
-    private final Apps apps = new Apps();
+    final Apps apps = new Apps();
     private final AtomicBoolean ranOnEventLoop = new AtomicBoolean();
 
     /** Is asked before {@link ChatAccess#owner()}, and can admit others. */
