@@ -122,6 +122,10 @@ class ChaosTest {
                         .filteredOn(turn -> turn.answer() != null)
                         .extracting(turn -> turn.answer().state())
                         .contains(StreamState.COMPLETED, StreamState.CANCELLED, StreamState.FAILED);
+                assertThat(chaos.chats.watches)
+                        .anyMatch(watch -> watch.history() != null
+                                && watch.connections() > 1
+                                && watch.events().toString().contains("delta"));
                 assertPlantedFaultsAreCaught(chaos.histories.element(), audit);
             }
         }

@@ -19,8 +19,12 @@ import dev.workflowstream.faults.Conversation.Turn;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The chaos test proves only as much about chats as their checker can catch. Times are in seconds. */
 class ChatCheckerTest {
@@ -64,6 +68,43 @@ class ChatCheckerTest {
     void aTurnThatIsStoredTwiceIsCaught() {
         assertThat(problems(Q1, A1, Q2, A2, Q2, A2)).containsOnly("duplicate");
         assertThat(problems(Q1, A1, Q2, A2, answer("again", Q2))).containsExactly("unexpected");
+    }
+
+    @Test
+    void aWatchersGapOrDuplicateIsCaught() {
+        String whole = A1.text();
+        String first = delta(whole.substring(0, 3));
+        String rest = delta(whole.substring(3));
+        String asked = event("added", Q1);
+        String begun = event("added", Message.answer("a1", "", OPEN));
+        String ended = event("changed", A1);
+
+        assertThat(watched("user1", asked, begun, first, rest, ended)).isEmpty();
+        assertThat(watched("user1", asked, begun, rest, ended)).containsExactly("garbled");
+        assertThat(watched("user1", asked, begun, first, first, rest, ended)).containsExactly("garbled");
+        assertThat(watched("user1", asked, asked, begun, ended)).containsExactly("unfit");
+        assertThat(watched("user1", asked, begun, first, begun.replace("added", "changed"), ended))
+                .containsExactly("rewound");
+        assertThat(watched("user1", asked, begun, first, rest)).containsExactly("behind");
+        assertThat(watched("stranger", asked, begun, ended)).containsExactly("foreign");
+    }
+
+    private static String event(String type, Message message) {
+        ObjectNode json = message.toJson();
+        json.putObject("metadata").put("state", String.valueOf(message.state()));
+        return json.objectNode().put("type", type).set("message", json).toString();
+    }
+
+    private static String delta(String text) {
+        return JsonMapper.shared().writeValueAsString(Map.of("type", "delta", "id", "a1", "index", 0, "text", text));
+    }
+
+    private static List<String> watched(String user, String... events) {
+        var watch =
+                new WatchChecker.Watch(new ChatPage(user, "chat"), List.of(events), Set.of(200), 1, List.of(Q1, A1));
+        return WatchChecker.violations(watch).stream()
+                .map(each -> each.substring(0, each.indexOf(':')))
+                .toList();
     }
 
     @Test

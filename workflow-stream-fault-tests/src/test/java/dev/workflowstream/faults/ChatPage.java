@@ -44,7 +44,7 @@ record ChatPage(String user, String chat) {
             return state == null;
         }
 
-        private static Message of(JsonNode json) {
+        static Message of(JsonNode json) {
             JsonNode parts = json.required("parts");
             return new Message(
                     json.required("id").stringValue(),
@@ -57,7 +57,7 @@ record ChatPage(String user, String chat) {
                     parts.findValuesAsString("url").stream().findFirst().orElse(null));
         }
 
-        private ObjectNode toJson() {
+        ObjectNode toJson() {
             ObjectNode json = JSON.createObjectNode().put("id", id).put("role", isQuestion() ? "user" : "assistant");
             ArrayNode parts = json.putArray("parts");
             parts.addObject().put("type", "text").put("text", text);
@@ -180,6 +180,10 @@ record ChatPage(String user, String chat) {
 
     Reply beginHistory(String node) throws InterruptedException {
         return open("GET", node + "/api/chat/" + chat + "/messages?limit=1000", null);
+    }
+
+    HttpRequest.Builder events(String node) {
+        return request(node + "/api/chat/" + chat + "/events");
     }
 
     Response resume(String node) throws InterruptedException {

@@ -41,6 +41,8 @@ final class ChatWorkload {
     /** Those whose first turn is over. */
     final List<Conversation> conversations = new CopyOnWriteArrayList<>();
 
+    final Queue<WatchChecker.Watch> watches = new ConcurrentLinkedQueue<>();
+
     private final Queue<Sight> lists = new ConcurrentLinkedQueue<>();
     private final AtomicInteger names = new AtomicInteger();
     private final Fleet fleet;
@@ -56,6 +58,21 @@ final class ChatWorkload {
     /** One chat of a few turns. */
     Void converse(String user, SplittableRandom random) throws Exception {
         Tab tab = new Tab(user);
+        return watched(tab, () -> converse(tab, user, random));
+    }
+
+    /** The owner has a second device on the chat from before it exists, and so has somebody who may never read it. */
+    private Void watched(Tab tab, Callable<Void> chatting) throws Exception {
+        try (ChatWatcher owner = ChatWatcher.start(tab.page, fleet);
+                ChatWatcher stranger = ChatWatcher.start(tab.page.as("stranger"), fleet)) {
+            chatting.call();
+            watches.add(owner.caughtUp());
+            watches.add(stranger.soFar());
+        }
+        return null;
+    }
+
+    private Void converse(Tab tab, String user, SplittableRandom random) throws Exception {
         for (int turns = random.nextInt(2, 7); turns > 0; turns--) {
             Kind kind = tab.shown.isEmpty() || random.nextInt(3) > 0
                     ? Kind.ASK
@@ -82,6 +99,10 @@ final class ChatWorkload {
     /** A chat whose first answer this node cannot finish if it leaves, and which goes on elsewhere. */
     Void askAtLength(Program node, Runnable onceAnswering) throws Exception {
         Tab tab = new Tab(user(0));
+        return watched(tab, () -> askAtLength(tab, node, onceAnswering));
+    }
+
+    private Void askAtLength(Tab tab, Program node, Runnable onceAnswering) throws Exception {
         if (tab.send(
                 Kind.ASK, 0, Message.question(newId(), script(user(0), LONG_ANSWER)), node, false, onceAnswering)) {
             tab.send(Kind.ASK, 2, Message.question(newId(), script(user(0), 2)), fleet.any(), false, () -> {});
@@ -140,6 +161,7 @@ final class ChatWorkload {
             }
         } while (!unsound.isEmpty() && Instant.now().isBefore(settled));
         lists.forEach(list -> violations.addAll(ChatChecker.violations(list)));
+        watches.forEach(watch -> violations.addAll(WatchChecker.violations(watch)));
         return violations;
     }
 
@@ -200,6 +222,7 @@ final class ChatWorkload {
                 turns: %d %s, of which %d were sent again
                 turns that a promoted replica may have lacked: %d had to be there, %d were excused
                 lists read: %d; tries of another user's chat, by status: %s
+                watchers: %d, which got %d events over %d connections
                 """.formatted(
                 conversations.size(),
                 conversations.stream().filter(each -> each.deletion != null).count(),
@@ -214,7 +237,10 @@ final class ChatWorkload {
                         .filter(turn -> failovers.stream().anyMatch(failover -> failover.excuses(turn)))
                         .count(),
                 lists.size(),
-                tries);
+                tries,
+                watches.size(),
+                watches.stream().mapToInt(watch -> watch.events().size()).sum(),
+                watches.stream().mapToInt(WatchChecker.Watch::connections).sum());
     }
 
     private static Response look(Conversation conversation, String user, String route, Callable<Response> request)
