@@ -2,6 +2,7 @@ package dev.workflowstream.benchmarks;
 
 import static dev.workflowstream.benchmarks.harness.Section.CHAT;
 import static dev.workflowstream.benchmarks.harness.Section.CITUS;
+import static dev.workflowstream.benchmarks.harness.Section.EVENTS;
 import static dev.workflowstream.benchmarks.harness.Section.FOOTPRINT;
 import static dev.workflowstream.benchmarks.harness.Section.HTTP;
 import static dev.workflowstream.benchmarks.harness.Section.MODELS;
@@ -29,6 +30,7 @@ import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.Runs;
 import dev.workflowstream.benchmarks.scenarios.Soak;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
+import dev.workflowstream.benchmarks.scenarios.Watchers;
 import dev.workflowstream.benchmarks.scenarios.Wide;
 import dev.workflowstream.benchmarks.scenarios.Writes;
 import java.io.IOException;
@@ -57,7 +59,7 @@ public final class Benchmark {
               --no-peers       workflow-stream alone, which needs neither Node nor Redis
               --answers=1,500  for chat: these numbers in place of the ladders, and without --sides only for ours
               --sides=ours     for chat: some of ours, sse, released, dbos, world and redis
-              --released       the released version in place of this one, without the sections routes and models
+              --released       the released version in place of this one, without the sections routes, events and models
               --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
               --no-build       run what was built last
@@ -77,6 +79,7 @@ public final class Benchmark {
                 new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
                 new Scenario(ROUTES, "chat-routes", false, "each use of a chat", lab -> new ChatRoutes(lab).run()),
                 new Scenario(ROUTES, "old-chats", false, "moving them to rows", lab -> new OldChats(lab).move()),
+                new Scenario(EVENTS, "watchers", false, "devices on a chat", lab -> new Watchers(lab).run()),
                 new Scenario(MODELS, "adapters", false, "beside the bare clients", lab -> new Adapters(lab).run()),
                 new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
                 new Scenario(READS, "replay", true, "large and small chunks", lab -> new Reads(lab).replay()),
@@ -175,7 +178,8 @@ public final class Benchmark {
                 .filter(each -> names.isEmpty()
                         ? each.section.inFullRun() && (each.quick || !quick)
                         : names.contains(each.name) || names.contains(each.section.id()))
-                .filter(each -> !List.of(ROUTES, MODELS).contains(each.section) || !args.containsOption("released"))
+                .filter(each ->
+                        !List.of(ROUTES, EVENTS, MODELS).contains(each.section) || !args.containsOption("released"))
                 .toList();
         boolean whole = VARIATIONS.stream().noneMatch(args::containsOption)
                 && (names.isEmpty() || chosen.stream().allMatch(each -> names.contains(each.section.id())));

@@ -2,9 +2,12 @@ package dev.workflowstream.benchmarks.contenders;
 
 import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Timing;
+import dev.workflowstream.chat.Chat;
+import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import dev.workflowstream.web.SseStream;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +25,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+import reactor.core.publisher.Flux;
 
 /** A workflow-stream node with HTTP, in a JVM of its own. */
 public final class Server implements AutoCloseable {
@@ -31,6 +35,9 @@ public final class Server implements AutoCloseable {
 
     /** A profile with those of the settings in docs/operations.md that Boot has no property for. */
     public static final String SMALL_BUFFERS = "small-buffers";
+
+    /** A profile with a chat that anybody may watch. */
+    public static final String CHAT = "chat";
 
     public final Child process;
     public final int port;
@@ -86,6 +93,19 @@ public final class Server implements AutoCloseable {
         @Bean
         static DurableStreamsAuthorizer everyone() {
             return (request, stream, operation) -> true;
+        }
+
+        @Bean
+        @Profile(CHAT)
+        static Chat chat() {
+            return Chat.of(turn -> Flux.empty(), ChatAccess.everyone());
+        }
+
+        /** The bytes that a full collection leaves. */
+        @GetMapping("/heap")
+        long heap() {
+            System.gc();
+            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
         }
 
         @GetMapping("/streams/{run}/{name}")

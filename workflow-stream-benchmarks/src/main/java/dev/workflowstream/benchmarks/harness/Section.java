@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Section {
     CHAT,
     ROUTES,
+    EVENTS,
     MODELS,
     READS,
     WRITES,
