@@ -2,10 +2,9 @@ package dev.workflowstream.chat;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.workflowstream.chat.internal.errors.Causes;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class AgentFailure extends RuntimeException {
 
     private static final long serialVersionUID = 1;
-    private static final int DEEPEST_CAUSE = 16;
 
     private final ChatMessage.Failure.Code code;
     private final @Nullable Duration retryAfter;
@@ -40,11 +38,7 @@ public final class AgentFailure extends RuntimeException {
 
     /** The first one among an error and its causes. */
     public static Optional<AgentFailure> in(Throwable error) {
-        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                .limit(DEEPEST_CAUSE)
-                .filter(AgentFailure.class::isInstance)
-                .map(AgentFailure.class::cast)
-                .findFirst();
+        return Causes.first(error, AgentFailure.class);
     }
 
     /** What the answer fails with, if no retry mends it. */

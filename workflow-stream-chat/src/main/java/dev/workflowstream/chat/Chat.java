@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.security.Principal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -33,6 +35,10 @@ import reactor.util.retry.Retry;
  * @param memory see {@link Builder#memory}
  * @param historySize see {@link Builder#historySize}
  * @param silenceTimeout see {@link Builder#silenceTimeout}
+ * @param tools see {@link Builder#tools}
+ * @param needsApproval see {@link Builder#requiringApprovalFor}
+ * @param approvalTimeout see {@link Builder#approvalTimeout}
+ * @param duringAnswer see {@link Builder#duringAnswer}
  */
 public record Chat(
         ChatAgent agent,
@@ -51,7 +57,21 @@ public record Chat(
         List<MediaType> fileTypes,
         DataSize memory,
         DataSize historySize,
-        Duration silenceTimeout) {
+        Duration silenceTimeout,
+        List<ChatTool> tools,
+        BiPredicate<Turn, Part.ToolCall> needsApproval,
+        @Nullable Duration approvalTimeout,
+        DuringAnswer duringAnswer) {
+
+    /** What becomes of a page's question while an answer is running. */
+    public enum DuringAnswer {
+        /** It is stored, and answered in its turn. With ten in the queue, it gets 429. */
+        QUEUE,
+        /** It stops the answers before it. */
+        INTERRUPT,
+        /** It gets 409. */
+        REFUSE
+    }
 
     public Chat {
         requireNonNull(agent, "agent");
@@ -69,7 +89,13 @@ public record Chat(
         Assert.isTrue(memory.toMegabytes() >= 1, "memory is at least 1 MB");
         Assert.isTrue(historySize.toBytes() > 0, "historySize must be positive");
         Assert.isTrue(silenceTimeout.toMillis() > 0, "silenceTimeout must be positive");
+        Assert.isTrue(approvalTimeout == null || approvalTimeout.toMillis() > 0, "approvalTimeout must be positive");
+        Assert.isTrue(
+                tools.stream().map(ChatTool::name).distinct().count() == tools.size(), "Two tools have the same name");
+        requireNonNull(needsApproval, "needsApproval");
+        requireNonNull(duringAnswer, "duringAnswer");
         fileTypes = List.copyOf(fileTypes);
+        tools = List.copyOf(tools);
     }
 
     /** A chat with the default options. */
@@ -103,10 +129,41 @@ public record Chat(
         private DataSize memory = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 4);
         private DataSize historySize = DataSize.ofMegabytes(1);
         private Duration silenceTimeout = Duration.ofMinutes(5);
+        private final List<ChatTool> tools = new ArrayList<>();
+        private BiPredicate<Turn, Part.ToolCall> needsApproval = (turn, call) -> false;
+        private @Nullable Duration approvalTimeout;
+        private DuringAnswer duringAnswer = DuringAnswer.QUEUE;
 
         private Builder(ChatAgent agent, ChatAccess access) {
             this.agent = agent;
             this.access = access;
+        }
+
+        /** Adds tools for an agent of the app's own. Those of Spring AI and LangChain4j go to their models instead. */
+        public Builder tools(ChatTool... more) {
+            tools.addAll(List.of(more));
+            return this;
+        }
+
+        /**
+         * Has further calls wait for a person's approval, such as those over an amount or those of an MCP tool. A tool that
+         * is marked as needing approval always waits. If the rule throws, the call does not run.
+         */
+        public Builder requiringApprovalFor(BiPredicate<Turn, Part.ToolCall> rule) {
+            this.needsApproval = rule;
+            return this;
+        }
+
+        /** How long a call waits for its approval. The answer then goes on without it. By default it waits for ever. */
+        public Builder approvalTimeout(Duration timeout) {
+            this.approvalTimeout = timeout;
+            return this;
+        }
+
+        /** What becomes of a page's question while an answer is running. By default it is queued. */
+        public Builder duringAnswer(DuringAnswer choice) {
+            this.duringAnswer = choice;
+            return this;
         }
 
         /** When to ask the agent again after it fails. By default twice, after about 0.5 s and 1 s. */
@@ -186,9 +243,9 @@ public record Chat(
         }
 
         /**
-         * Runs before each request that would start the agent, also after the page's tools, and before anything is stored.
+         * Runs before each request that would start the agent, also after an approval or the page's tools, and before anything is stored.
          * To refuse, as for a quota, throw a {@code ResponseStatusException}: the page gets its status, headers and
-         * reason. It is not called for a stop, a reload or a retry of the agent.
+         * reason. It is not called for a stop, a reload, a retry of the agent or a call of {@link ChatAnswers}.
          *
          * <p>A request that then loses a race is checked again, or starts nothing. So count in {@link #afterAnswer}.
          */
@@ -249,7 +306,11 @@ public record Chat(
                     fileTypes,
                     memory,
                     historySize,
-                    silenceTimeout);
+                    silenceTimeout,
+                    tools,
+                    needsApproval,
+                    approvalTimeout,
+                    duringAnswer);
         }
     }
 }

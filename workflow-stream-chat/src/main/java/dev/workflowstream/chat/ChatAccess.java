@@ -18,8 +18,10 @@ public interface ChatAccess {
         SEND,
         /** Upload a file, which no question has yet. */
         UPLOAD,
-        /** Stop an answer. */
+        /** Stop an answer, or withdraw a queued question. */
         STOP,
+        /** Approve or deny a tool call, and see the answer go on. */
+        APPROVE,
         /** Rename a chat, or replace messages. An edit or a regenerate is asked about as {@link #SEND} first. */
         EDIT,
         /** Delete a chat. */

@@ -60,7 +60,7 @@ public interface ChatHistory {
      */
     void annotate(String chatId, String messageId, Map<String, ?> fields);
 
-    /** The last messages, oldest first. The last may be an answer in progress. */
+    /** The last messages, oldest first. Some may be answers in progress. */
     List<ChatMessage> latest(String chatId, int limit);
 
     /**
@@ -71,12 +71,11 @@ public interface ChatHistory {
     List<ChatMessage> before(String chatId, String messageId, int limit);
 
     /**
-     * Adds finished messages atomically, such as a greeting or a conversation from elsewhere. A message is left out if the
+     * Adds finished messages atomically, such as a greeting, a support agent's reply or a conversation from elsewhere. They go at the end, also while an answer runs or waits. A message is left out if the
      * chat has had one with its id, so the call is safe to repeat.
      *
      * @param owner if this begins the chat, the name of the user who gets it. That is the first user of this name to ask a
      *     question in it, so call {@link #create} first if several realms can have the name
-     * @throws IllegalStateException if an answer is in progress
      */
     void append(String chatId, @Nullable String owner, List<ChatMessage> messages);
 

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.workflowstream.StreamState;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import tools.jackson.databind.JsonNode;
@@ -118,6 +120,15 @@ public record ChatMessage(
     /** The parts of one type, in order. */
     public <P extends Part> List<P> parts(Class<P> type) {
         return parts.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    /** The requests for approval that nobody has decided on, in order. */
+    public List<Part.Approval> waitingApprovals() {
+        Map<String, Part.Approval> latest = new LinkedHashMap<>();
+        parts(Part.Approval.class).forEach(approval -> latest.put(approval.id(), approval));
+        return latest.values().stream()
+                .filter(approval -> approval.status() == Part.Approval.Status.REQUESTED)
+                .toList();
     }
 
     /** Its text parts, with a line break between them. */

@@ -2,6 +2,7 @@ package dev.workflowstream.chat;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.Resource;
@@ -39,7 +40,7 @@ public sealed interface Part {
             requireNonNull(input, "input");
         }
 
-        /** A call that the agent runs itself, and follows with a {@link ToolResult}. */
+        /** A call of a {@link ChatTool}, or else one that the agent runs itself and follows with a {@link ToolResult}. */
         public static ToolCall of(String id, String name, Object input) {
             return new ToolCall(id, name, json(input), false);
         }
@@ -88,6 +89,40 @@ public sealed interface Part {
         /** The output as a model reads it: a string as it is, and anything else as JSON. */
         public String text() {
             return output.isString() ? output.stringValue() : output.toString();
+        }
+    }
+
+    /**
+     * The request for a person's approval of an earlier {@link ToolCall}, or the decision on it, which is a later part with
+     * the same id. Only the chat makes these parts.
+     *
+     * @param id what {@link ChatAnswers#approve} takes
+     * @param expiresAt null if the request has no deadline
+     * @param by who decided, or null if nobody who was signed in did
+     * @param reason what the person gave as one, if anything
+     */
+    record Approval(
+            String id,
+            String callId,
+            Status status,
+            @Nullable Instant expiresAt,
+            @Nullable ChatUser by,
+            @Nullable String reason)
+            implements Part {
+
+        /** Where an approval stands. */
+        public enum Status {
+            REQUESTED,
+            APPROVED,
+            DENIED,
+            /** Nobody decided before the deadline, or before the user's next question. */
+            EXPIRED
+        }
+
+        public Approval {
+            requireNonNull(id, "id");
+            requireNonNull(callId, "callId");
+            requireNonNull(status, "status");
         }
     }
 

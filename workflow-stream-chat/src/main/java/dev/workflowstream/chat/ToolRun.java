@@ -2,25 +2,30 @@ package dev.workflowstream.chat;
 
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** One run of a tool that Spring AI's or LangChain4j's model has called. The tool finds it with {@link #current()}. */
+/** One run of a tool that the chat runs. The tool finds it with {@link #current()}. */
 public final class ToolRun {
 
     private static final ThreadLocal<ToolRun> CURRENT = new ThreadLocal<>();
 
     private final Turn turn;
     private final String callId;
+    private final String key;
+    private final @Nullable ChatUser approver;
     private final Consumer<Part> parts;
 
     /**
-     * For an agent of the app's own, or the test of a tool.
+     * For the test of a tool.
      *
      * @param parts gets what the tool adds to the answer
      */
-    public ToolRun(Turn turn, String callId, Consumer<Part> parts) {
+    public ToolRun(Turn turn, String callId, String key, @Nullable ChatUser approver, Consumer<Part> parts) {
         this.turn = turn;
         this.callId = callId;
+        this.key = key;
+        this.approver = approver;
         this.parts = parts;
     }
 
@@ -35,7 +40,7 @@ public final class ToolRun {
         return run;
     }
 
-    /** What is being answered, and who asked. */
+    /** What is being answered, who asked, and whose chat it is. */
     public Turn turn() {
         return turn;
     }
@@ -43,6 +48,16 @@ public final class ToolRun {
     /** The id of the {@link Part.ToolCall}. */
     public String callId() {
         return callId;
+    }
+
+    /** A UUID that is the same each time that this call runs, and that no other call has. It suits an Idempotency-Key. */
+    public String key() {
+        return key;
+    }
+
+    /** Who approved the call. Null if it needed no approval, or if that person was not signed in. */
+    public @Nullable ChatUser approver() {
+        return approver;
     }
 
     /** Shows a value as data named {@code progress}, whose id is the call's. It takes the place of the last one. */

@@ -9,14 +9,20 @@ import tools.jackson.databind.JsonNode;
  * What an agent is to answer. A later version may add components, so use the accessors.
  *
  * @param answerId the id of the message that the agent writes. It is the same in a retry and after the page's tools
- * @param asker who sent the request, or null if nobody was signed in
+ * @param owner whom the chat belongs to, or null if nobody was signed in when it began
+ * @param asker who sent the request, or null if nobody was signed in. An approval does not change it
  * @param history the chat's latest messages as the server has them, oldest first. The last is the question, or else the
  *     answer so far, to be continued after its tool results. Every tool call has its result, and no message is empty
  * @param request the request's body without its messages, such as {@code useChat}'s {@code body} or AG-UI's
- *     {@code tools} and {@code context}. It is the client's word
+ *     {@code tools} and {@code context}. It is the client's word. An answer that goes on keeps its first request's fields
  */
 public record Turn(
-        String chatId, String answerId, @Nullable ChatUser asker, List<ChatMessage> history, JsonNode request) {
+        String chatId,
+        String answerId,
+        @Nullable ChatUser owner,
+        @Nullable ChatUser asker,
+        List<ChatMessage> history,
+        JsonNode request) {
 
     public Turn {
         history = List.copyOf(history);
@@ -24,7 +30,7 @@ public record Turn(
 
     /** A turn with a new answer's id, for the test of an agent. */
     public Turn(String chatId, @Nullable String user, List<ChatMessage> history, JsonNode request) {
-        this(chatId, UUID.randomUUID().toString(), user == null ? null : ChatUser.named(user), history, request);
+        this(chatId, UUID.randomUUID().toString(), named(user), named(user), history, request);
     }
 
     /** The asker's name, or null if nobody was signed in. */
@@ -39,5 +45,9 @@ public record Turn(
                 .reduce((earlier, later) -> later)
                 .map(ChatMessage::text)
                 .orElse("");
+    }
+
+    private static @Nullable ChatUser named(@Nullable String user) {
+        return user == null ? null : ChatUser.named(user);
     }
 }

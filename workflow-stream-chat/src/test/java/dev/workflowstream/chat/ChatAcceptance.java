@@ -13,6 +13,7 @@ import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.chat.Part.ToolCall;
 import dev.workflowstream.chat.Part.ToolResult;
+import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.spi.MemoryBudget;
 import java.io.ByteArrayInputStream;
@@ -255,7 +256,7 @@ abstract class ChatAcceptance extends EventsAcceptance {
 
         assertThat(answer.types()).contains("tool-output-error", "finish").doesNotContain("reset-step");
         assertThat(turns.get(1).history().get(1).parts(ToolResult.class))
-                .containsExactly(paid, ToolResult.error("b", "The tool call was interrupted."));
+                .containsExactly(paid, ToolResult.error("b", ToolCalls.UNKNOWN));
     }
 
     @Test
@@ -479,7 +480,6 @@ abstract class ChatAcceptance extends EventsAcceptance {
         page.edit("a", "A").isRefused(409, "in progress");
         page.regenerate("a", "a").isRefused(409, "in progress");
         page.ask("a", "a").isRefused(409, "moved on");
-        page.ask("c", "c").isRefused(409, "in progress");
         model.tryEmitComplete().orThrow();
         answer.events();
         page.submit(question("b", "b"), question("c", "c"), question("empty", " "), question("d", "d"))

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The requests of one user's page for one chat. */
 record ChatPage(String server, String chatId, String user) {
@@ -252,5 +253,22 @@ record ChatPage(String server, String chatId, String user) {
     private static Response send(HttpRequest.Builder request) {
         return new Response(HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofInputStream())
                 .join());
+    }
+
+    /** Sends decisions as the AI SDK does: with the answer, whose tool parts have them. */
+    Response decide(JsonNode answer, boolean approved) {
+        ObjectNode sent = (ObjectNode) answer.deepCopy();
+        sent.path("parts")
+                .valueStream()
+                .filter(part -> part.path("state").asString("").equals("approval-requested"))
+                .forEach(part -> ((ObjectNode) part)
+                        .put("state", "approval-responded")
+                        .withObjectProperty("approval")
+                        .put("approved", approved));
+        return submit(sent);
+    }
+
+    Response withdraw(String questionId) {
+        return send(request(path("chat", "queue/" + questionId)).DELETE());
     }
 }

@@ -325,6 +325,38 @@ abstract class ModelAcceptance extends ModelFixture {
     }
 
     @Test
+    void anApprovedToolRunsBesideTheOthersOfItsStepAndTheModelGoesOn() {
+        Response paused = ask(
+                "Change it",
+                Reply.reply().think("Both").call("cancelTrip", OSLO).call("forecast", ROME));
+        assertThat(values(parts("tool-"), "state")).containsExactly("approval-requested", "output-available");
+        assertThat(tools.asked).containsExactly("Rome");
+        model.script(saying("Done"));
+
+        Response continued = page.decide(answer(), true);
+
+        assertThat(continued.messageId()).isEqualTo(paused.messageId());
+        assertThat(outcome()).isEqualTo("COMPLETED: Done");
+        assertThat(tools.asked).containsExactly("Rome", "cancel Oslo by owner");
+        assertThat(model.calls()).hasSize(2);
+        assertThat(model.lastRequest().results().get(0)).contains("Cancelled");
+        assertThat(node.bean(ChatHistory.class).latest(page.chatId(), 1).get(0).usage())
+                .hasSize(2);
+    }
+
+    @Test
+    void aModelThatCallsADeniedToolAgainOnlyAsksAgain() {
+        ask("Cancel it", Reply.reply().callWithId("same", "cancelTrip", OSLO));
+        model.script(Reply.reply().callWithId("same", "cancelTrip", OSLO));
+
+        page.decide(answer(), false).events();
+
+        assertThat(values(parts("tool-"), "state")).containsExactly("output-denied", "approval-requested");
+        assertThat(model.lastRequest().results()).singleElement().asString().contains("denied");
+        assertThat(tools.asked).isEmpty();
+    }
+
+    @Test
     void anAgUiPageAddsToolsButCannotReplaceTheServers() {
         model.script(calling("locate", "{}").call("forecast", OSLO));
         var pageTools = List.of(

@@ -81,4 +81,12 @@ class TripTools {
     String warning() {
         return "Storm";
     }
+
+    @NeedsApproval
+    @Tool
+    @dev.langchain4j.agent.tool.Tool
+    String cancelTrip(String city) {
+        asked.add("cancel " + city + " by " + ToolRun.current().approver().name());
+        return "Cancelled";
+    }
 }

@@ -22,5 +22,11 @@ public record Rider(String function, String argument) {
          * asking for the end.
          */
         void endWith(StreamState state, Rider rider);
+
+        /** What the stream's row has as its {@code producer}, for as long as the stream is this producer's. */
+        long token();
+
+        /** If its node is shutting down, gives the stream up, to be handed over. Returns whether it did. */
+        boolean leaveIfDraining();
     }
 }

@@ -45,6 +45,9 @@ public interface Tables {
     /** A plain statement on all shards, which has no parameter for one. An error names {@code subject}. */
     <T> List<T> everywhere(String subject, String sql, RowMapper<T> mapper, @Nullable Object... parameters);
 
+    /** Whether a statement would join a transaction of the caller's. */
+    boolean joinsTransaction();
+
     /** The same for runs that one statement may change together. */
     int shardOf(String run);
 

@@ -8,12 +8,16 @@ import dev.workflowstream.autoconfigure.WorkflowStreamWebAutoConfiguration;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.internal.answering.AnswerEvents;
 import dev.workflowstream.chat.internal.answering.AnswerTimers;
-import dev.workflowstream.chat.internal.answering.Answers;
+import dev.workflowstream.chat.internal.answering.AppAnswers;
+import dev.workflowstream.chat.internal.answering.Desk;
+import dev.workflowstream.chat.internal.answering.Runs;
+import dev.workflowstream.chat.internal.answering.Setting;
 import dev.workflowstream.chat.internal.history.AnswerMeters;
 import dev.workflowstream.chat.internal.history.ChatRows;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.Endings;
 import dev.workflowstream.chat.internal.history.Sweeper;
+import dev.workflowstream.chat.internal.history.ToolCommits;
 import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.http.ChatRoutes;
 import dev.workflowstream.chat.internal.http.MvcRoutes;
@@ -42,6 +46,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Provides {@code ChatHistory}, and opens the routes if the app has a {@link Chat} bean. */
@@ -91,8 +96,10 @@ public final class ChatAutoConfiguration {
 
     @Bean
     @Lazy(false)
-    SmartInitializingSingleton workflowStreamChatSweeper(ChatStore store, StreamNode node) {
-        return () -> new Sweeper(store, node.threads()).start(node.settings().getLeaseTime());
+    SmartInitializingSingleton workflowStreamChatSweeper(
+            ChatStore store, StreamNode node, ObjectProvider<Sweeper.Expiry> expiry) {
+        return () -> new Sweeper(store, node.threads(), expiry.getIfUnique())
+                .start(node.settings().getLeaseTime());
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -110,9 +117,40 @@ public final class ChatAutoConfiguration {
         }
 
         @Bean
-        Answers workflowStreamChatAnswers(
-                Chat chat, ChatStore store, StreamNode node, Room room, ObjectProvider<AnswerMeters> meters) {
-            return new Answers(chat, store, node, room, meters.getIfUnique(() -> AnswerMeters.NONE));
+        Setting workflowStreamChatSetting(
+                Chat chat,
+                ChatStore store,
+                StreamNode node,
+                Room room,
+                ObjectProvider<AnswerMeters> meters,
+                ObjectProvider<PlatformTransactionManager> transactions) {
+            return new Setting(
+                    chat,
+                    store,
+                    new ToolCommits(
+                            store.rows(),
+                            transactions::getIfUnique,
+                            node.settings().getLeaseTime()),
+                    node.threads().sources(),
+                    room,
+                    meters.getIfUnique(() -> AnswerMeters.NONE),
+                    node.settings().getMaxChunkSize().toBytes());
+        }
+
+        @Bean
+        Runs workflowStreamChatRuns(Setting setting) {
+            return new Runs(setting);
+        }
+
+        @Bean
+        Desk workflowStreamChatDesk(Setting setting, Runs runs) {
+            return new Desk(setting, runs);
+        }
+
+        @Bean
+        @Fallback
+        AppAnswers workflowStreamChatAnswers(Setting setting, Desk desk) {
+            return new AppAnswers(setting, desk);
         }
 
         @Bean
@@ -143,13 +181,12 @@ public final class ChatAutoConfiguration {
         org.springframework.web.servlet.function.RouterFunction<?> workflowStreamChatRoutes(
                 Chat chat,
                 ChatStore store,
-                Answers answers,
+                Desk desk,
                 Room room,
                 StreamNode node,
                 ServletResponses responses,
                 BeanFactory beans) {
-            return MvcRoutes.of(
-                    new ChatRoutes(chat, store, answers, room, Watchers.start(store, node)), responses, beans);
+            return MvcRoutes.of(new ChatRoutes(chat, store, desk, room, Watchers.start(store, node)), responses, beans);
         }
     }
 
@@ -160,9 +197,9 @@ public final class ChatAutoConfiguration {
 
         @Bean
         WebFluxRoutes workflowStreamChatWebFlux(
-                Chat chat, ChatStore store, Answers answers, Room room, ReactiveResponses responses, StreamNode node) {
+                Chat chat, ChatStore store, Desk desk, Room room, ReactiveResponses responses, StreamNode node) {
             return new WebFluxRoutes(
-                    new ChatRoutes(chat, store, answers, room, Watchers.start(store, node)),
+                    new ChatRoutes(chat, store, desk, room, Watchers.start(store, node)),
                     responses,
                     node.settings().getDeadlines().getSlowClient());
         }

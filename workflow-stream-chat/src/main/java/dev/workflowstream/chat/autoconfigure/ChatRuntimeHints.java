@@ -25,6 +25,11 @@ final class ChatRuntimeHints implements RuntimeHintsRegistrar {
     private static final List<String> WITH_FIELDS = List.of(
             "org.springframework.ai.chat.client.advisor.ToolCallingAdvisor",
             "org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor",
+            "org.springframework.ai.tool.method.MethodToolCallback",
+            "org.springframework.ai.mcp.SyncMcpToolCallback",
+            "org.springframework.ai.mcp.AsyncMcpToolCallback",
+            "io.modelcontextprotocol.spec.McpSchema$Tool",
+            "io.modelcontextprotocol.spec.McpSchema$ToolAnnotations",
             "org.springframework.ai.google.genai.GoogleGenAiChatModel",
             "com.google.genai.Client",
             "com.google.genai.ApiClient");

@@ -10,6 +10,7 @@ import dev.langchain4j.exception.RateLimitException;
 import dev.langchain4j.exception.UnsupportedFeatureException;
 import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.ChatMessage.Failure.Code;
+import dev.workflowstream.chat.internal.errors.Causes;
 import dev.workflowstream.chat.internal.models.ProviderErrors;
 import java.io.IOException;
 
@@ -26,7 +27,7 @@ final class ClientErrors {
                 && (error instanceof UnsupportedFeatureException || error instanceof IllegalArgumentException)) {
             return AgentFailure.permanent(Code.REFUSED, "The client refused the request: " + error.getMessage(), error);
         }
-        for (Throwable cause : ProviderErrors.causes(error).toList()) {
+        for (Throwable cause : Causes.of(error).toList()) {
             if (cause instanceof HttpException http) {
                 return of(http.statusCode(), http);
             } else if (cause instanceof IOException) {

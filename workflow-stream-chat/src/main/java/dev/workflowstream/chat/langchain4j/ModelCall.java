@@ -10,11 +10,14 @@ import dev.workflowstream.chat.internal.models.Conversation;
 import dev.workflowstream.chat.internal.models.Ending;
 import dev.workflowstream.chat.internal.models.Model;
 import dev.workflowstream.chat.internal.models.ToolJson;
+import dev.workflowstream.chat.internal.tools.ToolRules;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Flux;
+import reactor.util.context.ContextView;
 
 /** One call of a {@code StreamingChatModel}. */
 final class ModelCall implements Model.Call {
@@ -25,6 +28,7 @@ final class ModelCall implements Model.Call {
     private final Supplier<Retrieval> retrieval;
     private final ModelResponse response;
     private volatile boolean isSent;
+    private volatile List<Part.ToolCall> calls = List.of();
 
     private ModelCall(
             LangChain4j.Request request,
@@ -86,17 +90,25 @@ final class ModelCall implements Model.Call {
                     ToolJson.input(call.arguments()),
                     tools.runsOnClient(name)));
         }
+        calls = parts.stream()
+                .filter(Part.ToolCall.class::isInstance)
+                .map(Part.ToolCall.class::cast)
+                .toList();
         return parts;
     }
 
     @Override
-    public boolean offers(String tool) {
-        return tools.offers(tool);
+    public void resume(List<Part.ToolCall> left, ContextView context) {
+        calls = left;
     }
 
     @Override
-    public Model.Output run(Part.ToolCall call) throws Exception {
-        return new Model.Output(
-                tools.run(call), tools.returnImmediately(response.message().toolExecutionRequests()));
+    public Optional<ToolRules> rules(String tool) {
+        return tools.rules(tool);
+    }
+
+    @Override
+    public Output run(Part.ToolCall call, boolean isApproved) throws Exception {
+        return new Output(ToolJson.output(tools.run(call)), tools.returnImmediately(calls));
     }
 }

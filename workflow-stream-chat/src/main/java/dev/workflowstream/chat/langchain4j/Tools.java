@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.langchain4j.agent.tool.ReturnBehavior;
-import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.exception.ToolArgumentsException;
@@ -14,6 +13,7 @@ import dev.langchain4j.exception.ToolExecutionException;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.service.tool.AiServiceTool;
+import dev.langchain4j.service.tool.DefaultToolExecutor;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolService;
 import dev.workflowstream.StreamState;
@@ -23,10 +23,12 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.ToolFailure;
 import dev.workflowstream.chat.Turn;
 import dev.workflowstream.chat.internal.models.PageTool;
+import dev.workflowstream.chat.internal.tools.ToolRules;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.springframework.util.StringUtils;
 
@@ -60,8 +62,13 @@ final class Tools {
         return tools.values().stream().map(AiServiceTool::toolSpecification).toList();
     }
 
-    boolean offers(String name) {
-        return tools.containsKey(name);
+    /** LangChain4j's MCP client puts a server's hints in the tool's metadata. */
+    Optional<ToolRules> rules(String name) {
+        return Optional.ofNullable(tools.get(name))
+                .map(tool -> tool.toolExecutor() instanceof DefaultToolExecutor method
+                        ? ToolRules.of(method.originalMethod())
+                        : ToolRules.ofMcp(hint -> Boolean.TRUE.equals(
+                                tool.toolSpecification().metadata().get(hint))));
     }
 
     boolean runsOnClient(String name) {
@@ -70,7 +77,7 @@ final class Tools {
     }
 
     /** Whether the results of one response's calls end the answer, by LangChain4j's rule. */
-    boolean returnImmediately(List<ToolExecutionRequest> requests) {
+    boolean returnImmediately(List<Part.ToolCall> requests) {
         return ToolService.shouldReturnImmediately(
                 false,
                 requests.stream()

@@ -10,6 +10,7 @@ import dev.workflowstream.chat.internal.models.Ending;
 import dev.workflowstream.chat.internal.models.Model;
 import dev.workflowstream.chat.internal.models.PageTool;
 import dev.workflowstream.chat.internal.models.ToolJson;
+import dev.workflowstream.chat.internal.tools.ToolRules;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClient.ChatClientRequestSpec;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
@@ -32,6 +34,8 @@ import org.springframework.ai.document.Document;
 import org.springframework.core.Ordered;
 import org.springframework.util.CollectionUtils;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+import reactor.util.context.ContextView;
 
 /**
  * One model call through a {@code ChatClient}. What is shown comes from the end of the chain, where the app's advisors
@@ -50,6 +54,9 @@ final class ClientCall implements Model.Call {
 
     /** None if an advisor answers in the model's place, and several if it asks again. */
     private final List<ModelResponse> responses = new CopyOnWriteArrayList<>();
+
+    /** Null unless the model is not to be asked. */
+    private volatile Sinks.@Nullable One<Boolean> toolsFound;
 
     private ClientCall(ChatClientRequestSpec spec, List<Message> prompt, Turn turn) {
         this.spec = spec;
@@ -119,13 +126,25 @@ final class ClientCall implements Model.Call {
     }
 
     @Override
-    public boolean offers(String tool) {
-        return tools.offers(tool);
+    public void resume(List<Part.ToolCall> calls, ContextView context) {
+        // The advisors may add tools, so the request goes through them, and is cancelled before it reaches the model.
+        Sinks.One<Boolean> found = Sinks.one();
+        toolsFound = found;
+        spec.stream()
+                .chatClientResponse()
+                .takeUntilOther(found.asMono())
+                .contextWrite(context)
+                .blockLast();
     }
 
     @Override
-    public Model.Output run(Part.ToolCall call) {
-        return tools.run(call);
+    public Optional<ToolRules> rules(String tool) {
+        return tools.rules(tool);
+    }
+
+    @Override
+    public Output run(Part.ToolCall call, boolean isApproved) throws NotApproved {
+        return tools.run(call, isApproved);
     }
 
     @Override
@@ -157,13 +176,15 @@ final class ClientCall implements Model.Call {
 
     private Flux<ChatClientResponse> last(ChatClientRequest request, StreamAdvisorChain chain) {
         return Flux.deferContextual(context -> {
+            Prompt offered = tools.offerIn(request.prompt(), context);
+            Sinks.One<Boolean> found = toolsFound;
+            if (found != null) {
+                var unused = found.tryEmitValue(true);
+                return Flux.never();
+            }
             ModelResponse response = new ModelResponse(request.prompt().getOptions());
             responses.add(response);
-            return provider.send(
-                            request.mutate()
-                                    .prompt(tools.offerIn(request.prompt(), context))
-                                    .build(),
-                            chain)
+            return provider.send(request.mutate().prompt(offered).build(), chain)
                     .map(response::read)
                     .doOnComplete(response::complete)
                     .onErrorMap(response::fail);

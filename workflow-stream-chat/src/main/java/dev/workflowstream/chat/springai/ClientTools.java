@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.ChatMessage.Failure.Code;
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.ToolFailure;
-import dev.workflowstream.chat.internal.models.Model;
 import dev.workflowstream.chat.internal.models.PageTool;
+import dev.workflowstream.chat.internal.models.ToolJson;
+import dev.workflowstream.chat.internal.tools.ToolRules;
+import dev.workflowstream.chat.internal.tools.Toolbox;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.chat.model.ToolContext;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallConfirmationRequiredException;
+import org.springframework.ai.model.tool.ToolCallDecision;
+import org.springframework.ai.model.tool.ToolCallDecisions;
 import org.springframework.ai.model.tool.ToolCallLimitExceededException;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.model.tool.ToolCallingManager;
@@ -74,25 +78,25 @@ final class ClientTools {
         return prompt;
     }
 
-    boolean offers(String name) {
-        return tools.containsKey(name);
+    Optional<ToolRules> rules(String name) {
+        return Optional.ofNullable(tools.get(name)).map(CallbackRules::of);
     }
 
     boolean runsOnClient(String name) {
         return tools.get(name) instanceof ClientTool;
     }
 
-    Model.Output run(Part.ToolCall call) {
+    Toolbox.Output run(Part.ToolCall call, boolean isApproved) throws Toolbox.NotApproved {
         Watched tool = new Watched(requireNonNull(tools.get(call.name())), new AtomicReference<>());
         ChatResponse response = new ChatResponse(List.of(new Generation(PromptMessages.toMessage(List.of(call)))));
         ToolExecutionResult result;
         ToolCallReactiveContextHolder.setContext(context);
         try {
-            result = manager.executeToolCalls(with(prompt, List.of(tool)), response);
+            result = execute(with(prompt, List.of(tool)), response, isApproved);
         } catch (ToolCallLimitExceededException e) {
             throw AgentFailure.permanent(Code.TOOL_LIMIT, String.valueOf(e.getMessage()), e);
         } catch (ToolCallConfirmationRequiredException e) {
-            throw new ToolFailure("The tool needs an approval, which this chat cannot ask for. It was not run.");
+            throw new Toolbox.NotApproved(); // The manager's own policy asks for it.
         } catch (RuntimeException e) {
             throw AgentFailure.permanent(Code.ERROR, "The tool " + call.name() + " ended the answer: " + e, e);
         } finally {
@@ -103,8 +107,28 @@ final class ClientTools {
         if (tool.thrown().get() != null) {
             throw tool.thrown().get();
         }
-        return new Model.Output(
-                ToolExecutionResult.buildGenerations(result).get(0).getOutput().getText(), result.returnDirect());
+        return new Toolbox.Output(
+                ToolJson.output(ToolExecutionResult.buildGenerations(result)
+                        .get(0)
+                        .getOutput()
+                        .getText()),
+                result.returnDirect());
+    }
+
+    /** A manager of the app's own need not take decisions, so it is given one only if it asks. */
+    private ToolExecutionResult execute(Prompt asked, ChatResponse response, boolean isApproved) {
+        try {
+            return manager.executeToolCalls(asked, response);
+        } catch (ToolCallConfirmationRequiredException e) {
+            if (!isApproved) {
+                throw e;
+            }
+            return manager.executeToolCalls(
+                    asked,
+                    response,
+                    ToolCallDecisions.of(
+                            ToolCallDecision.allow(e.getToolCallIds().get(0))));
+        }
     }
 
     private static Prompt with(Prompt prompt, List<ToolCallback> tools) {

@@ -5,6 +5,7 @@ import com.google.genai.errors.ApiException;
 import com.openai.errors.OpenAIServiceException;
 import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.ChatMessage.Failure.Code;
+import dev.workflowstream.chat.internal.errors.Causes;
 import dev.workflowstream.chat.internal.models.ProviderErrors;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -73,7 +74,7 @@ final class Provider {
     }
 
     Throwable explain(Throwable error) {
-        return ProviderErrors.causes(error)
+        return Causes.of(error)
                 .flatMap(cause -> Stream.ofNullable(toFailure(cause)))
                 .findFirst()
                 .orElse(error);

@@ -39,8 +39,9 @@ $$;
 -- Reading.
 
 -- One row for the chat, or for its deletion. Then each message that has one of the ids, without its content. Then the
--- messages beside a place, nearest first: the history before it, or if "forwards" all messages after it. Those have
--- their content while their weights add up to no more than the allowance. The place may be that of the first id.
+-- open answers in their order, likewise. Then the messages beside a place, nearest first: the history before it, or if
+-- "forwards" all messages after it. Those have their content while their weights add up to no more than the allowance.
+-- The place may be that of the first id.
 -- With "changed_after", the messages up to the place that are open or have changed since that revision are among them.
 create or replace function ${schema}.chat_read(
     at_shard int, chat text, ids text[], at_first_id boolean, place bigint, forwards boolean, max_messages int,
@@ -87,6 +88,13 @@ begin
     if max_messages = 0 then
         return;
     end if;
+    kind := 'open';
+    for seq, id, stream in
+        select m.seq, m.id, m.stream from ${schema}.stored_message m
+        where m.shard = at_shard and m.chat_id = chat and m.state = 'OPEN' order by m.opened
+    loop
+        return next;
+    end loop;
     return query
     select 'message', null::text, m.seq, m.id, m.role, m.replaced_at, m.digest, m.state, m.created_at, m.weight, m.user_name,
            m.user_realm, m.stream, m.first_part, m.request_id, m.is_reported, m.ended_at, m.failure_code, m.failure,
@@ -162,19 +170,22 @@ begin
     r.request := m ->> 'request';
     insert into ${schema}.stored_message
     values (r.seq, r.created_at, r.weight, r.digest, r.cuts_from, coalesce(r.replaced_at, replaced), r.opened, r.ended_at,
-            r.first_part, at_shard, r.is_guest, r.is_reported, chat, r.id, r.role, r.state, r.user_name, r.user_realm,
+            r.deadline, r.first_part, at_shard, r.is_guest, r.is_reported, chat, r.id, r.role, r.state, r.user_name, r.user_realm,
             r.stream, r.request_id, r.request, r.failure_code, r.failure, r.usage, r.metadata)
     on conflict do nothing;
     if not found then
         stamp := ${schema}.chat_revise(at_shard, chat);
         update ${schema}.stored_message x
-        set changed = stamp, state = r.state, opened = r.opened, ended_at = null, first_part = r.first_part, is_guest = r.is_guest,
-            is_reported = r.is_reported, user_name = r.user_name, user_realm = r.user_realm, stream = r.stream,
-            request_id = r.request_id, request = r.request, failure_code = null, failure = null,
+        set changed = stamp, state = r.state, opened = r.opened, ended_at = null, deadline = null, first_part = r.first_part,
+            is_guest = r.is_guest, is_reported = r.is_reported, user_name = r.user_name, user_realm = r.user_realm,
+            stream = r.stream, request_id = r.request_id, request = r.request, failure_code = null, failure = null,
             weight = greatest(x.weight, r.weight)
         where x.shard = at_shard and x.chat_id = chat and x.id = r.id and x.seq = r.seq and x.opened < r.opened;
         if not found then
-            update ${schema}.stored_message x set changed = stamp, weight = greatest(x.weight, r.weight)
+            update ${schema}.stored_message x
+            set changed = stamp, weight = greatest(x.weight, r.weight),
+                deadline = case when x.stream = r.stream and r.state <> 'OPEN' then r.deadline else x.deadline end,
+                request = case when x.stream = r.stream and r.state <> 'OPEN' then r.request else x.request end
             where x.shard = at_shard and x.chat_id = chat and x.id = r.id and x.seq = r.seq;
         end if;
     end if;
@@ -307,6 +318,8 @@ declare
     span interval := c ->> 'keptFor';
     calls jsonb := c -> 'usage';
     stamp bigint;
+    its_request json := c ->> 'request';
+    its_deadline timestamptz := c ->> 'deadline';
     m record;
     s record;
 begin
@@ -321,8 +334,9 @@ begin
     calls := (select coalesce(jsonb_agg(u || jsonb_build_object('endedAt', moment)), '[]') from jsonb_array_elements(calls) u);
     stamp := ${schema}.chat_revise(at_shard, chat, m.is_replaced);
     if m.stream = its_stream then
+        delete from ${schema}.stored_result x where x.shard = at_shard and x.chat_id = chat and x.seq = its_seq;
         update ${schema}.stored_message x
-        set changed = stamp, state = c ->> 'state', ended_at = moment, request = null,
+        set changed = stamp, state = c ->> 'state', ended_at = moment, request = its_request, deadline = its_deadline,
             weight = (c ->> 'weight')::bigint + coalesce(octet_length(x.metadata::text), 0),
             failure_code = c ->> 'failureCode', failure = c ->> 'failure', usage = coalesce(x.usage, '[]') || calls
         where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
@@ -345,6 +359,40 @@ begin
         purge_at = case when x.state <> 'OPEN' then least(x.purge_at, moment) else x.purge_at end
     where x.shard = at_shard and x.name = its_stream;
     return null;
+end $$;
+
+-- Stores a tool's result in the tool's own transaction, if the answer's stream is still this producer's. The stream's lock
+-- keeps it so until the commit. A node that pauses before that loses its session, so that the answer can go on elsewhere.
+create or replace function ${schema}.chat_put_result(at_shard int, chat text, c jsonb) returns text language plpgsql as $$
+declare
+    its_stream text := c ->> 'stream';
+    its_token bigint := c ->> 'token';
+    its_seq bigint := c ->> 'seq';
+    its_key text := c ->> 'key';
+    its_body json := c ->> 'body';
+    is_ours boolean;
+begin
+    perform set_config('idle_in_transaction_session_timeout', c ->> 'patience', true);
+    if not ${schema}.take_lock(its_stream, 5000) then
+        raise 'another transaction has the answer' using errcode = 'lock_not_available';
+    end if;
+    if current_setting('transaction_isolation') <> 'read committed' then -- This fails if the snapshot is too old.
+        perform 1 from ${schema}.stream s where s.shard = at_shard and s.name = its_stream for share;
+    end if;
+    select s.state = 'OPEN' and s.producer = its_token into is_ours from ${schema}.stream s
+    where s.shard = at_shard and s.name = its_stream;
+    if is_ours is not true then
+        return 'MISSING';
+    end if;
+    insert into ${schema}.stored_result values (its_seq, at_shard, chat, its_key, its_body) on conflict do nothing;
+    return case when not found then 'REPEATED' end;
+end $$;
+
+-- Takes a question and its stopped answer out of the history.
+create or replace function ${schema}.chat_withdraw(at_shard int, chat text, c jsonb) returns void language plpgsql as $$
+begin
+    update ${schema}.stored_chat x set version = x.version + 1 where x.shard = at_shard and x.id = chat;
+    perform ${schema}.chat_cut(at_shard, chat, (c ->> 'from')::bigint, (c ->> 'to')::bigint);
 end $$;
 
 -- Metadata is merged by the node, so it is replaced only if it is still what the node has read.
@@ -422,8 +470,8 @@ begin
     if old.key is distinct from (c ->> 'key')::bigint or (c ? 'ifExpired' and old.expires_at > moment) then
         return 'MISSING';
     end if;
-    open_seq := (select max(x.seq) from ${schema}.stored_message x
-                 where x.shard = at_shard and x.chat_id = chat and x.state = 'OPEN');
+    open_seq := (select x.seq from ${schema}.stored_message x
+                 where x.shard = at_shard and x.chat_id = chat and x.state = 'OPEN' order by x.opened desc limit 1);
     if open_seq is not null then
         perform ${schema}.chat_renew(at_shard, chat);
         return open_seq;
@@ -437,6 +485,7 @@ begin
                   last_question_hash = coalesce(excluded.last_question_hash, x.last_question_hash);
     delete from ${schema}.stored_part x where x.shard = at_shard and x.chat_id = chat;
     delete from ${schema}.stored_message x where x.shard = at_shard and x.chat_id = chat;
+    delete from ${schema}.stored_result x where x.shard = at_shard and x.chat_id = chat;
     delete from ${schema}.stored_file x where x.shard = at_shard and x.chat_id = chat;
     delete from ${schema}.stored_chat x where x.shard = at_shard and x.id = chat;
     perform ${schema}.chat_discard(at_shard, chat, null, null, null);
@@ -496,6 +545,8 @@ begin
     case c ->> 'verb'
         when 'add' then verdict := ${schema}.chat_add(at_shard, chat, c, again);
         when 'close' then verdict := ${schema}.chat_close(at_shard, chat, c);
+        when 'result' then verdict := ${schema}.chat_put_result(at_shard, chat, c);
+        when 'withdraw' then perform ${schema}.chat_withdraw(at_shard, chat, c);
         when 'label' then verdict := ${schema}.chat_label(at_shard, chat, c);
         when 'renew' then perform ${schema}.chat_renew(at_shard, chat);
         when 'file' then perform ${schema}.chat_put_file(at_shard, chat, c);
@@ -572,7 +623,7 @@ begin
     end if;
     set local citus.multi_shard_modify_mode = sequential;
     foreach relation in array array['${schema}.stored_chat', '${schema}.stored_message', '${schema}.stored_part',
-                                    '${schema}.stored_file', '${schema}.deleted_chat']
+                                    '${schema}.stored_result', '${schema}.stored_file', '${schema}.deleted_chat']
     loop
         perform create_distributed_table(relation, 'shard', colocate_with := '${schema}.stream');
         perform truncate_local_data_after_distributing_table(relation);

@@ -32,8 +32,9 @@ create table ${schema}.stored_message (
     digest       bigint,               -- of a question's content
     cuts_from    bigint,               -- it replaced the messages from this seq up to its own
     replaced_at  timestamptz,
-    opened       bigint,               -- the stamp of the request that its stream answers
+    opened       bigint,               -- the stamp of the request that its stream answers. Open answers run in its order
     ended_at     timestamptz,
+    deadline     timestamptz,          -- the earliest of the approvals that it waits for
     first_part   int,                  -- where that request's parts begin
     shard        int         not null,
     is_guest     boolean     not null, -- whether its user is not the chat's owner
@@ -46,7 +47,7 @@ create table ${schema}.stored_message (
     user_realm   text collate "C",     -- null if only the name is known
     stream       text collate "C",     -- null unless an agent gives it
     request_id   text,
-    request      json,                 -- kept only while another node may have to ask the agent
+    request      json,                 -- kept only while the agent may be asked again, by another node or later
     failure_code text,
     failure      text,
     usage        jsonb,                -- one object for each model call
@@ -59,7 +60,8 @@ create table ${schema}.stored_message (
 );
 
 create index stored_message_in_order on ${schema}.stored_message (branch, seq);
-create index stored_message_open on ${schema}.stored_message (seq) where state = 'OPEN';
+create index stored_message_open on ${schema}.stored_message (chat_id, opened) where state = 'OPEN';
+create index stored_message_to_expire on ${schema}.stored_message (deadline) where deadline is not null and replaced_at is null;
 create index stored_message_changed on ${schema}.stored_message (chat_id, changed) where changed is not null;
 create index stored_message_of_guest on ${schema}.stored_message (user_name) where is_guest;
 
@@ -70,6 +72,16 @@ create table ${schema}.stored_part (
     chat_id  text collate "C" not null,
     body     json   not null,
     primary key (chat_id, seq, position, shard)
+);
+
+-- The result of a transactional tool, which commits with the tool's own writes. It goes when its answer's parts are stored.
+create table ${schema}.stored_result (
+    seq     bigint not null,
+    shard   int    not null,
+    chat_id text collate "C" not null,
+    key     text collate "C" not null,
+    body    json   not null,
+    primary key (chat_id, seq, key, shard)
 );
 
 -- The bytes are the stream chat:<chat_id>/files/<id>.

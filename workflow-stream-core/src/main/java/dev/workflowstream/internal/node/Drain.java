@@ -50,6 +50,7 @@ final class Drain {
         Deadline end = deadline == null ? Deadline.after(limit) : deadline;
         deadline = end;
         handOvers.setHandlers(List.of());
+        producers.setDraining(true);
         sweep();
         return end;
     }
@@ -68,6 +69,7 @@ final class Drain {
     synchronized void cancel() {
         deadline = null;
         warned = false;
+        producers.setDraining(false);
         produced.clear();
         reader.allowFollowers();
     }

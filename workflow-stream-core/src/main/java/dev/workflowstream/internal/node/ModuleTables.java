@@ -53,6 +53,11 @@ final class ModuleTables implements Tables {
     }
 
     @Override
+    public boolean joinsTransaction() {
+        return context.transaction().isOpen();
+    }
+
+    @Override
     public int shardOf(String run) {
         return store.shardOf(run);
     }

@@ -124,6 +124,20 @@ final class Producer implements StreamProducer, Rider.Carrier {
     }
 
     @Override
+    public long token() {
+        return ownership.claim().token();
+    }
+
+    @Override
+    public boolean leaveIfDraining() {
+        boolean leaves = node.draining;
+        if (leaves) {
+            ownership.abandon(Producers.SHUT_DOWN);
+        }
+        return leaves;
+    }
+
+    @Override
     public StreamInfo complete() {
         if (ownership.broken.isDone()) {
             close();

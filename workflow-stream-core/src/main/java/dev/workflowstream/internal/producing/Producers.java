@@ -26,6 +26,8 @@ import reactor.core.scheduler.Schedulers;
 /** Starts a node's producers, and sees them to their end when it stops. Any thread may call. */
 public final class Producers {
 
+    static final String SHUT_DOWN = "The producer's node shut down";
+
     private static final Log log = LogFactory.getLog(Producers.class);
 
     final Context context;
@@ -34,6 +36,7 @@ public final class Producers {
     private final Leases leases;
     private final SecureRandom random = new SecureRandom();
     private volatile boolean closed;
+    volatile boolean draining;
 
     public Producers(Context context, LeaseStore store, Writes writes) {
         this.context = context;
@@ -100,9 +103,13 @@ public final class Producers {
         return writes.producerBytes();
     }
 
+    public void setDraining(boolean draining) {
+        this.draining = draining;
+    }
+
     /** Has each producer give its stream up, behind the chunks that it has. */
     public void abandonAll() {
-        leases.open().forEach(ownership -> ownership.abandon("The producer's node shut down"));
+        leases.open().forEach(ownership -> ownership.abandon(SHUT_DOWN));
     }
 
     /** Takes no more producers. */

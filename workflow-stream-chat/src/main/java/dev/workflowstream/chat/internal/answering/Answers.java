@@ -1,87 +1,55 @@
 package dev.workflowstream.chat.internal.answering;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.workflowstream.HandOverHandler;
-import dev.workflowstream.StreamException;
-import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.Turn;
-import dev.workflowstream.chat.internal.history.AnswerMeters;
 import dev.workflowstream.chat.internal.history.Change;
 import dev.workflowstream.chat.internal.history.ChatNames;
-import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.Draft;
-import dev.workflowstream.chat.internal.history.Endings;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.Owner;
 import dev.workflowstream.chat.internal.history.Query;
 import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.history.StoredJson;
+import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.history.Transcripts.Loaded;
 import dev.workflowstream.chat.internal.limits.Refusal;
-import dev.workflowstream.chat.internal.limits.Room;
-import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.chat.internal.tools.Approvals;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.Ordered;
 import org.springframework.web.server.ResponseStatusException;
-import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Starts and takes over answers. An answer's rows commit with the claim of its stream, so whenever a node dies, an open
- * answer has a stream whose lease will end it. Any thread that may block may call.
+ * Carries out decisions. An answer's rows commit with the claim of its stream, so whenever a node dies, an open answer has a
+ * stream whose lease will end it or hand it over. Each method gives the answer's entry, and is empty, with nothing done, if
+ * the chat has changed since it was read. Any thread that may block may call.
  */
-public final class Answers implements HandOverHandler, Ordered {
-
-    private static final Log log = LogFactory.getLog(Answers.class);
+record Answers(Setting setting, Runs runs) {
 
     /** Its first step is in the rows and not in its stream, whose first chunk is the one that never waits. */
     private static final List<Part> NEW_ANSWER = List.of(new Part.Step());
 
-    /** A running answer has its prompt, and the request that a model's client has made of it. */
-    private static final int PROMPT_COPIES = 2;
-
-    private final Chat chat;
-    private final Transcripts transcripts;
-    private final Endings endings;
-    private final Attempts.Setting setting;
-
-    public Answers(Chat chat, ChatStore store, StreamNode node, Room room, AnswerMeters meters) {
-        this.chat = chat;
-        this.transcripts = store.transcripts();
-        this.endings = store.endings();
-        this.setting = new Attempts.Setting(
-                chat,
-                node.threads().sources(),
-                room,
-                meters,
-                node.settings().getMaxChunkSize().toBytes());
-    }
-
-    /** The messages that a decision and a prompt need. */
-    public Query recent() {
-        return Query.latest(chat.historyLimit() + 1);
-    }
-
-    /** Gives the new answer's entry. Empty, with nothing started, if the chat has changed since it was read. */
-    public Optional<Entry> ask(Decision.Ask ask, Loaded recent, Asker asker) {
+    Optional<Entry> ask(Decision.Ask ask, Loaded recent, Asker asker) {
+        Transcripts transcripts = setting.transcripts();
         Snapshot snapshot = recent.snapshot();
         Change change = change(snapshot, asker);
         Loaded earlier = recent;
@@ -90,28 +58,33 @@ public final class Answers implements HandOverHandler, Ordered {
                 throw Refusal.conflict("That would remove a message that somebody else has written.");
             }
             change.cutFrom(ask.cutFrom());
-            Query query = Query.before(ask.cutFrom(), chat.historyLimit());
+            Query query = Query.before(ask.cutFrom(), setting.chat().historyLimit());
             earlier = transcripts.load(
                     transcripts.readMore(snapshot, query, setting.room().unreserved()), asker.lease());
         }
-        List<ChatMessage> history = messages(earlier.entries());
-        if (!ask.results().isEmpty()) {
-            Entry last = requireNonNull(recent.last());
-            List<Part> parts = Stream.concat(last.message().parts().stream(), ask.results().stream())
-                    .toList();
-            history.set(
-                    history.size() - 1,
-                    change.extend(last, requireRoom(parts), null).message());
+        List<ChatMessage> history = new ArrayList<>();
+        for (Entry entry : earlier.entries()) {
+            List<Part.ToolResult> results = history.size() == earlier.entries().size() - 1 ? ask.results() : List.of();
+            // Whoever asks behind a running answer may not have seen what that is about to wait for.
+            boolean movesOn = asker.isPage() && snapshot.open().isEmpty() && isLeftWaiting(entry, asker);
+            history.add(movesOn || !results.isEmpty() ? leave(entry, results, movesOn, change) : entry.message());
         }
         String id = UUID.randomUUID().toString();
         try (QuestionFiles files = new QuestionFiles(transcripts.files(snapshot.chatId()))) {
             List<ChatMessage> questions = files.resolve(ask.questions()).stream()
                     .map(each -> each.by(asker.user()))
                     .toList();
-            check(
-                    turn(id, Stream.concat(history.stream(), questions.stream()).toList(), earlier, asker),
-                    NEW_ANSWER,
-                    asker);
+            if (asker.isPage()) {
+                check(
+                        setting.question(
+                                id,
+                                Stream.concat(history.stream(), questions.stream())
+                                        .toList(),
+                                earlier,
+                                asker),
+                        NEW_ANSWER,
+                        asker);
+            }
             long askedAt = System.nanoTime();
             for (ChatMessage question : questions) {
                 if (ask.redoes() && question.equals(questions.get(questions.size() - 1))) {
@@ -120,172 +93,141 @@ public final class Answers implements HandOverHandler, Ordered {
                 history.add(change.add(files.store(question), null).message());
             }
             ChatMessage empty = new ChatMessage(id, ChatMessage.Role.ASSISTANT, NEW_ANSWER, StreamState.OPEN);
-            Entry answer = change.add(empty, origin(snapshot, NEW_ANSWER, asker));
+            Entry answer = change.add(empty, origin(snapshot, NEW_ANSWER, asker, false));
             long weight = earlier.weight()
                     + questions.stream().mapToLong(each -> each.text().length()).sum();
-            Optional<Entry> started = start(change, answer, turn(id, history, earlier, asker), asker, weight, askedAt);
+            Optional<Entry> started = start(
+                    change, snapshot, answer, setting.question(id, history, earlier, asker), asker, weight, askedAt);
             started.ifPresent(unused -> files.keep());
             return started;
         }
     }
 
-    /** Like {@link #ask}, for the last answer. */
-    public Optional<Entry> goOn(Decision.Continue next, Loaded recent, Asker asker) {
-        Entry last = requireNonNull(recent.last());
-        Turn question = turn(last.message().id(), beforeLast(recent), recent, asker);
-        check(question, requireRoom(next.parts()), asker);
-        Change change = change(recent.snapshot(), asker);
-        Entry answer = change.extend(last, next.parts(), origin(recent.snapshot(), next.parts(), asker));
-        return start(change, answer, question, asker, recent.weight(), System.nanoTime());
-    }
-
-    @Override
-    public boolean accepts(StreamInfo stream) {
-        return ChatNames.isAnswer(stream.name());
-    }
-
-    @Override
-    public void resume(StreamProducer producer) {
-        String stream = producer.info().name();
-        String chatId = ChatNames.chatOf(stream);
-        try (Room.Lease lease = setting.room().lease()) {
-            Loaded recent = transcripts.load(transcripts.read(chatId, recent(), setting.room()), lease);
-            if (recent.snapshot().openStream().filter(stream::equals).isEmpty()) {
-                producer.fail("The chat has gone on without this answer");
-                return;
-            }
-            Entry answer = requireNonNull(recent.last());
-            Entry.Origin origin = answer.requireOrigin();
-            JsonNode request = requireNonNullElseGet(origin.request(), StoredJson::object);
-            Asker asker = new Asker(origin.asker(), origin.requestId(), request, Context.empty(), lease);
-            Draft draft = new Draft(answer.message().parts());
-            transcripts.fold(chatId, answer, draft, lease);
-            run(
-                    producer,
-                    answer,
-                    turn(answer.message().id(), beforeLast(recent), recent, asker),
-                    draft,
-                    asker,
-                    recent.weight(),
-                    null);
+    /** Adds results and decisions to the last of the loaded messages, and has the agent go on if nothing waits. */
+    Optional<Entry> amend(Decision.Amend next, Loaded upToAnswer, Asker sender) {
+        Entry stored = requireNonNull(upToAnswer.last());
+        Snapshot snapshot = upToAnswer.snapshot();
+        Change change = change(snapshot, sender);
+        List<Part> parts = requireRoom(next.parts());
+        if (!next.goesOn()) {
+            return Optional.of(change.extend(stored, parts, null))
+                    .filter(unused -> setting.store().commit(change));
         }
+        Entry.Origin first = stored.requireOrigin();
+        boolean isStranger = !sender.isPage() || !Objects.equals(first.asker(), sender.user());
+        boolean lendsNothing = next.followsApproval() && isStranger;
+        Asker asker = new Asker(
+                lendsNothing ? first.asker() : sender.user(),
+                sender.requestId(),
+                fields(first.request(), lendsNothing ? StoredJson.object() : sender.request(), next.followsApproval()),
+                lendsNothing ? Context.empty() : sender.context(),
+                sender.lease(),
+                sender.isPage());
+        Turn question = setting.question(upToAnswer, asker);
+        if (asker.isPage()) {
+            check(question, parts, asker);
+        }
+        Entry answer = change.extend(stored, parts, origin(snapshot, parts, asker, true));
+        Supplier<Optional<Entry>> start =
+                () -> start(change, snapshot, answer, question, asker, upToAnswer.weight(), System.nanoTime());
+        // Or the rest of one user's answer would run with the rights of another, who has only approved one call.
+        return lendsNothing
+                ? requireNonNull(Mono.fromSupplier(start)
+                        .subscribeOn(Schedulers.fromExecutor(setting.threads()))
+                        .block())
+                : start.get();
     }
 
-    /** Ahead of an app's handler that accepts every stream. */
-    @Override
-    public int getOrder() {
-        return HIGHEST_PRECEDENCE;
-    }
-
-    private Optional<Entry> start(Change change, Entry answer, Turn question, Asker asker, long weight, long askedAt) {
-        return endings.open(change, answer.requireOrigin().stream(), chat.handOverGrace())
+    private Optional<Entry> start(
+            Change change, Snapshot chat, Entry answer, Turn question, Asker asker, long weight, long askedAt) {
+        boolean isQueued = !chat.open().isEmpty();
+        return setting.endings()
+                .open(change, answer.requireOrigin().stream(), setting.chat().handOverGrace(), isQueued)
                 .map(claimed -> {
                     try (StreamProducer producer = claimed) {
-                        run(
-                                producer,
-                                answer,
-                                question,
-                                new Draft(answer.message().parts()),
-                                asker,
-                                weight,
-                                askedAt);
+                        if (isQueued) {
+                            runs.inTurn(producer, answer, asker);
+                        } else {
+                            runs.now(producer, answer.withRequest(asker.request()), question, asker, weight, askedAt);
+                        }
                         return answer;
                     }
                 });
     }
 
-    private void run(
-            StreamProducer producer,
-            Entry answer,
-            Turn question,
-            Draft draft,
-            Asker asker,
-            long weight,
-            @Nullable Long askedAt) {
-        String chatId = question.chatId();
-        long seq = answer.seq();
-        Attempts attempts = new Attempts(setting, question, draft, transcripts.files(chatId), askedAt);
-        AtomicBoolean failedHere = new AtomicBoolean();
-        Flux<byte[]> chunks = attempts.chunks()
-                .doOnError(error -> {
-                    endings.closeWithStream(producer, answer, draft, attempts.failure(error));
-                    failedHere.set(true);
-                })
-                .doOnComplete(() -> endings.closeWithStream(producer, answer, draft, null))
-                .contextWrite(asker.context());
-        CompletionStage<StreamInfo> piped = producer.pipeBytes(chunks);
-        Room.Lease lease =
-                asker.lease().split(PROMPT_COPIES * weight + Room.COPIES * StoredJson.weight(asker.request()));
-        var unused = piped.whenCompleteAsync(
-                (end, error) -> {
-                    lease.close();
-                    if (end != null) {
-                        ended(chatId, seq, end.state(), failedHere.get());
-                    }
-                },
-                setting.threads());
+    private static boolean isLeftWaiting(Entry entry, Asker asker) {
+        Entry.Origin origin = entry.origin();
+        return origin != null
+                && Objects.equals(origin.asker(), asker.user())
+                && (origin.request() != null
+                        || !entry.message().waitingApprovals().isEmpty()
+                        || !ToolCalls.due(entry.message().parts()).isEmpty());
     }
 
-    /** A stream that somebody else has ended did not take the answer along. */
-    private void ended(String chatId, long seq, StreamState state, boolean failedHere) {
-        try {
-            if (state == StreamState.COMPLETED
-                    || (!endings.settle(chatId, seq) && failedHere && state == StreamState.FAILED)) {
-                setting.meters().ended(state);
-            }
-        } catch (StreamException e) {
-            log.debug("An answer is left to the sweeper", e);
+    /** Gives an earlier answer the page's last results. If its user moves on, none of its tools can run any more. */
+    private ChatMessage leave(Entry entry, List<Part.ToolResult> results, boolean movesOn, Change change) {
+        Draft draft = new Draft(entry.message().parts());
+        results.forEach(draft::add);
+        requireRoom(draft.parts());
+        if (movesOn) {
+            entry.message()
+                    .waitingApprovals()
+                    .forEach(request -> Approvals.decide(draft, request, Part.Approval.Status.EXPIRED, null, null));
+            ToolCalls.due(draft.parts())
+                    .forEach(call -> draft.add(Part.ToolResult.error(call.id(), ToolCalls.NOT_RUN)));
         }
+        return change.extend(movesOn ? entry.withRequest(null) : entry, draft.parts(), null)
+                .message();
+    }
+
+    /** A page's results may bring newer fields, such as its state. A decision changes none, so that what was approved holds. */
+    private static JsonNode fields(@Nullable JsonNode first, JsonNode later, boolean followsApproval) {
+        if (first == null || followsApproval) {
+            return requireNonNullElse(first, later);
+        }
+        ObjectNode both = StoredJson.object().setAll((ObjectNode) first);
+        later.forEachEntry((name, value) -> {
+            if (!both.has(name) || !(value.isNull() || (value.isContainer() && value.isEmpty()))) {
+                both.set(name, value);
+            }
+        });
+        return both;
     }
 
     private void check(Turn question, List<Part> soFar, Asker asker) {
-        if (chat.beforeAnswer() == null) {
-            return;
-        }
+        Consumer<Turn> check = setting.chat().beforeAnswer();
         try {
-            chat.beforeAnswer().accept(Attempts.turn(chat, question, soFar, asker.lease()));
+            if (check != null) {
+                check.accept(setting.turn(question, soFar, asker.lease()));
+            }
         } catch (ResponseStatusException refusal) {
             throw Refusal.of(refusal);
         }
     }
 
     private List<Part> requireRoom(List<Part> parts) {
-        if (setting.bytesLeft(parts) < 0) {
+        if (AnswerWriter.bytesLeft(setting, parts) < 0) {
             throw Refusal.tooLarge("The answer would outgrow the size of a stored message.");
         }
         return parts;
     }
 
     private Change change(Snapshot snapshot, Asker asker) {
-        return new Change(snapshot, Owner.of(asker.user()), asker.user(), chat.idleTtl());
+        return new Change(
+                snapshot, Owner.of(asker.user()), asker.user(), setting.chat().idleTtl());
     }
 
-    private Turn turn(String answerId, List<ChatMessage> history, Loaded source, Asker asker) {
-        boolean hasOlder = source.entries().size() < source.snapshot().rows().size();
-        return new Turn(
-                source.snapshot().chatId(),
-                answerId,
-                asker.user(),
-                Prompts.window(history, chat.historyLimit(), hasOlder),
-                asker.request());
-    }
-
-    private Entry.Origin origin(Snapshot snapshot, List<Part> soFar, Asker asker) {
+    private Entry.Origin origin(Snapshot snapshot, List<Part> soFar, Asker asker, boolean goesOn) {
+        Chat chat = setting.chat();
+        boolean mayRunElsewhere =
+                goesOn || chat.handOverGrace() != null || !snapshot.open().isEmpty();
         return new Entry.Origin(
                 ChatNames.newAnswer(snapshot.chatId()),
-                soFar.size() - 1,
+                soFar.size() - (soFar.get(soFar.size() - 1) instanceof Part.Step ? 1 : 0),
                 asker.requestId(),
                 asker.user(),
-                chat.handOverGrace() == null ? null : asker.request(),
+                mayRunElsewhere ? asker.request() : null,
                 chat.afterAnswer() != null,
                 null);
-    }
-
-    private static List<ChatMessage> beforeLast(Loaded recent) {
-        return messages(recent.entries().subList(0, recent.entries().size() - 1));
-    }
-
-    private static List<ChatMessage> messages(List<Entry> entries) {
-        return new ArrayList<>(entries.stream().map(Entry::message).toList());
     }
 }

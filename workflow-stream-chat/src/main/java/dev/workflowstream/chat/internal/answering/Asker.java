@@ -12,6 +12,12 @@ import tools.jackson.databind.JsonNode;
  * @param requestId the client's name for the request, if its dialect has one
  * @param context the request's Reactor context, which is empty on Spring MVC
  * @param lease what the request holds. An answer takes its share of that
+ * @param isPage whether it is an HTTP request. The app's own calls are not checked, and disturb nothing
  */
 public record Asker(
-        @Nullable ChatUser user, @Nullable String requestId, JsonNode request, ContextView context, Room.Lease lease) {}
+        @Nullable ChatUser user,
+        @Nullable String requestId,
+        JsonNode request,
+        ContextView context,
+        Room.Lease lease,
+        boolean isPage) {}

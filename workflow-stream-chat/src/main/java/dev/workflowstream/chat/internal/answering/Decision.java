@@ -2,21 +2,16 @@ package dev.workflowstream.chat.internal.answering;
 
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.internal.history.Draft;
-import dev.workflowstream.chat.internal.history.Entry;
-import dev.workflowstream.chat.internal.history.Snapshot;
-import dev.workflowstream.chat.internal.history.ToolCalls;
-import dev.workflowstream.chat.internal.limits.Refusal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a submission means for a chat. Deciding changes nothing. */
 public sealed interface Decision {
 
-    /** The last answer is the one to this submission. */
-    record Repeat() implements Decision {}
+    /** The answer with this seq has the submission already. The page lacks its parts from {@code firstPart} on. */
+    record Repeat(long seq, int firstPart) implements Decision {}
 
-    /** No tool call waits for these results. */
+    /** No tool call waits for these results, or the app has asked this question before. */
     record NothingNew() implements Decision {}
 
     /**
@@ -35,48 +30,14 @@ public sealed interface Decision {
         }
     }
 
-    /** The agent is to go on with the last answer, which then has these parts, up to the start of its next step. */
-    record Continue(List<Part> parts) implements Decision {}
-
     /**
-     * Throws a {@link Refusal} if the submission does not fit the chat.
+     * An answer is to have these parts.
      *
-     * @param chat has the submission's ids and at least two rows, if there are so many
-     * @param last the chat's last message, which is open only while its stream is
+     * @param firstPart the first that the page lacks
+     * @param goesOn whether nothing waits any more, so that the agent is asked again
+     * @param takesResults whether some of the new parts are results of the page's tools
+     * @param followsApproval whether its last calls needed any approval
      */
-    static Decision on(Submission submission, @Nullable String requestId, Snapshot chat, @Nullable Entry last) {
-        Decision decision = submission instanceof Submission.Question question
-                ? new QuestionRules(question, chat, last).decide(requestId)
-                : on((Submission.Results) submission, chat, last);
-        if ((decision instanceof Ask || decision instanceof Continue) && last != null && last.isOpen()) {
-            throw Refusal.conflict("An answer is in progress. Wait for its end, or stop it.");
-        }
-        return decision;
-    }
-
-    private static Decision on(Submission.Results results, Snapshot chat, @Nullable Entry last) {
-        if (chat.deletion() != null) {
-            throw Refusal.notFound("The chat has been deleted.");
-        }
-        if (last == null || !results.mayBeFor(last)) {
-            return new NothingNew();
-        }
-        if (results.awaitedBy(last).isEmpty()) {
-            // Results that name no message come with every request, also from a page that has half of the answer.
-            boolean repeated = results.messageId() != null
-                    && last.isOpen()
-                    && last.requireOrigin().firstPart() > 0;
-            return repeated ? new Repeat() : new NothingNew();
-        }
-        Draft draft = new Draft(last.message().parts());
-        for (Part.ToolCall call : ToolCalls.waitingForClient(last.message().parts())) {
-            Part.ToolResult result = results.byCallId().get(call.id());
-            if (result == null) {
-                throw Refusal.malformed("The tool call '" + call.id() + "' has no result. Send all results together.");
-            }
-            draft.add(result);
-        }
-        draft.add(new Part.Step());
-        return new Continue(draft.parts());
-    }
+    record Amend(List<Part> parts, int firstPart, boolean goesOn, boolean takesResults, boolean followsApproval)
+            implements Decision {}
 }

@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.answering;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
@@ -11,10 +12,12 @@ import dev.workflowstream.chat.internal.history.MessageRow;
 import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.history.Snapshot.Head;
 import dev.workflowstream.chat.internal.limits.Refusal;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.CollectionUtils;
 
 /** Decides on a question. A page may replace messages only if it says so, or shows that it has seen them. */
 record QuestionRules(
@@ -25,6 +28,10 @@ record QuestionRules(
     Decision decide(@Nullable String requestId) {
         if (chat.deletion() != null && goesOn(chat.deletion())) {
             throw Refusal.notFound("The chat has been deleted.");
+        }
+        if (question.intent() == Intent.ONCE
+                && !chat.versions(question.message().id()).isEmpty()) {
+            return new Decision.NothingNew();
         }
         Head known = chat.find(question.message().id()).orElse(null);
         if (known == null) {
@@ -74,24 +81,30 @@ record QuestionRules(
 
     private Decision onSame(Head known, @Nullable String requestId) {
         Entry latest = requireNonNull(last);
-        Entry.Origin origin = latest.origin();
         boolean isLastAnswered = isAnsweredByLast(known);
-        if (isLastAnswered
-                && origin != null
-                && !latest.message().id().equals(question.place().target()) // It cannot have started what it names.
-                && (latest.isOpen()
-                        || question.intent() == Intent.SEND
-                        || (requestId != null && requestId.equals(origin.requestId())))) {
-            return new Decision.Repeat();
+        List<Snapshot.Row> later = chat.rows().stream()
+                .takeWhile(row -> row.head().seq() > known.seq())
+                .toList();
+        Snapshot.Row answer = later.size() < chat.rows().size() ? CollectionUtils.lastElement(later) : null;
+        if (answer != null
+                && answer.stream() != null
+                && !answer.head().id().equals(question.place().target())) { // It cannot have started what it names.
+            // A turn that was queued behind it has not followed it, as far as its sender can know.
+            Instant end = requireNonNullElse(answer.endedAt(), Instant.MIN);
+            boolean isLatestTurn = later.subList(0, later.size() - 1).stream()
+                    .noneMatch(row -> row.stream() != null && row.createdAt().isAfter(end));
+            boolean isSameRequest =
+                    question.intent() == Intent.SEND || (requestId != null && requestId.equals(answer.requestId()));
+            if (answer.openStream() != null || (isLatestTurn && isSameRequest)) {
+                return new Decision.Repeat(answer.head().seq(), 0);
+            }
         }
         boolean isCurrent = isCurrent();
         if (latest.seq() == known.seq()) {
             return new Decision.Ask(null, List.of(), List.of());
         }
         if (question.intent() == Intent.SEND || !(isLastAnswered || isCurrent || namesTarget())) {
-            throw latest.isOpen() && question.intent() != Intent.SEND
-                    ? Refusal.conflict("An answer is in progress. Wait for its end, or stop it.")
-                    : movedOn();
+            throw !chat.open().isEmpty() && question.intent() != Intent.SEND ? inProgress() : movedOn();
         }
         return new Decision.Ask(known.seq() + 1, List.of(), List.of());
     }
@@ -147,7 +160,11 @@ record QuestionRules(
                 && chat.rows().get(1).head().seq() == known.seq();
     }
 
-    private static Refusal movedOn() {
+    static Refusal inProgress() {
+        return Refusal.conflict("An answer is in progress. Wait for its end, or stop it.");
+    }
+
+    static Refusal movedOn() {
         return Refusal.conflict("The chat has moved on since the page loaded it. Load its messages again.");
     }
 }

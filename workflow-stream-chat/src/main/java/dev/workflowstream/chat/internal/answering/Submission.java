@@ -1,21 +1,32 @@
 package dev.workflowstream.chat.internal.answering;
 
+import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.history.ChatNames;
 import dev.workflowstream.chat.internal.history.Entry;
+import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.history.ToolCalls;
+import dev.workflowstream.chat.internal.limits.Refusal;
+import dev.workflowstream.chat.internal.tools.Approvals;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** What a client has sent, in either dialect. */
 public sealed interface Submission {
 
     /** The ids whose messages must be known to decide on it. A question's own comes first. */
     List<String> ids();
+
+    /** What its sender must be allowed at least. */
+    default ChatAccess.Action action() {
+        return ChatAccess.Action.SEND;
+    }
 
     /** What the dialect says of a question that the chat may have already. */
     enum Intent {
@@ -24,7 +35,9 @@ public sealed interface Submission {
         /** It is edited, or is to get another answer. */
         REDO,
         /** The dialect has no word for the difference. */
-        EITHER
+        EITHER,
+        /** It is the app's own, and is left out if the chat has ever had its id. */
+        ONCE
     }
 
     /**
@@ -72,31 +85,114 @@ public sealed interface Submission {
     }
 
     /**
-     * The tool results that the client has for its last answer. Only those that the server waits for count.
+     * A decision on an approval.
+     *
+     * @param callId the call that the client takes it to be about, if the dialect says
+     */
+    record Verdict(
+            String approvalId,
+            @Nullable String callId,
+            Choice choice,
+            @Nullable String reason) {
+
+        private static final int LONGEST_REASON = 1000;
+
+        public enum Choice {
+            APPROVE,
+            DENY,
+            /** The page gives the request up, which denies it unless it is decided already. */
+            DISMISS
+        }
+
+        public Verdict {
+            if (reason != null && reason.codePointCount(0, reason.length()) > LONGEST_REASON) {
+                throw Refusal.malformed("A decision's reason has at most 1,000 characters.");
+            }
+            reason = StringUtils.hasText(reason) ? reason : null;
+        }
+    }
+
+    /**
+     * The tool results and decisions that the client has for one answer. Only the results that the server waits for count.
      *
      * @param messageId the answer's id, if the dialect says
+     * @param decidesAll whether the dialect wants a verdict on every request that waits, if there is any verdict
      */
-    record Results(@Nullable String messageId, Map<String, Part.ToolResult> byCallId) implements Submission {
+    record Results(
+            @Nullable String messageId,
+            Map<String, Part.ToolResult> byCallId,
+            List<Verdict> verdicts,
+            boolean decidesAll)
+            implements Submission {
 
-        public static final Results NONE = new Results(null, Map.of());
+        public static final Results NONE = new Results(null, Map.of(), List.of());
+
+        public Results {
+            messageId = messageId == null && !verdicts.isEmpty()
+                    ? Approvals.answerOf(verdicts.get(0).approvalId())
+                    : messageId;
+        }
+
+        public Results(@Nullable String messageId, Map<String, Part.ToolResult> byCallId, List<Verdict> verdicts) {
+            this(messageId, byCallId, verdicts, false);
+        }
 
         @Override
         public List<String> ids() {
-            return List.of();
+            return messageId != null && ChatNames.isId(messageId) ? List.of(messageId) : List.of();
         }
 
-        boolean mayBeFor(Entry last) {
-            return last.origin() != null
-                    && (messageId == null || messageId.equals(last.message().id()));
+        @Override
+        public ChatAccess.Action action() {
+            return verdicts.isEmpty() ? ChatAccess.Action.SEND : ChatAccess.Action.APPROVE;
         }
 
-        /** Those that the chat's last message waits for. */
-        List<Part.ToolResult> awaitedBy(@Nullable Entry last) {
-            return last == null || !mayBeFor(last)
+        /** Those that a message has calls for. */
+        List<Part.ToolResult> awaitedBy(@Nullable Entry answer) {
+            return answer == null
+                            || answer.origin() == null
+                            || !(messageId == null
+                                    || messageId.equals(answer.message().id()))
                     ? List.of()
-                    : ToolCalls.waitingForClient(last.message().parts()).stream()
+                    : ToolCalls.waitingForClient(answer.message().parts()).stream()
                             .flatMap(call -> Stream.ofNullable(byCallId.get(call.id())))
                             .toList();
+        }
+    }
+
+    /**
+     * Decisions that come with messages which end in a question. If the chat has that question, they are all that is new.
+     * AG-UI's client sends no new question without them.
+     */
+    record Resumption(Results results, Question question) implements Submission {
+
+        @Override
+        public List<String> ids() {
+            return Stream.concat(question.ids().stream(), results.ids().stream())
+                    .toList();
+        }
+
+        @Override
+        public ChatAccess.Action action() {
+            return onlyDismisses() ? ChatAccess.Action.SEND : ChatAccess.Action.APPROVE;
+        }
+
+        Submission in(Snapshot chat) {
+            if (chat.find(question.message().id())
+                    .filter(known -> chat.find(results.messageId())
+                            .filter(answer -> answer.seq() > known.seq())
+                            .isPresent())
+                    .isPresent()) {
+                return results;
+            } else if (onlyDismisses()) {
+                return question;
+            }
+            throw Refusal.malformed(
+                    "A run cannot both resolve an interrupt and ask a new question. Send the decision first.");
+        }
+
+        private boolean onlyDismisses() {
+            return results.verdicts().stream().allMatch(verdict -> verdict.choice() == Verdict.Choice.DISMISS);
         }
     }
 }

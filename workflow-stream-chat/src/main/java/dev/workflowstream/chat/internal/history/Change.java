@@ -94,7 +94,7 @@ public final class Change {
         return entry;
     }
 
-    /** Gives a stored answer more parts. With an origin, it is open again. */
+    /** Gives an answer that has ended more parts, and stores its request as the entry has it. With an origin, it is open again. */
     public Entry extend(Entry stored, List<Part> parts, Entry.@Nullable Origin origin) {
         ChatMessage old = stored.message();
         ChatMessage message = origin == null

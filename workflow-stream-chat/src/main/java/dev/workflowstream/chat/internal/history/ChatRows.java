@@ -90,12 +90,15 @@ public final class ChatRows {
         Revision revision = Revision.NONE;
         Snapshot.Deletion deletion = null;
         Map<String, List<Snapshot.Head>> known = new HashMap<>();
+        List<Snapshot.Open> open = new ArrayList<>();
         List<Snapshot.Row> rows = new ArrayList<>();
         for (Object each : result) {
             if (each instanceof Snapshot.Row row) {
                 rows.add(row);
             } else if (each instanceof Snapshot.Head head) {
                 known.computeIfAbsent(head.id(), id -> new ArrayList<>()).add(head);
+            } else if (each instanceof Snapshot.Open answer) {
+                open.add(answer);
             } else if (each instanceof Chat found) {
                 chat = found.stored;
                 revision = found.revision;
@@ -106,7 +109,11 @@ public final class ChatRows {
                 deletion = (Snapshot.Deletion) each;
             }
         }
-        return new Snapshot(chatId, query, chat, revision, deletion, known, rows);
+        return new Snapshot(chatId, query, chat, revision, deletion, known, open, rows);
+    }
+
+    boolean joinsTransaction() {
+        return tables.joinsTransaction();
     }
 
     /** Makes one change, and returns its verdict. */
@@ -203,6 +210,8 @@ public final class ChatRows {
         String kind = row.getString("kind");
         if (kind.equals("message")) {
             return Snapshot.Row.of(row);
+        } else if (kind.equals("open")) {
+            return new Snapshot.Open(row.getLong("seq"), row.getString("id"), row.getString("stream"));
         } else if (kind.equals("known")) {
             return Snapshot.Head.of(row);
         }

@@ -183,14 +183,11 @@ public final class ChatStore implements ChatHistory {
         ChatFiles files = transcripts.files(chatId);
         Map<String, ChatMessage> prepared = new HashMap<>();
         for (boolean stored = false; !stored; ) {
-            Snapshot snapshot = transcripts.readHeads(chatId, Query.latest(1).lookingFor(List.copyOf(wanted.keySet())));
+            Snapshot snapshot = transcripts.readHeads(chatId, Query.NONE.lookingFor(List.copyOf(wanted.keySet())));
             wanted.keySet().removeAll(snapshot.known().keySet());
             if (wanted.isEmpty()) {
                 return;
             }
-            Assert.state(
-                    snapshot.openStream().filter(transcripts::isRunning).isEmpty(),
-                    "The chat has an answer in progress");
             Change change = change(snapshot, Owner.named(owner));
             wanted.forEach((id, message) ->
                     change.add(prepared.computeIfAbsent(id, same -> withOwnFiles(message, files)), null));
@@ -231,7 +228,8 @@ public final class ChatStore implements ChatHistory {
         return new Change(snapshot, beginner, null, idleTtl.get().orElse(null));
     }
 
-    private boolean commit(Change change) {
+    /** False, with nothing stored, if the chat has changed since it was read. */
+    public boolean commit(Change change) {
         return rows.write(change.json()).equals(ChatRows.DONE);
     }
 
@@ -258,12 +256,13 @@ public final class ChatStore implements ChatHistory {
     }
 
     /** An answer from elsewhere gets the steps, and meets the rules, of one that an agent gave. */
-    private static ChatMessage folded(ChatMessage message) {
+    public static ChatMessage folded(ChatMessage message) {
         Assert.isTrue(message.state() != StreamState.OPEN, "Only finished messages can be appended");
         Assert.isTrue(ChatNames.isId(message.id()), "A message's id has 1 to 128 characters and no control character");
         Assert.isTrue(
                 message.parts(Part.Usage.class).isEmpty(),
                 "Usage is a component of a message, and not one of its parts");
+        Assert.isTrue(message.waitingApprovals().isEmpty(), "Only an answer of the agent can wait for an approval");
         if (message.role() == ChatMessage.Role.USER) {
             return message;
         }

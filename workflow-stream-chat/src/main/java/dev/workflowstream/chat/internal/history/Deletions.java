@@ -68,7 +68,7 @@ final class Deletions {
         List<ObjectNode> rest = new ArrayList<>();
         for (Belongings.GuestMessage message : belongings.guestMessages(user)) {
             if (message.isOpen()) {
-                endings.stop(transcripts.readHeads(message.chatId(), Query.at(message.seq())));
+                stop(transcripts.readHeads(message.chatId(), Query.at(message.seq())), message.seq());
             }
             rest.add(ChatRows.change("eraseGuest", message.chatId())
                     .put("id", message.id())
@@ -88,8 +88,12 @@ final class Deletions {
             Snapshot open = transcripts.readHeads(chatId, Query.at(Long.parseLong(verdict)));
             if (open.chat() != null
                     && open.chat().key() == change.required("key").longValue()) {
-                endings.stop(open);
+                stop(open, Long.parseLong(verdict));
             }
         }
+    }
+
+    private void stop(Snapshot chat, long seq) {
+        chat.openAt(seq).ifPresent(answer -> endings.stop(chat.chatId(), answer));
     }
 }

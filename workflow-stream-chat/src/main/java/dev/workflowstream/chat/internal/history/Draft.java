@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -36,6 +37,9 @@ public final class Draft {
         default void discarded(List<Part> kept, List<Part> gone) {}
     }
 
+    /** A tool that the chat has recorded before it ran. That record can overtake the call, which an app may also hide. */
+    public record Begun(String callId, String name, Effect effect) {}
+
     private static final Listener NOBODY = new Listener() {};
 
     private final Listener listener;
@@ -49,10 +53,13 @@ public final class Draft {
     /** The tools whose input has begun and whose call has not come, by the call's id. */
     private final Map<String, String> announced = new LinkedHashMap<>();
 
+    /** The tools that have begun and have no result, by the call's id. */
+    private final Map<String, Begun> begun = new LinkedHashMap<>();
+
     private ChatMessage.Failure.Code failure = ChatMessage.Failure.Code.INTERRUPTED;
 
     /** How many model calls have begun, as far as the steps and retries tell. */
-    private int calls = 1;
+    private int calls;
 
     /** Goes on from parts that are folded already. */
     public Draft(List<Part> start) {
@@ -62,6 +69,7 @@ public final class Draft {
     public Draft(List<Part> start, Listener listener) {
         this.parts = new ArrayList<>(start);
         this.listener = listener;
+        countCallsFromHere();
     }
 
     /** The text of a text or reasoning part, and null for any other. */
@@ -92,7 +100,12 @@ public final class Draft {
             listener.input(input);
         } else if (part instanceof Part.ToolResult result) {
             Assert.isTrue(isWaitingFor(result.callId()), "A tool result has no call that waits for it");
+            begun.remove(result.callId());
             append(result);
+        } else if (part instanceof Part.Approval approval) {
+            Assert.isTrue(isWaitingFor(approval.callId()), "An approval has no call that waits for it");
+            begun.remove(approval.callId());
+            append(approval);
         } else if (part instanceof Part.Data data) {
             put(data);
         } else if (part instanceof Part.Usage usage) {
@@ -107,16 +120,43 @@ public final class Draft {
         }
     }
 
-    /** Makes room for another attempt. A step in which a tool has run is kept, and any other is emptied. */
+    public void begin(Begun tool) {
+        begun.put(tool.callId(), tool);
+    }
+
+    public List<Begun> begun() {
+        return List.copyOf(begun.values());
+    }
+
+    /** A transactional tool has turned out not to have happened. If it was approved, it still may. */
+    void rolledBack(String callId) {
+        begun.remove(callId);
+        if (isWaitingFor(callId) && !ToolCalls.hasApproval(parts, callId, Part.Approval.Status.APPROVED)) {
+            append(Part.ToolResult.error(callId, ToolCalls.ROLLED_BACK));
+        }
+    }
+
+    /** Gives a tool that has begun its result, and its call if that is missing. */
+    void settle(Begun tool, Part.ToolResult result) {
+        if (!isWaitingFor(tool.callId())) {
+            add(new Part.ToolCall(tool.callId(), tool.name(), StoredJson.object(), false));
+        }
+        add(result);
+    }
+
+    /** Makes room for another attempt. A step that has called a tool is kept, and any other is emptied. */
     public void retry() {
         close();
+        boolean wasCutInTool = giveUp(tool -> tool.effect() == Effect.ORDINARY || !isWaitingFor(tool.callId()));
         List<Part> step = lastStep();
-        calls += !hasResult(step) || isAnswered(step) ? 1 : 0;
-        if (hasResult(step)) {
+        if (hasCall(step) || hasResult(step)) {
+            calls += isAnswered(step) && !wasCutInTool ? 1 : 0;
             dropAnnounced();
-            ToolCalls.unanswered(parts).forEach(this::interrupt);
-            append(new Part.Step());
-        } else if (!step.isEmpty() || !announced.isEmpty()) {
+            beginStepAfterResults();
+            return;
+        }
+        calls++;
+        if (!step.isEmpty() || !announced.isEmpty()) {
             announced.clear();
             List<Part> gone = List.copyOf(step);
             step.clear();
@@ -124,7 +164,7 @@ public final class Draft {
         }
     }
 
-    /** The agent gives no more, so only the page's tools can still get a result. */
+    /** The agent gives no more, so only the calls that wait can still get a result, and those approved if it failed. */
     public void end(StreamState state) {
         close();
         if (state != StreamState.COMPLETED
@@ -135,7 +175,11 @@ public final class Draft {
             calls--;
         }
         dropAnnounced();
-        ToolCalls.unanswered(parts).stream().filter(call -> !call.onClient()).forEach(this::interrupt);
+        giveUp(tool -> state != StreamState.COMPLETED || isWaitingFor(tool.callId()));
+        ToolCalls.due(parts).stream()
+                .filter(call -> state != StreamState.FAILED
+                        || !ToolCalls.hasApproval(parts, call.id(), Part.Approval.Status.APPROVED))
+                .forEach(call -> append(Part.ToolResult.error(call.id(), "The tool call was interrupted.")));
     }
 
     public void failsWith(ChatMessage.Failure.Code code) {
@@ -149,7 +193,7 @@ public final class Draft {
 
     /** The parts so far were those of earlier requests, whose model calls are counted elsewhere. */
     public void countCallsFromHere() {
-        calls = 1;
+        calls = hasCall(lastStep()) ? 0 : 1;
     }
 
     /** One for each model call. Those that the agent did not report come last. */
@@ -213,8 +257,11 @@ public final class Draft {
         announced.clear();
     }
 
-    private void interrupt(Part.ToolCall call) {
-        append(Part.ToolResult.error(call.id(), "The tool call was interrupted."));
+    /** Returns whether there was any. */
+    private boolean giveUp(Predicate<Begun> which) {
+        List<Begun> lost = begun().stream().filter(which).toList();
+        lost.forEach(tool -> settle(tool, Part.ToolResult.error(tool.callId(), ToolCalls.UNKNOWN)));
+        return !lost.isEmpty();
     }
 
     private void close() {
@@ -244,6 +291,10 @@ public final class Draft {
     /** Whether its tools have all run, so that the next model call has begun. */
     private static boolean isAnswered(List<Part> step) {
         return hasResult(step) && ToolCalls.unanswered(step).isEmpty();
+    }
+
+    private static boolean hasCall(List<Part> step) {
+        return step.stream().anyMatch(Part.ToolCall.class::isInstance);
     }
 
     private static boolean hasResult(List<Part> step) {

@@ -8,7 +8,9 @@ import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.Part;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -31,7 +33,7 @@ public record Entry(
      * @param stream has the parts that the agent gives
      * @param firstPart where in the message this request's parts begin
      * @param requestId the client's name for the request, if it gave one
-     * @param request its extra fields, kept only while another node may have to ask the agent
+     * @param request its extra fields, kept only while the agent may be asked again, by another node or later
      * @param reported whether the app is to be told of its end
      * @param endedAt null while the answer is open
      */
@@ -42,7 +44,12 @@ public record Entry(
             @Nullable ChatUser asker,
             @Nullable JsonNode request,
             boolean reported,
-            @Nullable Instant endedAt) {}
+            @Nullable Instant endedAt) {
+
+        public Origin withRequest(@Nullable JsonNode fields) {
+            return new Origin(stream, firstPart, requestId, asker, fields, reported, endedAt);
+        }
+    }
 
     public boolean isOpen() {
         return message.state() == StreamState.OPEN;
@@ -50,6 +57,27 @@ public record Entry(
 
     public Origin requireOrigin() {
         return requireNonNull(origin, "origin");
+    }
+
+    public Entry withRequest(@Nullable JsonNode fields) {
+        return new Entry(seq, message, requireOrigin().withRequest(fields), replacedAt);
+    }
+
+    /** Whether a later request could have the agent go on with this answer. */
+    boolean mayGoOn() {
+        return ToolCalls.waits(message.parts())
+                || (message.state() == StreamState.FAILED
+                        && !message.parts(Part.Approval.class).isEmpty());
+    }
+
+    /** When the first of the approvals that it waits for expires. */
+    @Nullable
+    String deadline() {
+        return message.waitingApprovals().stream()
+                .flatMap(approval -> Stream.ofNullable(approval.expiresAt()))
+                .min(Comparator.naturalOrder())
+                .map(Instant::toString)
+                .orElse(null);
     }
 
     /** This open answer with what its stream has added. */
@@ -76,7 +104,7 @@ public record Entry(
                         open.firstPart(),
                         open.requestId(),
                         open.asker(),
-                        null,
+                        open.request(),
                         open.reported(),
                         endedAt),
                 replacedAt);

@@ -56,6 +56,7 @@ public final class MessageRow {
             row.put("stream", origin.stream())
                     .put("opened", opened)
                     .put("first_part", origin.firstPart())
+                    .put("deadline", entry.deadline())
                     .put("request_id", origin.requestId())
                     .put("is_reported", origin.reported())
                     .put("ended_at", Objects.toString(origin.endedAt(), null));

@@ -36,13 +36,18 @@ public record Query(
         return new Query(List.of(ChatNames.isId(messageId) ? messageId : ""), true, 0, false, limit, null);
     }
 
-    static Query after(long seq, int limit) {
+    public static Query after(long seq, int limit) {
         return new Query(List.of(), false, seq, true, limit, null);
     }
 
     /** The messages after a seq, and the others that are open or have changed since a revision. */
     public static Query news(long seq, long revision, int limit) {
         return new Query(List.of(), false, seq, true, limit, revision);
+    }
+
+    /** The message with this seq, and those before it. */
+    public static Query upTo(long seq, int limit) {
+        return before(seq + 1, limit);
     }
 
     /** The message with this seq, or else a later one. */

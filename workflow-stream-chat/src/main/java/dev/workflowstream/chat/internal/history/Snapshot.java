@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.workflowstream.chat.ChatMessage;
 import java.sql.Array;
@@ -11,6 +12,7 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param chat null if there is none
  * @param deletion null unless a chat with this id was deleted, and none has taken its place
  * @param known the messages with the query's ids
+ * @param open the open answers, if the query asks for any message. The first is running, and the others are queued
  * @param rows the query's messages, nearest to its place first
  */
 public record Snapshot(
@@ -28,7 +31,11 @@ public record Snapshot(
         Revision revision,
         @Nullable Deletion deletion,
         Map<String, List<Head>> known,
+        List<Open> open,
         List<Row> rows) {
+
+    /** An answer whose row is open. Its stream may have ended a moment ago. */
+    public record Open(long seq, String id, String stream) {}
 
     /** {@code hadQuestion} is whether the query's first id was that of the chat's last question. */
     public record Deletion(long key, boolean hadQuestion) {}
@@ -113,13 +120,21 @@ public record Snapshot(
                 .findFirst();
     }
 
-    /** The stream of the nearest message, if that is open. */
-    public Optional<String> openStream() {
-        return rows.stream().findFirst().map(Row::openStream);
+    public Optional<Open> running() {
+        return open.stream().findFirst();
+    }
+
+    public Optional<Open> openAt(long seq) {
+        return open.stream().filter(answer -> answer.seq() == seq).findFirst();
+    }
+
+    /** The ids of the answers that wait for their turn. */
+    public Set<String> queued() {
+        return open.stream().skip(1).map(Open::id).collect(toSet());
     }
 
     public Snapshot withoutRows() {
-        return new Snapshot(chatId, query, chat, revision, deletion, Map.of(), List.of());
+        return new Snapshot(chatId, query, chat, revision, deletion, Map.of(), open, List.of());
     }
 
     boolean isOfSameChatAs(Snapshot other) {

@@ -1,5 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.workflowstream.chat.ChatInfo;
 import dev.workflowstream.chat.ChatUser;
 import java.time.Instant;
@@ -28,5 +30,10 @@ public record StoredChat(
     public ChatInfo info() {
         return new ChatInfo(
                 id, owner == null ? null : owner.name(), title, Metadata.parse(metadata), Stamps.time(key), updatedAt);
+    }
+
+    /** An owner of whom only the name is known has no realm here. */
+    public @Nullable ChatUser ownerAsUser() {
+        return owner == null ? null : new ChatUser(owner.name(), requireNonNullElse(owner.realm(), ""));
     }
 }

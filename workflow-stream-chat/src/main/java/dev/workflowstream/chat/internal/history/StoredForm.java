@@ -7,6 +7,7 @@ import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.Part;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -22,6 +23,7 @@ public final class StoredForm {
     public static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v2";
 
     private static final String RETRY = "retry";
+    private static final String BEGUN = "begun";
     private static final String FAILURE = "failure";
     private static final int LONGEST_MODEL = 200;
 
@@ -37,6 +39,14 @@ public final class StoredForm {
         return StoredJson.bytes(typed(RETRY));
     }
 
+    /** The chunk that is committed before a tool runs. */
+    public static byte[] chunk(Draft.Begun tool) {
+        return StoredJson.bytes(typed(BEGUN)
+                .put("id", tool.callId())
+                .put("name", tool.name())
+                .put("effect", tool.effect().name()));
+    }
+
     /** The last chunk of an answer that its own node fails. */
     public static byte[] failureChunk(ChatMessage.Failure.Code code) {
         return StoredJson.bytes(typed(FAILURE).put("code", code.name()));
@@ -47,6 +57,9 @@ public final class StoredForm {
         JsonNode json = StoredJson.parse(chunk);
         switch (string(json, "type")) {
             case RETRY -> draft.retry();
+            case BEGUN ->
+                draft.begin(new Draft.Begun(
+                        string(json, "id"), string(json, "name"), Effect.valueOf(string(json, "effect"))));
             case FAILURE -> draft.failsWith(ChatMessage.Failure.Code.valueOf(string(json, "code")));
             default -> draft.add(toPart(json, files));
         }
@@ -76,6 +89,15 @@ public final class StoredForm {
                     .put("id", result.callId())
                     .put("failed", result.failed())
                     .set("output", result.output());
+        } else if (part instanceof Part.Approval approval) {
+            return put(
+                    typed("approval")
+                            .put("id", approval.id())
+                            .put("callId", approval.callId())
+                            .put("status", approval.status().name())
+                            .put("expiresAt", Objects.toString(approval.expiresAt(), null))
+                            .put("reason", approval.reason()),
+                    approval.by());
         } else if (part instanceof Part.Source source) {
             return typed("source").put("url", source.url()).put("title", source.title());
         } else if (part instanceof Part.Data data) {
@@ -116,6 +138,7 @@ public final class StoredForm {
                         string(json, "id"),
                         json.required("output"),
                         json.required("failed").booleanValue());
+            case "approval" -> toApproval(json);
             case "source" -> new Part.Source(string(json, "url"), optional(json, "title"));
             case "data" -> new Part.Data(string(json, "name"), optional(json, "id"), json.required("value"));
             case "file" ->
@@ -127,6 +150,16 @@ public final class StoredForm {
             case "step" -> new Part.Step();
             default -> throw new IllegalStateException("A stored part has the unknown type " + type);
         };
+    }
+
+    static Part.Approval toApproval(JsonNode json) {
+        return new Part.Approval(
+                string(json, "id"),
+                string(json, "callId"),
+                Part.Approval.Status.valueOf(string(json, "status")),
+                StoredJson.time(json, "expiresAt"),
+                toUser(json),
+                optional(json, "reason"));
     }
 
     static ArrayNode toJson(List<Part.Usage> calls) {

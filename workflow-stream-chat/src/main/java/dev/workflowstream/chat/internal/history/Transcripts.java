@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.history;
 
 import dev.workflowstream.ChunkPage;
+import dev.workflowstream.StreamEndedException;
 import dev.workflowstream.StreamException;
 import dev.workflowstream.StreamGoneException;
 import dev.workflowstream.StreamInfo;
@@ -19,6 +20,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import reactor.core.publisher.Mono;
 
 /** Reads chats, within a lease's room. It blocks, and any thread may call. */
 public final class Transcripts {
@@ -118,6 +120,14 @@ public final class Transcripts {
                 .isPresent();
     }
 
+    /** Completes when an answer's stream ends, and holds no thread meanwhile. */
+    public Mono<Void> endOf(String stream) {
+        return reader.followFlux(stream, -1)
+                .then()
+                .onErrorComplete(
+                        error -> error instanceof StreamEndedException || error instanceof StreamNotFoundException);
+    }
+
     /** Whether a user's edit from a seq on would remove what somebody else has written. */
     public boolean hasOtherAuthor(String chatId, long fromSeq, @Nullable ChatUser user) {
         String sql = """
@@ -143,6 +153,7 @@ public final class Transcripts {
         try {
             StreamInfo info = fold(chatId, entry, draft, lease);
             if (info.state() != StreamState.OPEN) {
+                ToolCommits.settle(entry, draft, rows, files(chatId));
                 draft.end(info.state());
             }
             return entry.with(draft, info.state(), failure(draft, info.reason()), info.endedAt());
@@ -150,6 +161,11 @@ public final class Transcripts {
             draft.end(StreamState.FAILED);
             return entry.with(draft, StreamState.FAILED, failure(draft, "The answer's stream is gone"), null);
         }
+    }
+
+    /** Whether an answer's stream has any chunk. */
+    public boolean hasBegun(String stream) {
+        return reader.info(stream).filter(info -> info.nextIndex() > 0).isPresent();
     }
 
     /** Adds an open entry's stream to a draft of its parts. */

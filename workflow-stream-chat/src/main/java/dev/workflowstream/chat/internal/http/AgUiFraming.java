@@ -7,6 +7,7 @@ import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.Entry;
+import dev.workflowstream.chat.internal.history.StoredJson;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import dev.workflowstream.web.spi.UiMessages;
@@ -27,6 +28,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class AgUiFraming extends AnswerFraming {
 
     private static final int NO_STEP = -1;
+    private static final JsonNode DECISION = StoredJson.parse("""
+            {"type": "object", "required": ["approved"],
+             "properties": {"approved": {"type": "boolean"}, "reason": {"type": "string"}}}""");
 
     private final String threadId;
     private final String runId;
@@ -58,11 +62,16 @@ final class AgUiFraming extends AnswerFraming {
 
     /** Replaces the client's messages by the history. */
     static Plan catchUp(AgUiRequest request, List<ChatMessage> history, PageFiles files) {
+        ObjectNode finished = runEvent("RUN_FINISHED", request.threadId(), request.runId());
         Reply reply = Reply.events();
         reply.body()
                 .addData(runEvent("RUN_STARTED", request.threadId(), request.runId()))
                 .addData(snapshot(AgUiMessages.of(history, files)))
-                .addData(runEvent("RUN_FINISHED", request.threadId(), request.runId()));
+                .addData(history.stream()
+                        .filter(message -> !message.waitingApprovals().isEmpty())
+                        .reduce((earlier, later) -> later)
+                        .map(waiting -> interrupted(finished, waiting))
+                        .orElse(finished));
         return reply;
     }
 
@@ -154,7 +163,7 @@ final class AgUiFraming extends AnswerFraming {
         finishStep();
         ObjectNode finished = runEvent("RUN_FINISHED", threadId, runId);
         ObjectNode end = switch (state) {
-            case COMPLETED -> finished;
+            case COMPLETED -> interrupted(finished, soFar());
             case CANCELLED -> takesCancelledOutcome ? finished.set("outcome", Json.typed("cancelled")) : finished;
             default ->
                 failure == null
@@ -169,6 +178,24 @@ final class AgUiFraming extends AnswerFraming {
     @Override
     void breakOff() {
         send(error(UiMessages.INTERRUPTED));
+    }
+
+    /** The requests for approval that an answer waits for are the interrupts of its run. */
+    private static ObjectNode interrupted(ObjectNode finished, ChatMessage answer) {
+        for (Part.Approval request : answer.waitingApprovals()) {
+            ObjectNode interrupt = finished.withObjectProperty("outcome")
+                    .put("type", "interrupt")
+                    .withArrayProperty("interrupts")
+                    .addObject()
+                    .put("id", request.id())
+                    .put("reason", "tool_call")
+                    .put("toolCallId", request.callId())
+                    .set("responseSchema", DECISION);
+            if (request.expiresAt() != null) {
+                interrupt.put("expiresAt", Json.time(request.expiresAt()));
+            }
+        }
+        return finished;
     }
 
     /** The protocol wants one sum for each model, of the run's own calls. */

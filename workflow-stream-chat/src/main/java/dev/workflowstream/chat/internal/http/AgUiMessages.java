@@ -91,7 +91,7 @@ final class AgUiMessages {
             }
             if (i == messages.size() - 1) {
                 each.withObjectProperty("metadata")
-                        .setAll(isAnswer ? PageMetadata.ofAnswer(message) : (ObjectNode) message.metadata())
+                        .setAll(isAnswer ? PageMetadata.ofAnswer(message, false) : (ObjectNode) message.metadata())
                         .put("createdAt", Json.time(requireNonNull(message.createdAt())));
             }
         }

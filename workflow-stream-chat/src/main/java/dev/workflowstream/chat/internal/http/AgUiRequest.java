@@ -38,19 +38,29 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
         ClientMessages messages = new ClientMessages(spoken, "content", maxQuestion, part -> fileIn(part, files));
         // Its clients add fields of their own only there.
         JsonNode fields = body.has("parentId") || body.has("head") ? body : body.path("forwardedProps");
-        Submission submission = messages.endsWithQuestion()
-                ? messages.question(
-                        Submission.Intent.EITHER,
-                        messages.place(null, fields, AgUiMessages::answerOf),
-                        answer -> results(answer, messages))
-                : results(messages.afterLastQuestion(), messages);
+        List<Submission.Verdict> verdicts = body.hasNonNull("resume")
+                ? Json.objects(body, "resume").stream()
+                        .map(AgUiRequest::verdict)
+                        .toList()
+                : List.of();
+        Submission.Results results = new Submission.Results(
+                null, results(messages.afterLastQuestion(), messages).byCallId(), verdicts, true);
+        Submission submission = results;
+        if (messages.endsWithQuestion()) {
+            Submission.Question question = messages.question(
+                    Submission.Intent.EITHER,
+                    messages.place(null, fields, AgUiMessages::answerOf),
+                    answer -> results(answer, messages));
+            submission = verdicts.isEmpty() ? question : new Submission.Resumption(results, question);
+        }
         return new AgUiRequest(files.chatId(), runId, sent, submission, body.without("messages"));
     }
 
     /** Whether it has anything to add, and does not only ask to see the chat. */
     boolean writes() {
         return !(submission instanceof Submission.Results results
-                && results.byCallId().isEmpty());
+                && results.byCallId().isEmpty()
+                && results.verdicts().isEmpty());
     }
 
     /** A client names its protocol's version since 1.0, and an earlier one rejects a run that ends as cancelled. */
@@ -81,6 +91,19 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
                         : files.fromUrl(value, type, name));
     }
 
+    private static Submission.Verdict verdict(JsonNode entry) {
+        String id = Json.string(entry, "interruptId");
+        if (Json.is(entry, "status", "cancelled")) {
+            return new Submission.Verdict(id, null, Submission.Verdict.Choice.DISMISS, null);
+        } else if (!Json.is(entry, "status", "resolved")) {
+            throw Refusal.malformed("The 'status' of each of 'resume' must be resolved or cancelled.");
+        } else if (entry.path("payload").hasNonNull("editedArgs")) {
+            throw Refusal.malformed(
+                    "A decision cannot change a tool's input. Deny the call, and say what to change as the reason.");
+        }
+        return Json.verdict(id, null, entry.path("payload"));
+    }
+
     private static void checkTools(JsonNode body) {
         for (JsonNode tool : body.hasNonNull("tools") ? Json.objects(body, "tools") : List.<JsonNode>of()) {
             if (tool.path("name").stringValue("").isBlank()
@@ -104,6 +127,6 @@ record AgUiRequest(String threadId, String runId, List<JsonNode> messages, Submi
                                 : Part.ToolResult.of(callId, content));
             }
         }
-        return new Submission.Results(null, results);
+        return new Submission.Results(null, results, List.of());
     }
 }

@@ -18,10 +18,12 @@ final class AiSdkFraming extends AnswerFraming {
 
     private final Set<Integer> answeredCalls;
     private final boolean resetsAsData;
+    private boolean isQueued;
     private boolean inStep;
 
-    AiSdkFraming(Entry entry, int firstPart, PageFiles files, HttpHeaders request) {
+    AiSdkFraming(Entry entry, int firstPart, boolean isQueued, PageFiles files, HttpHeaders request) {
         super(entry, firstPart, files);
+        this.isQueued = isQueued;
         this.answeredCalls = ToolCalls.results(entry.message().parts()).keySet();
         // Before version 7 the SDK rejects reset-step. Its requests do not tell its version, so the page has to ask.
         this.resetsAsData = "data".equals(request.getFirst("X-Reset-Step"));
@@ -31,9 +33,19 @@ final class AiSdkFraming extends AnswerFraming {
     @Override
     void begin(HttpHeaders headers) {
         UiMessages.announce(headers);
+        ObjectNode metadata = PageMetadata.ofAnswer(answer.metadata(), StreamState.OPEN, null, List.of());
         send(Json.typed("start")
                 .put("messageId", answer.id())
-                .set("messageMetadata", PageMetadata.ofAnswer(answer.metadata(), StreamState.OPEN, null, List.of())));
+                .set("messageMetadata", isQueued ? metadata.put(PageMetadata.QUEUED, true) : metadata));
+    }
+
+    @Override
+    void started() {
+        if (isQueued) {
+            isQueued = false;
+            send(Json.typed("message-metadata")
+                    .set("messageMetadata", Json.object().put(PageMetadata.QUEUED, false)));
+        }
     }
 
     @Override
@@ -49,6 +61,12 @@ final class AiSdkFraming extends AnswerFraming {
             send(Json.typed("start-step"));
         } else if (part instanceof Part.ToolCall call) {
             sendCall(call, answeredCalls.contains(position));
+        } else if (part instanceof Part.Approval approval) {
+            sendRequest(approval);
+        } else if (part instanceof Part.ToolResult result
+                && AiSdkMessages.isDenial(
+                        ToolCalls.approval(soFar().parts(), result.callId()).orElse(null))) {
+            send(toolEvent("output-denied", result.callId()));
         } else if (part instanceof Part.ToolResult result) {
             send(
                     result.failed()
@@ -98,6 +116,7 @@ final class AiSdkFraming extends AnswerFraming {
 
     @Override
     void finish(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage) {
+        started();
         finishStep();
         sendMetadata(state, failure, usage);
         send(
@@ -127,6 +146,15 @@ final class AiSdkFraming extends AnswerFraming {
             send(call.onClient() ? event : event.put("providerExecuted", true));
         }
         streamingCalls.remove(call.id());
+    }
+
+    /** Version 6 has no event for a decision, so a replay leaves out a request that was approved. */
+    private void sendRequest(Part.Approval approval) {
+        boolean wasApproved = answer.parts(Part.Approval.class).stream()
+                .anyMatch(each -> each.id().equals(approval.id()) && each.status() == Part.Approval.Status.APPROVED);
+        if (approval.status() == Part.Approval.Status.REQUESTED && !wasApproved) {
+            send(toolEvent("approval-request", approval.callId()).put("approvalId", approval.id()));
+        }
     }
 
     private void sendMetadata(StreamState state, ChatMessage.@Nullable Failure failure, List<Part.Usage> usage) {

@@ -9,6 +9,7 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.ToolCalls;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -18,8 +19,17 @@ final class AiSdkMessages {
 
     private AiSdkMessages() {}
 
-    static List<ObjectNode> of(List<ChatMessage> messages, PageFiles files) {
-        return messages.stream().map(message -> of(message, files)).toList();
+    /** {@code queued} has the ids of the answers that wait for their turn. */
+    static List<ObjectNode> of(List<ChatMessage> messages, Set<String> queued, PageFiles files) {
+        return messages.stream()
+                .map(message -> of(message, queued.contains(message.id()), files))
+                .toList();
+    }
+
+    static boolean isDenial(Part.@Nullable Approval approval) {
+        return approval != null
+                && (approval.status() == Part.Approval.Status.DENIED
+                        || approval.status() == Part.Approval.Status.EXPIRED);
     }
 
     /** A source or data is the same as an event and as a part. */
@@ -44,7 +54,7 @@ final class AiSdkMessages {
         return Integer.toString(position);
     }
 
-    private static ObjectNode of(ChatMessage message, PageFiles files) {
+    static ObjectNode of(ChatMessage message, boolean isQueued, PageFiles files) {
         boolean isAnswer = message.role() == ChatMessage.Role.ASSISTANT;
         ObjectNode json = Json.object().put("id", message.id()).put("role", isAnswer ? "assistant" : "user");
         json.put("createdAt", Json.time(requireNonNull(message.createdAt())));
@@ -52,13 +62,14 @@ final class AiSdkMessages {
             json.put("author", message.author().name());
         }
         if (isAnswer) {
-            json.set("metadata", PageMetadata.ofAnswer(message));
+            json.set("metadata", PageMetadata.ofAnswer(message, isQueued));
         } else if (!message.metadata().isEmpty()) {
             json.set("metadata", message.metadata());
         }
         ArrayNode out = json.putArray("parts");
         List<Part> parts = message.parts();
         Map<Integer, Part.ToolResult> results = ToolCalls.results(parts);
+        Map<Integer, Part.Approval> approvals = ToolCalls.approvals(parts);
         for (int i = 0; i < parts.size(); i++) {
             Part part = parts.get(i);
             String state = message.state() == StreamState.OPEN && i == parts.size() - 1 ? "streaming" : "done";
@@ -71,7 +82,7 @@ final class AiSdkMessages {
                         .put("text", reasoning.text())
                         .put("state", state));
             } else if (part instanceof Part.ToolCall call) {
-                out.add(tool(call, results.get(i)));
+                out.add(tool(call, approvals.get(i), results.get(i)));
             } else if (part instanceof Part.Source source) {
                 out.add(source(i, source));
             } else if (part instanceof Part.Data data) {
@@ -85,17 +96,41 @@ final class AiSdkMessages {
         return json;
     }
 
-    private static ObjectNode tool(Part.ToolCall call, Part.@Nullable ToolResult result) {
+    private static ObjectNode tool(
+            Part.ToolCall call, Part.@Nullable Approval approval, Part.@Nullable ToolResult result) {
         ObjectNode json =
                 Json.typed("tool-" + call.name()).put("toolCallId", call.id()).set("input", call.input());
         if (!call.onClient()) {
             json.put("providerExecuted", true);
         }
+        if (approval != null) {
+            json.set("approval", approval(approval));
+        }
         if (result == null) {
-            return json.put("state", "input-available");
+            return json.put(
+                    "state",
+                    approval == null
+                            ? "input-available"
+                            : approval.status() == Part.Approval.Status.REQUESTED
+                                    ? "approval-requested"
+                                    : "approval-responded");
+        } else if (isDenial(approval)) {
+            return json.put("state", "output-denied");
         }
         return result.failed()
                 ? json.put("state", "output-error").put("errorText", result.text())
                 : json.put("state", "output-available").set("output", result.output());
+    }
+
+    private static ObjectNode approval(Part.Approval approval) {
+        ObjectNode json = Json.object()
+                .put("id", approval.id())
+                .put("reason", approval.reason())
+                .put("by", approval.by() == null ? null : approval.by().name())
+                .put("expiresAt", approval.expiresAt() == null ? null : Json.time(approval.expiresAt()));
+        if (approval.status() != Part.Approval.Status.REQUESTED) {
+            json.put("approved", !isDenial(approval));
+        }
+        return json.removeNulls();
     }
 }

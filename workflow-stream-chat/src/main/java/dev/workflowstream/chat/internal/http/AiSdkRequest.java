@@ -3,11 +3,14 @@ package dev.workflowstream.chat.internal.http;
 import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.answering.Submission;
 import dev.workflowstream.chat.internal.limits.Refusal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -17,6 +20,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param rest the body without its messages
  */
 record AiSdkRequest(Submission submission, JsonNode rest) {
+
+    private static final Set<String> RESPONDED = Set.of("output-available", "output-error", "approval-responded");
 
     static AiSdkRequest parse(ObjectNode body, long maxQuestion, PageFiles files) {
         // The SDK's guide to sending only the last message calls it "message".
@@ -29,12 +34,22 @@ record AiSdkRequest(Submission submission, JsonNode rest) {
             throw Refusal.malformed("'trigger' must be submit-message or regenerate-message.");
         }
         String target = Json.id(body, "messageId");
-        Submission submission = messages.endsWithQuestion()
-                ? messages.question(
-                        regenerating || target != null ? Submission.Intent.REDO : Submission.Intent.SEND,
-                        messages.place(target, body, UnaryOperator.identity()),
-                        AiSdkRequest::results)
-                : results(sent);
+        // Other messages may follow the answer that the page has results or decisions for.
+        int answer = IntStream.range(0, sent.size())
+                .filter(i -> !regenerating
+                        && target != null
+                        && Json.is(sent.get(i), "id", target)
+                        && Json.is(sent.get(i), "role", "assistant"))
+                .findFirst()
+                .orElse(-1);
+        Submission submission = answer >= 0 && hasResults(sent.get(answer))
+                ? results(sent.subList(0, answer + 1))
+                : messages.endsWithQuestion()
+                        ? messages.question(
+                                regenerating || target != null ? Submission.Intent.REDO : Submission.Intent.SEND,
+                                messages.place(target, body, UnaryOperator.identity()),
+                                AiSdkRequest::results)
+                        : results(messages.afterLastQuestion());
         return new AiSdkRequest(submission, body.remove(List.of("messages", "message")));
     }
 
@@ -46,17 +61,28 @@ record AiSdkRequest(Submission submission, JsonNode rest) {
     }
 
     private static Submission.Results results(List<JsonNode> sent) {
-        JsonNode last = sent.isEmpty() ? Json.object() : sent.get(sent.size() - 1);
+        JsonNode last = sent.stream()
+                .filter(AiSdkRequest::hasResults)
+                .reduce((earlier, later) -> later)
+                .orElseThrow(() -> Refusal.malformed(
+                        "'messages' must end with a user's message, or an answer with tool results."));
         Map<String, Part.ToolResult> results = new HashMap<>();
-        if (Json.is(last, "role", "assistant")) {
-            for (JsonNode part : Json.objects(last, "parts")) {
-                resultIn(part).ifPresent(result -> results.put(result.callId(), result));
+        List<Submission.Verdict> verdicts = new ArrayList<>();
+        for (JsonNode part : Json.objects(last, "parts")) {
+            resultIn(part).ifPresent(result -> results.put(result.callId(), result));
+            if (Json.is(part, "state", "approval-responded")) {
+                JsonNode approval = part.path("approval");
+                verdicts.add(Json.verdict(Json.string(approval, "id"), Json.string(part, "toolCallId"), approval));
             }
         }
-        if (results.isEmpty()) {
-            throw Refusal.malformed("'messages' must end with a user's message, or an answer with tool results.");
-        }
-        return new Submission.Results(Json.string(last, "id"), results);
+        return new Submission.Results(Json.string(last, "id"), results, verdicts);
+    }
+
+    private static boolean hasResults(JsonNode message) {
+        return Json.is(message, "role", "assistant")
+                && message.path("parts")
+                        .valueStream()
+                        .anyMatch(part -> RESPONDED.contains(part.path("state").stringValue("")));
     }
 
     private static Optional<Part.ToolResult> resultIn(JsonNode part) {

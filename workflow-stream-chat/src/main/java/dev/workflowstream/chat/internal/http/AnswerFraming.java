@@ -65,6 +65,14 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
         return reply;
     }
 
+    /** The answer as far as the client has been told. */
+    final ChatMessage soFar() {
+        return answer.withParts(draft.parts());
+    }
+
+    /** The stream has its first chunk. */
+    void started() {}
+
     final void send(ObjectNode event) {
         out.addData(event);
     }
@@ -99,6 +107,9 @@ abstract class AnswerFraming implements Framing, Draft.Listener {
     @Override
     public final void endChunk(long index, Frames frames) {
         out = frames;
+        if (index == 0) {
+            started();
+        }
         StoredForm.apply(Arrays.copyOf(chunk.array(), chunk.size()), draft, files.stored());
         chunk.clear();
     }

@@ -1,7 +1,7 @@
 package dev.workflowstream.chat.internal.http;
 
 import dev.workflowstream.chat.Chat;
-import dev.workflowstream.chat.internal.answering.Answers;
+import dev.workflowstream.chat.internal.answering.Desk;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.chat.internal.live.Watchers;
@@ -23,13 +23,13 @@ public final class ChatRoutes {
     private final Room room;
     private final long patience;
 
-    public ChatRoutes(Chat chat, ChatStore store, Answers answers, Room room, Watchers watchers) {
+    public ChatRoutes(Chat chat, ChatStore store, Desk desk, Room room, Watchers watchers) {
         this.room = room;
         this.patience = Math.max(
                 PATIENCE * chat.maxRequestSize().toBytes(),
                 2 * chat.maxFileSize().toBytes());
         Gate gate = new Gate(chat, store.transcripts());
-        TurnRoutes turns = new TurnRoutes(chat, gate, store, answers);
+        TurnRoutes turns = new TurnRoutes(chat, gate, store, desk);
         HistoryRoutes history = new HistoryRoutes(chat, gate, store);
         FileRoutes files = new FileRoutes(chat, gate, store.transcripts());
         EventRoutes events = new EventRoutes(chat, gate, watchers);
@@ -43,6 +43,7 @@ public final class ChatRoutes {
                 Route.withBody(HttpMethod.POST, agUi, turns::submitAgUi),
                 Route.of(HttpMethod.GET, chats + "/{id}/stream", turns::resume),
                 Route.of(HttpMethod.POST, chats + "/{id}/stop", turns::stop),
+                Route.of(HttpMethod.DELETE, chats + "/{id}/queue/{question}", turns::withdraw),
                 Route.of(HttpMethod.GET, chats + "/{id}/messages", history::aiSdkMessages),
                 Route.of(HttpMethod.GET, chats + "/{id}/events", events::events),
                 Route.of(HttpMethod.GET, agUi + "/{id}/messages", history::agUiMessages),

@@ -11,7 +11,6 @@ import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
-import java.util.List;
 import java.util.Optional;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.node.ObjectNode;
@@ -47,7 +46,7 @@ record EventRoutes(Chat chat, Gate gate, Watchers watchers) {
 
         @Override
         public ObjectNode toJson(ChatMessage message, boolean queued) {
-            return AiSdkMessages.of(List.of(message), files).get(0);
+            return AiSdkMessages.of(message, queued, files);
         }
 
         @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.chat.internal.answering.Desk;
 import dev.workflowstream.chat.internal.history.Query;
 import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.history.StoredChat;
@@ -43,6 +44,14 @@ record Gate(Chat chat, Transcripts transcripts) {
         return admit(identify(call), call.chatId(), action, query);
     }
 
+    /** Likewise, without any message's content. */
+    Snapshot admitToHeads(Call call, ChatAccess.Action action, Query query) {
+        Caller caller = identify(call);
+        Snapshot snapshot = transcripts.readHeads(call.chatId(), query);
+        require(caller, action, snapshot);
+        return snapshot;
+    }
+
     Snapshot admit(Caller caller, String chatId, ChatAccess.Action action, Query query) {
         Snapshot snapshot = transcripts.read(chatId, query, caller.call.lease().room());
         require(caller, action, snapshot);
@@ -52,6 +61,30 @@ record Gate(Chat chat, Transcripts transcripts) {
     void require(Caller caller, ChatAccess.Action action, Snapshot snapshot) {
         StoredChat stored = snapshot.chat();
         require(caller, action, snapshot.chatId(), stored == null || stored.belongsTo(caller.user));
+    }
+
+    Desk.Admission to(String chatId, Caller caller) {
+        return new Desk.Admission() {
+            @Override
+            public Snapshot read(ChatAccess.Action action, Query query) {
+                return admit(caller, chatId, action, query);
+            }
+
+            @Override
+            public void require(ChatAccess.Action action, Snapshot chat) {
+                Gate.this.require(caller, action, chat);
+            }
+        };
+    }
+
+    /** For a request of which it is not yet known what it would do. */
+    void requireAny(Caller caller, String chatId, ChatAccess.Action usual, ChatAccess.Action other) {
+        Snapshot snapshot = transcripts.readHeads(chatId, Query.NONE);
+        try {
+            require(caller, usual, snapshot);
+        } catch (Refusal refusal) {
+            require(caller, other, snapshot);
+        }
     }
 
     void requireList(Caller caller) {

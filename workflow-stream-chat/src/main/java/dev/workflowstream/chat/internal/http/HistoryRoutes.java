@@ -20,7 +20,7 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.springframework.http.HttpStatus;
 import org.springframework.util.StringUtils;
@@ -30,12 +30,17 @@ import tools.jackson.databind.node.ObjectNode;
 /** The routes that read a chat's messages, and that list, rename and delete chats. */
 record HistoryRoutes(Chat chat, Gate gate, ChatStore store) {
 
+    @FunctionalInterface
+    private interface Dialect {
+        List<ObjectNode> toJson(List<ChatMessage> messages, Set<String> queued, PageFiles files);
+    }
+
     Plan aiSdkMessages(Call call) {
         return messages(call, UnaryOperator.identity(), AiSdkMessages::of);
     }
 
     Plan agUiMessages(Call call) {
-        return messages(call, AgUiMessages::answerOf, AgUiMessages::of);
+        return messages(call, AgUiMessages::answerOf, (messages, queued, files) -> AgUiMessages.of(messages, files));
     }
 
     Plan list(Call call) {
@@ -70,10 +75,7 @@ record HistoryRoutes(Chat chat, Gate gate, ChatStore store) {
         return Reply.empty(HttpStatus.NO_CONTENT);
     }
 
-    private Plan messages(
-            Call call,
-            UnaryOperator<String> toMessageId,
-            BiFunction<List<ChatMessage>, PageFiles, List<ObjectNode>> dialect) {
+    private Plan messages(Call call, UnaryOperator<String> toMessageId, Dialect dialect) {
         int limit = call.limit();
         String before = before(call).map(toMessageId).orElse(null);
         Snapshot snapshot =
@@ -87,7 +89,12 @@ record HistoryRoutes(Chat chat, Gate gate, ChatStore store) {
         PageFiles files = new PageFiles(chat, transcripts.files(call.chatId()), call.contextPath());
         return Route.json(
                 HttpStatus.OK,
-                Json.object().arrayNode().addAll(dialect.apply(transcripts.messages(loaded, call.lease()), files)));
+                Json.object()
+                        .arrayNode()
+                        .addAll(dialect.toJson(
+                                transcripts.messages(loaded, call.lease()),
+                                loaded.snapshot().queued(),
+                                files)));
     }
 
     /** A time stays where it is when a chat moves to the top. A chat's id will do too. */

@@ -1,5 +1,6 @@
 package dev.workflowstream.chat.internal.http;
 
+import dev.workflowstream.chat.internal.answering.Submission;
 import dev.workflowstream.chat.internal.history.ChatNames;
 import dev.workflowstream.chat.internal.history.StoredJson;
 import dev.workflowstream.chat.internal.limits.Refusal;
@@ -122,6 +123,17 @@ final class Json {
             throw Refusal.malformed("'" + field + "' must be an array of objects.");
         }
         return array.valueStream().toList();
+    }
+
+    /** Both dialects have a decision as an object with {@code approved}, and perhaps {@code reason}. */
+    static Submission.Verdict verdict(String approvalId, @Nullable String callId, JsonNode decision) {
+        if (!decision.path("approved").isBoolean()) {
+            throw Refusal.malformed("A decision's 'approved' must be true or false.");
+        }
+        Submission.Verdict.Choice choice = decision.path("approved").booleanValue()
+                ? Submission.Verdict.Choice.APPROVE
+                : Submission.Verdict.Choice.DENY;
+        return new Submission.Verdict(approvalId, callId, choice, optional(decision, "reason"));
     }
 
     static boolean is(JsonNode parent, String field, String value) {

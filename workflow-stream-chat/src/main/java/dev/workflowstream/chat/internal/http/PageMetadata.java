@@ -13,10 +13,13 @@ import tools.jackson.databind.node.ObjectNode;
 /** An answer's metadata as a page gets it, in either dialect: the app's own fields, and the server's over them. */
 final class PageMetadata {
 
+    static final String QUEUED = "queued";
+
     private PageMetadata() {}
 
-    static ObjectNode ofAnswer(ChatMessage answer) {
-        return ofAnswer(answer.metadata(), answer.state(), answer.failure(), answer.usage());
+    static ObjectNode ofAnswer(ChatMessage answer, boolean isQueued) {
+        ObjectNode json = ofAnswer(answer.metadata(), answer.state(), answer.failure(), answer.usage());
+        return isQueued && answer.state() == StreamState.OPEN ? json.put(QUEUED, true) : json;
     }
 
     /** The usage is left out if nothing of it is known. */

@@ -1,9 +1,10 @@
 package dev.workflowstream.chat.internal.models;
 
 import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.internal.tools.Toolbox;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
+import reactor.util.context.ContextView;
 
 /** An adapter's model and tools, for one attempt at an answer. Its calls come one after another. */
 @FunctionalInterface
@@ -13,7 +14,7 @@ public interface Model {
     Call prepare(List<Conversation.Message> prompt);
 
     /** One call of the model, and then the tools that it has asked for. */
-    interface Call {
+    interface Call extends Toolbox {
 
         /**
          * Sends the prompt, and gives what is shown at once: text, reasoning, tool inputs, sources, files, and what the
@@ -30,20 +31,10 @@ public interface Model {
         /** Asked if the ending is whole: each {@code ToolCall} with the model's own id, followed by its signature. */
         List<Part> toolCalls();
 
-        /** Whether the model was offered a tool of this name. */
-        boolean offers(String tool);
-
-        /**
-         * Runs a tool, on a thread that may block.
-         *
-         * @throws dev.workflowstream.chat.AgentFailure to end the answer. Anything else is the tool's own failure
-         */
-        Output run(Part.ToolCall call) throws Exception;
+        /** In place of sending the prompt, gets ready to run calls that an earlier attempt has left. It may block. */
+        void resume(List<Part.ToolCall> calls, ContextView context);
 
         /** Closes the connection, if cancelling the parts does not. Any thread may call, at any time. */
         default void abort() {}
     }
-
-    /** A tool's result. If all results of a call are final, the model is not asked again. */
-    record Output(@Nullable String text, boolean isFinal) {}
 }

@@ -10,10 +10,8 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a provider's HTTP error means for an answer. */
@@ -28,8 +26,6 @@ public final class ProviderErrors {
     /** A user is not kept waiting for longer. */
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
-    private static final int DEEPEST_CAUSE = 16;
-
     /** Providers have no common status or code for these. */
     private static final Pattern TOO_LONG = Pattern.compile(
             "context[ _](length|window|size|limit)|(prompt|input|string) (is )?too long|too many (input )?tokens|maximum number of tokens|payload size exceeds",
@@ -39,11 +35,6 @@ public final class ProviderErrors {
             Pattern.compile("content[ _](filter|policy|management policy)", Pattern.CASE_INSENSITIVE);
 
     private ProviderErrors() {}
-
-    /** An error, and then its causes. */
-    public static Stream<Throwable> causes(Throwable error) {
-        return Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(DEEPEST_CAUSE);
-    }
 
     /**
      * The failure for a response, or for an error event in one whose status was 200.

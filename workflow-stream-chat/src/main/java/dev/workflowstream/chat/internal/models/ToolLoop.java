@@ -11,17 +11,15 @@ import dev.workflowstream.chat.Turn;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.FileNotes;
 import dev.workflowstream.chat.internal.history.ToolCalls;
-import io.micrometer.context.ContextSnapshotFactory;
+import dev.workflowstream.chat.internal.tools.Surroundings;
+import dev.workflowstream.chat.internal.tools.ToolRunner;
+import dev.workflowstream.chat.internal.tools.Worker;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.util.CollectionUtils;
-import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.FluxSink;
@@ -29,25 +27,20 @@ import reactor.util.context.Context;
 
 /**
  * One attempt at an answer. It calls the model, runs the tools that it asks for, and calls it again. No tool runs unless
- * the model's response was whole, and each call for the server gets one result. Any thread may give a part or cancel.
+ * the model's response was whole. It begins with any calls that an earlier attempt or an approval has left. Any thread may give a part or cancel.
  */
 final class ToolLoop {
-
-    private static final Log log = LogFactory.getLog(ToolLoop.class);
-    private static final ContextSnapshotFactory SNAPSHOTS =
-            ContextSnapshotFactory.builder().build();
-    private static final int MAX_MISTAKES = 5;
 
     private final Turn turn;
     private final Model model;
     private final FluxSink<Part> sink;
     private final Surroundings surroundings;
-    private final Disposable.Swap running = Disposables.swap();
+    private final Worker worker;
+    private final ToolRunner runner;
     private final Draft answer;
     private final CallIds callIds;
     private final Set<Part.Source> sources = new HashSet<>();
     private List<ChatMessage> earlier;
-    private int mistakes;
 
     /** The answer's signatures before this position have been refused. */
     private int signedFrom;
@@ -56,14 +49,21 @@ final class ToolLoop {
         this.turn = turn;
         this.model = model;
         this.sink = sink;
-        this.surroundings = requireNonNull(sink.contextView().getOrDefault(Surroundings.class, Surroundings.NONE));
-        this.callIds = new CallIds(turn.history());
+        this.surroundings = Surroundings.of(sink);
+        this.worker = new Worker(sink);
+        this.runner = new ToolRunner(turn, sink, this::emit);
         List<ChatMessage> history = PageContext.addedTo(Conversation.loaded(turn.history()), turn);
         ChatMessage last = CollectionUtils.lastElement(history);
         boolean goesOn = last != null && last.state() == StreamState.OPEN;
         this.earlier = goesOn ? history.subList(0, history.size() - 1) : history;
-        this.answer = new Draft(goesOn ? requireNonNull(last).parts() : List.of());
-        answer.add(new Part.Step());
+        List<Part> recorded = surroundings.ledger().parts();
+        if (ToolCalls.due(recorded).isEmpty()) {
+            this.answer = new Draft(goesOn ? requireNonNull(last).parts() : List.of());
+            answer.add(new Part.Step());
+        } else {
+            this.answer = new Draft(recorded); // The history lacks the calls that have no result.
+        }
+        this.callIds = new CallIds(history());
         answer.parts().stream()
                 .filter(Part.Source.class::isInstance)
                 .map(Part.Source.class::cast)
@@ -71,15 +71,22 @@ final class ToolLoop {
     }
 
     void start() {
-        sink.onDispose(running);
-        callModel();
+        List<Part.ToolCall> due = ToolCalls.due(answer.parts());
+        if (due.isEmpty()) {
+            callModel();
+        } else {
+            worker.start(() -> {
+                Model.Call call = model.prepare(Conversation.toAnswer(history()));
+                call.resume(due, sink.contextView());
+                runTools(call, due);
+            });
+        }
     }
 
     private void callModel() {
         Model.Call call = model.prepare(Conversation.toAnswer(history()));
         Response response = new Response(call);
-        // An update would interrupt this very thread.
-        if (running.replace(Disposables.composite(response, call::abort))) {
+        if (worker.continueAs(Disposables.composite(response, call::abort))) {
             call.parts().timeout(surroundings.silenceTimeout()).subscribe(response);
         }
     }
@@ -115,56 +122,15 @@ final class ToolLoop {
     }
 
     private void runTools(Model.Call call, List<Part.ToolCall> calls) {
-        boolean isFinal = true;
-        AgentFailure failure = null;
-        for (Part.ToolCall each : calls) {
-            if (each.onClient() || sink.isCancelled()) {
-                continue;
-            }
-            Part.ToolResult result = Part.ToolResult.error(each.id(), ToolCalls.NOT_RUN);
-            if (failure == null) {
-                ToolOutcome outcome = ToolOutcome.of(call, each, turn, this::emit);
-                result = outcome.result();
-                failure = outcome.failure();
-                isFinal &= outcome.isFinal();
-                mistakes += outcome.isMistake() ? 1 : 0;
-            }
-            emit(result);
-        }
-        if (failure != null) {
-            throw failure;
-        } else if (mistakes > MAX_MISTAKES) {
-            throw AgentFailure.permanent(Code.TOOL_LIMIT, "The model keeps making calls that no tool can take", null);
-        } else if (isFinal || calls.stream().anyMatch(Part.ToolCall::onClient)) {
-            sink.complete();
+        if (runner.run(calls.stream().filter(each -> !each.onClient()).toList(), call) || waits()) {
+            worker.complete();
         } else {
             callModel();
         }
     }
 
-    /** A stop interrupts the work. */
-    private void onThread(Runnable work) {
-        Runnable guarded = () -> {
-            try {
-                work.run();
-            } catch (RuntimeException | Error e) {
-                fail(e);
-            }
-        };
-        FutureTask<?> task =
-                new FutureTask<>(SNAPSHOTS.captureFrom(sink.contextView()).wrap(guarded), null);
-        if (running.update(() -> task.cancel(true))) {
-            surroundings.threads().execute(task);
-        }
-    }
-
-    private void fail(Throwable error) {
-        if (sink.isCancelled()) {
-            log.debug("An answer failed after it was stopped", error);
-        } else {
-            // Reactor would throw some errors on, and leave the answer open.
-            sink.error(error instanceof Error ? new IllegalStateException(error) : error);
-        }
+    private synchronized boolean waits() {
+        return ToolCalls.waits(answer.parts());
     }
 
     private final class Response extends BaseSubscriber<Part> {
@@ -195,10 +161,10 @@ final class ToolLoop {
         protected void hookOnError(Throwable error) {
             if (!hasBegun
                     && AgentFailure.in(error).filter(ToolLoop.this::mendPrompt).isPresent()) {
-                onThread(ToolLoop.this::callModel);
+                worker.start(ToolLoop.this::callModel);
             } else {
                 call.usage().forEach(sink::next);
-                fail(error);
+                worker.fail(error);
             }
         }
 
@@ -210,8 +176,10 @@ final class ToolLoop {
                 List<Part.ToolCall> calls = new ArrayList<>();
                 for (Part part : call.toolCalls()) {
                     if (part instanceof Part.ToolCall asked) {
-                        calls.add(callIds.named(asked));
-                        emit(calls.get(calls.size() - 1));
+                        Part.ToolCall named = callIds.named(asked);
+                        calls.add(named);
+                        surroundings.ledger().claim(named);
+                        emit(named);
                     } else {
                         emit(part);
                     }
@@ -219,10 +187,10 @@ final class ToolLoop {
                 if (calls.isEmpty()) {
                     sink.complete();
                 } else {
-                    onThread(() -> runTools(call, calls));
+                    worker.start(() -> runTools(call, calls));
                 }
             } catch (RuntimeException e) {
-                fail(e);
+                worker.fail(e);
             }
         }
     }

@@ -1,0 +1,189 @@
+package dev.workflowstream.chat.internal.answering;
+
+import dev.workflowstream.Batch;
+import dev.workflowstream.StreamProducer;
+import dev.workflowstream.chat.AgentFailure;
+import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
+import dev.workflowstream.chat.Turn;
+import dev.workflowstream.chat.internal.history.ChatFiles;
+import dev.workflowstream.chat.internal.history.Draft;
+import dev.workflowstream.chat.internal.history.Effect;
+import dev.workflowstream.chat.internal.history.Entry;
+import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.chat.internal.history.ToolCommits;
+import dev.workflowstream.chat.internal.tools.Approvals;
+import dev.workflowstream.chat.internal.tools.Ledger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * Keeps a running answer's draft in step with its stream. The agent's parts become chunks for the producer's pipe. That a
+ * tool has begun goes to the producer directly, which commits it only while the stream is this node's. Any thread may call.
+ */
+final class AnswerWriter {
+
+    private static final int STEP_BYTES = 20;
+    private static final int RESULT_BYTES = 200;
+
+    private final Setting setting;
+    private final StreamProducer producer;
+    private final Entry answer;
+    private final Draft draft;
+    private long bytesLeft;
+    private @Nullable Attempt current;
+
+    AnswerWriter(Setting setting, StreamProducer producer, Entry answer, Draft draft) {
+        this.setting = setting;
+        this.producer = producer;
+        this.answer = answer;
+        this.draft = draft;
+        this.bytesLeft = bytesLeft(setting, draft.parts());
+    }
+
+    static long bytesLeft(Setting setting, List<Part> parts) {
+        return setting.maxAnswer()
+                - parts.stream()
+                        .mapToLong(part -> cost(part, StoredForm.chunk(part)))
+                        .sum();
+    }
+
+    /** Throws, with nothing added, if the part cannot be stored. */
+    synchronized byte[] add(Part part) {
+        Assert.state(
+                !(part instanceof Part.Approval approval)
+                        || (approval.status() == Part.Approval.Status.REQUESTED
+                                && Approvals.answerOf(approval.id())
+                                        .equals(answer.message().id())),
+                "An agent cannot emit an approval. Give the chat a ChatTool that needs one");
+        byte[] chunk = StoredForm.chunk(part);
+        bytesLeft -= cost(part, chunk);
+        Assert.state(bytesLeft >= 0, "The answer has outgrown workflow.stream.max-chunk-size");
+        draft.add(part);
+        return chunk;
+    }
+
+    /** From now on, the last attempt can begin no tool. */
+    synchronized byte[] retry() {
+        current = null;
+        draft.retry();
+        return StoredForm.retryChunk();
+    }
+
+    synchronized byte[] failWith(ChatMessage.Failure.Code code) {
+        draft.failsWith(code);
+        return StoredForm.failureChunk(code);
+    }
+
+    /** If only the database knows whether a tool has committed, the answer is left to be folded after its end. */
+    synchronized void close(ChatMessage.@Nullable Failure failure) {
+        current = null;
+        if (failure == null || draft.begun().stream().noneMatch(tool -> tool.effect() == Effect.TRANSACTIONAL)) {
+            setting.endings().closeWithStream(producer, answer, draft, failure);
+        }
+    }
+
+    synchronized Attempt newAttempt(ChatFiles files) {
+        current = new Attempt(files);
+        return current;
+    }
+
+    /** At least what a part adds to a stored message, with the step that it may imply and the result that it may need. */
+    private static long cost(Part part, byte[] chunk) {
+        return STEP_BYTES + (part instanceof Part.ToolCall ? 2L * chunk.length + RESULT_BYTES : chunk.length);
+    }
+
+    /** The record of one attempt's tools. */
+    final class Attempt implements Ledger {
+
+        private final ChatFiles files;
+        private final Set<String> claimed = ConcurrentHashMap.newKeySet();
+
+        private Attempt(ChatFiles files) {
+            this.files = files;
+        }
+
+        @Override
+        public List<Part> parts() {
+            synchronized (AnswerWriter.this) {
+                return draft.parts();
+            }
+        }
+
+        @Override
+        public void claim(Part.ToolCall call) {
+            claimed.add(call.id());
+        }
+
+        boolean isClaimed(Part.ToolCall call) {
+            return claimed.contains(call.id());
+        }
+
+        @Override
+        public Optional<Effect> begun(Part.ToolCall call) {
+            synchronized (AnswerWriter.this) {
+                return draft.begun().stream()
+                        .filter(tool -> tool.callId().equals(call.id()))
+                        .map(Draft.Begun::effect)
+                        .findFirst();
+            }
+        }
+
+        @Override
+        public void begin(Part.ToolCall call, Effect effect) throws InterruptedException {
+            begin(call, effect, List::of);
+        }
+
+        /** Like {@link #begin(Part.ToolCall, Effect)}, with chunks that go first, and are made only if it may begin. */
+        @SuppressWarnings("ReferenceEquality")
+        void begin(Part.ToolCall call, Effect effect, Supplier<List<byte[]>> before) throws InterruptedException {
+            CompletableFuture<?> committed;
+            synchronized (AnswerWriter.this) {
+                Assert.state(current == this, "The tool's attempt is over");
+                List<byte[]> chunks = new ArrayList<>(before.get());
+                Draft.Begun tool = new Draft.Begun(call.id(), call.name(), effect);
+                chunks.add(StoredForm.chunk(tool));
+                draft.begin(tool);
+                committed = producer.writeAsync(Batch.bytes(chunks.toArray(byte[][]::new)));
+            }
+            try {
+                committed.get();
+            } catch (ExecutionException e) {
+                throw AgentFailure.permanent(
+                        ChatMessage.Failure.Code.INTERRUPTED, "A tool's call was not stored, so it did not run", e);
+            }
+        }
+
+        @Override
+        public Part.ToolResult commit(String key, Supplier<Part.ToolResult> tool) {
+            return setting.commits().commit(new ToolCommits.Call(files.chatId(), answer.seq(), key), producer, tool);
+        }
+
+        @Override
+        public Optional<Part.ToolResult> committed(String key) {
+            return setting.commits().find(new ToolCommits.Call(files.chatId(), answer.seq(), key), files);
+        }
+
+        @Override
+        public boolean needsApproval(Turn turn, Part.ToolCall call) {
+            return setting.chat().needsApproval().test(turn, call);
+        }
+
+        @Override
+        public @Nullable Instant deadline() {
+            Duration timeout = setting.chat().approvalTimeout();
+            return timeout == null ? null : Instant.now().plus(timeout).truncatedTo(ChronoUnit.MILLIS);
+        }
+    }
+}
