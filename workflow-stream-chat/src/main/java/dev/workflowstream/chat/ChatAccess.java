@@ -34,8 +34,17 @@ public interface ChatAccess {
      * @param chatId chosen by the client. It is empty for {@link Action#LIST}
      * @param principal null if the caller is not signed in
      * @param isOwner whether the caller is signed in, and has begun the chat or would begin it
+     * @param user the caller as {@link Chat.Builder#identifyingUsers} gives it, or null if the caller is not signed in
+     * @param owner whom the chat belongs to. Null if there is no chat yet, or if nobody was signed in when it began
      */
-    record Request(String chatId, @Nullable Principal principal, HttpHeaders headers, Action action, boolean isOwner) {
+    record Request(
+            String chatId,
+            @Nullable Principal principal,
+            HttpHeaders headers,
+            Action action,
+            boolean isOwner,
+            @Nullable ChatUser user,
+            @Nullable ChatUser owner) {
 
         /** Whether the request would change something, and not only read or list. */
         public boolean writes() {

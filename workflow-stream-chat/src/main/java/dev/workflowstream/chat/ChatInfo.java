@@ -7,14 +7,14 @@ import tools.jackson.databind.JsonNode;
 /**
  * A chat without its messages. A later version may add components, so use the accessors.
  *
- * @param owner the name of the user whom it belongs to, or null if nobody was signed in when it began
+ * @param owner whom it belongs to, or null if nobody was signed in when it began. If only the name is known, the realm is empty
  * @param title the beginning of its first question, until it is renamed. Null while it has neither
  * @param metadata the app's own object, which is empty at first
  * @param updatedAt when it last got a question or another message. It orders the list of chats
  */
 public record ChatInfo(
         String id,
-        @Nullable String owner,
+        @Nullable ChatUser owner,
         @Nullable String title,
         JsonNode metadata,
         Instant createdAt,

@@ -1,5 +1,7 @@
 package dev.workflowstream.chat;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.workflowstream.StreamState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,5 +30,13 @@ public record EndedAnswer(
     public EndedAnswer {
         usage = List.copyOf(usage);
         approvals = List.copyOf(approvals);
+    }
+
+    /** The input and output tokens of all calls, as far as they are known. */
+    public long totalTokens() {
+        return usage.stream()
+                .mapToLong(call ->
+                        requireNonNullElse(call.inputTokens(), 0L) + requireNonNullElse(call.outputTokens(), 0L))
+                .sum();
     }
 }

@@ -112,7 +112,7 @@ class ChatNodesTest {
     @Test
     void anAnswersStreamExpiresOnlyOnceItIsStoredThoughNoNodeWasLeftAtItsEnd() {
         String retention = "workflow.stream.retention=1ms";
-        ChatNode last = start(chat(STALLS), retention);
+        ChatNode last = start(chat(STALLS).replayWindow(Duration.ZERO), retention);
         last.page("chat", "owner").ask("q", "Hi").until("text-delta");
         last.app().close();
 

@@ -268,6 +268,10 @@ record ChatPage(String server, String chatId, String user) {
         return submit(sent);
     }
 
+    Response put(String path, String text) {
+        return send(request(path).header("Content-Type", "text/plain").PUT(HttpRequest.BodyPublishers.ofString(text)));
+    }
+
     Response withdraw(String questionId) {
         return send(request(path("chat", "queue/" + questionId)).DELETE());
     }

@@ -62,7 +62,7 @@ public final class SpringAi {
      * The chats as memory for calls outside an answer. A conversation's id is the chat's id.
      *
      * <p>It does not ask {@code ChatAccess}, and what it adds shows in the chat. It knows no user, so to give a new
-     * chat an owner, begin it with {@link ChatHistory#append}. It refuses to add while an answer is running, and
+     * chat an owner, begin it with {@link ChatHistory#append}. It
      * refuses system messages, media, and a tool result without its call.
      *
      * @param limit how many of a chat's last messages it recalls, from 1 to 1,000

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -48,7 +49,8 @@ record Answers(Setting setting, Runs runs) {
     /** Its first step is in the rows and not in its stream, whose first chunk is the one that never waits. */
     private static final List<Part> NEW_ANSWER = List.of(new Part.Step());
 
-    Optional<Entry> ask(Decision.Ask ask, Loaded recent, Asker asker) {
+    /** An asker who could approve a waiting call, and asks a question instead, has given it up. */
+    Optional<Entry> ask(Decision.Ask ask, Loaded recent, Asker asker, BooleanSupplier mayApprove) {
         Transcripts transcripts = setting.transcripts();
         Snapshot snapshot = recent.snapshot();
         Change change = change(snapshot, asker);
@@ -66,7 +68,10 @@ record Answers(Setting setting, Runs runs) {
         for (Entry entry : earlier.entries()) {
             List<Part.ToolResult> results = history.size() == earlier.entries().size() - 1 ? ask.results() : List.of();
             // Whoever asks behind a running answer may not have seen what that is about to wait for.
-            boolean movesOn = asker.isPage() && snapshot.open().isEmpty() && isLeftWaiting(entry, asker);
+            boolean movesOn = asker.isPage()
+                    && snapshot.open().isEmpty()
+                    && isLeftWaiting(entry, asker)
+                    && (entry.message().waitingApprovals().isEmpty() || mayApprove.getAsBoolean());
             history.add(movesOn || !results.isEmpty() ? leave(entry, results, movesOn, change) : entry.message());
         }
         String id = UUID.randomUUID().toString();

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Mono;
 
 /**
@@ -29,12 +30,21 @@ public final class Desk {
     /** A request for approval is the last chunk of its stream, so that ends at once. */
     private static final Duration END_AFTER_REQUEST = Duration.ofSeconds(5);
 
-    /** One caller's way into one chat. Each method throws a {@link Refusal} if the caller may not do this. */
+    /** One caller's way into one chat. Its first two methods throw a {@link Refusal} if the caller may not do this. */
     public interface Admission {
 
         Snapshot read(Action action, Query query);
 
         void require(Action action, Snapshot chat);
+
+        default boolean allows(Action action, Snapshot chat) {
+            try {
+                require(action, chat);
+                return true;
+            } catch (Refusal | ResponseStatusException refused) {
+                return false;
+            }
+        }
     }
 
     /**
@@ -144,7 +154,7 @@ public final class Desk {
         } else if (ask.cutFrom() != null || interrupts) {
             admission.require(interrupts ? Action.STOP : Action.EDIT, chat);
         }
-        Optional<Entry> answer = answers.ask(ask, loaded, asker);
+        Optional<Entry> answer = answers.ask(ask, loaded, asker, () -> admission.allows(Action.APPROVE, chat));
         // Only now, since a question that is refused must stop nothing. The last first, so that none of them begins.
         for (int i = chat.open().size() - 1; interrupts && answer.isPresent() && i >= 0; i--) {
             setting.endings().stop(chat.chatId(), chat.open().get(i));

@@ -21,6 +21,8 @@ final class Prompts {
     private static final Set<ChatMessage.Failure.Code> REFUSALS = EnumSet.of(
             ChatMessage.Failure.Code.REFUSED, ChatMessage.Failure.Code.TOO_LONG, ChatMessage.Failure.Code.FILTERED);
 
+    private static final String WAITS = "[The call waits for a person's approval. The tool has not run yet.]";
+
     private Prompts() {}
 
     /** The last messages, but not an answer whose question is too old to be there. */
@@ -131,7 +133,10 @@ final class Prompts {
     }
 
     private static ChatMessage tidied(ChatMessage message) {
-        List<Part> parts = ToolCalls.withoutUnanswered(message.parts());
+        List<Part> all = new ArrayList<>(message.parts());
+        // Or the model would take the call for one that it has yet to make.
+        message.waitingApprovals().forEach(request -> all.add(Part.ToolResult.of(request.callId(), WAITS)));
+        List<Part> parts = ToolCalls.withoutUnanswered(all);
         int end = parts.size();
         while (end > 0 && parts.get(end - 1) instanceof Part.Step) {
             end--;

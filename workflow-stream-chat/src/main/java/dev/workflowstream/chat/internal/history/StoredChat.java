@@ -28,8 +28,7 @@ public record StoredChat(
     }
 
     public ChatInfo info() {
-        return new ChatInfo(
-                id, owner == null ? null : owner.name(), title, Metadata.parse(metadata), Stamps.time(key), updatedAt);
+        return new ChatInfo(id, ownerAsUser(), title, Metadata.parse(metadata), Stamps.time(key), updatedAt);
     }
 
     /** An owner of whom only the name is known has no realm here. */

@@ -60,7 +60,7 @@ record Gate(Chat chat, Transcripts transcripts) {
 
     void require(Caller caller, ChatAccess.Action action, Snapshot snapshot) {
         StoredChat stored = snapshot.chat();
-        require(caller, action, snapshot.chatId(), stored == null || stored.belongsTo(caller.user));
+        require(caller, action, snapshot.chatId(), stored);
     }
 
     Desk.Admission to(String chatId, Caller caller) {
@@ -80,23 +80,27 @@ record Gate(Chat chat, Transcripts transcripts) {
     /** For a request of which it is not yet known what it would do. */
     void requireAny(Caller caller, String chatId, ChatAccess.Action usual, ChatAccess.Action other) {
         Snapshot snapshot = transcripts.readHeads(chatId, Query.NONE);
-        try {
+        if (!to(chatId, caller).allows(other, snapshot)) {
             require(caller, usual, snapshot);
-        } catch (Refusal refusal) {
-            require(caller, other, snapshot);
         }
     }
 
     void requireList(Caller caller) {
-        require(caller, ChatAccess.Action.LIST, "", true);
+        require(caller, ChatAccess.Action.LIST, "", null);
     }
 
-    private void require(Caller caller, ChatAccess.Action action, String chatId, boolean mayOwn) {
+    private void require(Caller caller, ChatAccess.Action action, String chatId, @Nullable StoredChat stored) {
         boolean signedIn = caller.user != null;
         Call call = caller.call;
         if (!chat.access()
                 .allows(new ChatAccess.Request(
-                        chatId, signedIn ? call.principal() : null, call.headers(), action, signedIn && mayOwn))) {
+                        chatId,
+                        signedIn ? call.principal() : null,
+                        call.headers(),
+                        action,
+                        signedIn && (stored == null || stored.belongsTo(caller.user)),
+                        caller.user,
+                        stored == null ? null : stored.ownerAsUser()))) {
             throw new Refusal(HttpStatus.FORBIDDEN, "You may not use this chat.");
         }
     }
