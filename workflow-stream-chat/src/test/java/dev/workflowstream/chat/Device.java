@@ -1,5 +1,6 @@
 package dev.workflowstream.chat;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.testing.ChatView;
@@ -7,10 +8,14 @@ import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.util.function.ThrowingFunction;
 import tools.jackson.databind.JsonNode;
 
 /** A page that watches a chat's events. */
 final class Device implements AutoCloseable {
+
+    private static final int PATIENCE_SECONDS = 20;
 
     final ChatView view = new ChatView();
     final List<JsonNode> events = new ArrayList<>();
@@ -27,7 +32,7 @@ final class Device implements AutoCloseable {
 
     /** Null once the response has ended. */
     JsonNode next() throws IOException {
-        SseClient.Event frame = response.next();
+        SseClient.Event frame = nextFrame();
         if (frame == null) {
             return null;
         }
@@ -88,6 +93,22 @@ final class Device implements AutoCloseable {
         JsonNode event = next();
         assertThat(event).as("an event after %s", events).isNotNull();
         return event;
+    }
+
+    /** On JDK 17 a test's timeout cannot interrupt the read, so this closes the response under it. */
+    private SseClient.Event nextFrame() throws IOException {
+        CompletableFuture<Void> patience = new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, SECONDS);
+        var unused = patience.exceptionally(ThrowingFunction.of(timeout -> {
+            close();
+            return null;
+        }));
+        try {
+            return response.next();
+        } finally {
+            assertThat(patience.complete(null))
+                    .as("an event or an end in time, after %s", events)
+                    .isTrue();
+        }
     }
 
     @Override

@@ -281,7 +281,10 @@ abstract class EventsAcceptance extends ChatFixture {
     @Test
     @Tag("extended")
     void aWatcherWhoseAccessIsWithdrawnInMidAnswerSoonGetsNoMoreText() throws Exception {
-        script.add(Flux.interval(Duration.ofMillis(10)).onBackpressureDrop().map(i -> new Text("token ")));
+        script.add(Flux.interval(Duration.ofMillis(10))
+                .take(2000)
+                .onBackpressureDrop()
+                .map(i -> new Text("token ")));
         page.ask("q", "Hi").until("text-delta");
         alsoAdmitted = request -> true;
         Device device = watch(node.page(page.chatId(), "guest"));

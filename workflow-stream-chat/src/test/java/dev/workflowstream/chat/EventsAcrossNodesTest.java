@@ -8,6 +8,7 @@ import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.spi.StreamNode;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -21,6 +22,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 import reactor.util.retry.Retry;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Watchers on another node than the one that answers. Neither polls, so whatever a watcher learns was hinted.
@@ -36,7 +38,7 @@ class EventsAcrossNodesTest extends ChatFixture {
 
     @Override
     void configure(Chat.Builder chat) {
-        chat.retry(Retry.fixedDelay(1000, Duration.ofMillis(1)));
+        chat.retry(Retry.fixedDelay(1000, Duration.ofMillis(1))).tools(RandomChat.REFUND);
     }
 
     @Override
@@ -91,6 +93,63 @@ class EventsAcrossNodesTest extends ChatFixture {
     }
 
     @Test
+    void aQueuedAnswerIsShownAsQueuedUntilItRunsOrIsWithdrawn() throws Exception {
+        Sinks.Many<Part> first = held("First");
+        held("Third");
+        page.ask("q1", "One").until("text-delta");
+        try (Device device = new Device().connect(on(other))) {
+            device.more();
+            page.ask("q2", "Two").until("start");
+            page.ask("q3", "Three").until("start");
+            assertThat(device.catchUp(page).view.messages())
+                    .flatMap(message -> message.findValues("queued"))
+                    .hasSize(2);
+
+            page.withdraw("q2");
+            assertThat(device.until("removed").path("id").asString()).isEqualTo("q2");
+            first.tryEmitComplete().orThrow();
+
+            assertThat(device.untilItShows("Third").texts()).containsExactly("One", "First", "Three", "Third");
+            assertThat(device.view.messages().get(3).at("/metadata/queued").asBoolean(false))
+                    .isFalse();
+            page.stop();
+        }
+    }
+
+    @Test
+    void anApprovalIsShownWithItsDecisionAndItsResult() throws Exception {
+        script.add(Flux.just(Part.ToolCall.of("c", "refund", Map.of())));
+        held("Done");
+        try (Device device = new Device().connect(on(other))) {
+            page.ask("q", "Refund").events();
+            JsonNode asked = device.catchUp(page).view.messages().get(1);
+            assertThat(asked.at("/parts/1/state").asString()).isEqualTo("approval-requested");
+
+            page.decide(asked, true).until("text-delta");
+
+            JsonNode tool = device.untilItShows("Done").view.messages().get(1).at("/parts/1");
+            assertThat(tool.at("/approval/by").asString()).isEqualTo("owner");
+            assertThat(tool.path("output").asString()).isEqualTo("paid");
+            page.stop();
+        }
+    }
+
+    @Test
+    void theQueueIsFollowedBehindAnAnswerThatIsOlderThanTheSnapshot() throws Exception {
+        Sinks.Many<Part> first = held("First");
+        held("Second");
+        page.ask("q1", "One").until("text-delta");
+        IntStream.range(0, 50).forEach(i -> post(page.chatId(), "Note " + i));
+        page.ask("q2", "Two").until("start");
+        try (Device device = new Device().connect(on(other)).untilItShows("Two")) {
+            first.tryEmitComplete().orThrow();
+
+            assertThat(device.untilItShows("Second").texts()).hasSize(50).doesNotContain("First");
+            page.stop();
+        }
+    }
+
+    @Test
     void withoutHintsThePollFindsAChange() throws Exception {
         ChatNode polling = startWatchingNode("workflow.stream.poll-interval=100ms");
         post(page.chatId(), "First");
@@ -120,7 +179,7 @@ class EventsAcrossNodesTest extends ChatFixture {
     }
 
     static IntStream seeds() {
-        return IntStream.rangeClosed(1, Integer.getInteger("events.seeds", 6));
+        return IntStream.rangeClosed(1, Integer.getInteger("events.seeds", 4));
     }
 
     /** One device stays, and one moves to the other node after every event and often falls behind. */

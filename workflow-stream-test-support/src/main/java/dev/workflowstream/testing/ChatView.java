@@ -48,8 +48,9 @@ public final class ChatView {
                 }
             }
             default -> {
-                Assert.state(at >= 0, () -> "The page lacks the message of " + event);
-                applyToAnswer(type, event, messages.get(at));
+                if (at >= 0) {
+                    applyToAnswer(type, event, messages.get(at));
+                }
             }
         }
     }

@@ -44,7 +44,7 @@ public final class ChatRows {
     private static final int CHANGES_AT_ONCE = 50;
 
     /** The verbs that change nothing that a chat's watchers see. */
-    private static final Set<String> UNSEEN = Set.of("renew", "file", "dropFile");
+    private static final Set<String> UNSEEN = Set.of("renew", "file", "dropFile", "result");
 
     private final Tables tables;
     private final Runnable ready;

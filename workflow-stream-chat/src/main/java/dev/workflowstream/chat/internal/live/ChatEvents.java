@@ -85,13 +85,17 @@ final class ChatEvents {
     /** The events that bring the page up to date. The lease holds their memory. */
     Frames read() {
         Frames out = new Frames();
-        if (!resumable || !tellNews(load(Query.news(cursor.lastSeq, cursor.revision, TOO_MANY)), out)) {
+        if (!resumable || !tellNews(loadNews(), out)) {
             lease.shrinkTo(0);
             tellAll(load(Query.latest(SNAPSHOT_MESSAGES)), out);
         }
         resumable = true;
         lease.shrinkTo(out.array().length);
         return out;
+    }
+
+    private Transcripts.Loaded loadNews() {
+        return load(Query.news(cursor.lastSeq, cursor.revision, TOO_MANY));
     }
 
     private Transcripts.Loaded load(Query query) {
@@ -117,6 +121,9 @@ final class ChatEvents {
             messages.add(show(entry, snapshot));
         }
         cursor.send(event, out);
+        if (cursor.answer != running(snapshot)) { // It is older than these messages.
+            tellNews(loadNews(), out);
+        }
     }
 
     /** Returns false, and tells nothing, if it takes a snapshot. */
@@ -227,11 +234,7 @@ final class ChatEvents {
     }
 
     private static long running(Snapshot snapshot) {
-        return snapshot.rows().stream()
-                .filter(row -> row.openStream() != null && row.head().replacedAt() == null)
-                .mapToLong(row -> row.head().seq())
-                .min()
-                .orElse(0);
+        return snapshot.running().map(Snapshot.Open::seq).orElse(0L);
     }
 
     private static long label(StoredChat chat) {
