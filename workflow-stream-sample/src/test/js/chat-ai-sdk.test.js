@@ -270,17 +270,18 @@ describe('the chat, with the AI SDK', { concurrency: true }, () => {
     }
   });
 
-  test('another question during an answer is refused, and is not stored', async () => {
+  test('a question during an answer is queued, and its response streams its own answer', async () => {
     const { chat, sent, open } = await halfAnswered();
     const secondTab = await reload(chat);
 
-    await secondTab.sendMessage({ text: 'Me too' });
-
-    assert.deepEqual(secondTab.statuses, [409]);
+    const queued = secondTab.sendMessage({ text: await question([text('Next')]) });
+    await eventually(async () => assert.equal((await history(chat)).at(-1).metadata.queued, true));
     await open();
-    await sent;
+    await Promise.all([sent, queued]);
+
     chat.assertReady('Half and half');
-    await assertHistoryIsOnScreen(chat);
+    secondTab.assertReady('Half', 'Next');
+    assert.equal((await history(chat)).length, 4);
   });
 
   test('a stop on another node cuts off the agent, keeps the text, and the chat goes on', async () => {

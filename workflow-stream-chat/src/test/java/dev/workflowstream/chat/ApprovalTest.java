@@ -288,9 +288,7 @@ class ApprovalTest extends ChatFixture {
                 where chat_id = ?""", page.chatId());
 
         page.decide(asked, true).isRefused(409, "expired");
-        node.update(
-                "update {schema}.stored_message set deadline = deadline - interval '1 day' where chat_id = ?",
-                page.chatId());
+        node.update("update {schema}.stored_message set deadline = '2001-01-01' where chat_id = ?", page.chatId());
 
         await().until(() -> page.texts().contains("re: Refund"));
         assertThat(answer().at("/parts/1/state").asString()).isEqualTo("output-denied");

@@ -54,6 +54,12 @@ class JavaScriptClientsTest {
         runTests("chat-ag-ui.test.js", "--import=./alias.js?@ag-ui/client=" + alias);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"ai=ai", "ai=ai6&@ag-ui/client=ag-ui-client0"})
+    void approvalsWorkWithTheStockClients(String aliases) throws Exception {
+        runTests("chat-approvals.test.js", "--import=./alias.js?" + aliases);
+    }
+
     @Test
     void theChatWorksWithAssistantUi() throws Exception {
         runTests("chat-assistant-ui.test.js", "--import=./dom.js");
