@@ -80,7 +80,8 @@ record Gate(Chat chat, Transcripts transcripts) {
     /** For a request of which it is not yet known what it would do. */
     void requireAny(Caller caller, String chatId, ChatAccess.Action usual, ChatAccess.Action other) {
         Snapshot snapshot = transcripts.readHeads(chatId, Query.NONE);
-        if (!to(chatId, caller).allows(other, snapshot)) {
+        Desk.Admission admission = to(chatId, caller);
+        if (!admission.allows(usual, snapshot) && !admission.allows(other, snapshot)) {
             require(caller, usual, snapshot);
         }
     }
