@@ -127,6 +127,22 @@ class QueueTest extends ChatFixture {
     }
 
     @Test
+    void aRepeatedStopThatNamesItsAnswerSparesTheNext() {
+        running();
+        Sinks.Many<Part> next = held("Second");
+        Response second = page.ask("q2", "Two");
+        String stop = "/api/chat/" + page.chatId() + "/stop?answerId="
+                + page.messages("").at("/1/id").asString();
+
+        page.post(stop, "text/plain", "");
+        second.until("text-delta");
+        assertThat(page.post(stop, "text/plain", "").status).isEqualTo(204);
+
+        next.tryEmitComplete().orThrow();
+        assertThat(second.types()).endsWith("finish");
+    }
+
+    @Test
     void anEditWaitsForNoQueue() {
         running();
 

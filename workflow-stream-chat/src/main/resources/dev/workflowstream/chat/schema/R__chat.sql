@@ -133,7 +133,7 @@ end $$;
 -- that returns a verdict has changed nothing.
 
 -- Raises the chat's revision, which is how its watchers learn of a change, and returns it. Whatever changes a message
--- in the history sets its "changed" to the result. A change that deletes one, alters one that is replaced, or puts one
+-- in the history sets its "changed" to the result. A change that deletes one or puts one
 -- among older ones "reshapes". A revision follows the clock, so that none is given out again after a failover.
 create or replace function ${schema}.chat_revise(at_shard int, chat text, reshapes boolean default false, out stamp bigint)
 language plpgsql as $$
@@ -323,7 +323,7 @@ declare
     m record;
     s record;
 begin
-    select x.stream, x.state, x.replaced_at is not null as is_replaced into m from ${schema}.stored_message x
+    select x.stream, x.state, x.replaced_at, x.changed into m from ${schema}.stored_message x
     where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
     select x.id, x.state, x.ended_at into s from ${schema}.stream x where x.shard = at_shard and x.name = its_stream;
     if c ? 'folded' and not coalesce(m.stream = its_stream and m.state = 'OPEN'
@@ -332,7 +332,8 @@ begin
     end if;
     moment := coalesce(s.ended_at, moment);
     calls := (select coalesce(jsonb_agg(u || jsonb_build_object('endedAt', moment)), '[]') from jsonb_array_elements(calls) u);
-    stamp := ${schema}.chat_revise(at_shard, chat, m.is_replaced);
+    stamp := ${schema}.chat_revise(at_shard, chat);
+    stamp := case when m.replaced_at is null then stamp else m.changed end; -- A page has been told that it is gone.
     if m.stream = its_stream then
         delete from ${schema}.stored_result x where x.shard = at_shard and x.chat_id = chat and x.seq = its_seq;
         update ${schema}.stored_message x
@@ -388,11 +389,19 @@ begin
     return case when not found then 'REPEATED' end;
 end $$;
 
--- Takes a question and its stopped answer out of the history.
-create or replace function ${schema}.chat_withdraw(at_shard int, chat text, c jsonb) returns void language plpgsql as $$
+-- Takes a question and its answer out of the history, if that answer is queued. It cannot have begun while another is ahead.
+create or replace function ${schema}.chat_withdraw(at_shard int, chat text, c jsonb) returns text language plpgsql as $$
+declare
+    its_seq bigint := c ->> 'answer';
+    open_seqs bigint[] := array(select x.seq from ${schema}.stored_message x
+                                where x.shard = at_shard and x.chat_id = chat and x.state = 'OPEN' order by x.opened);
 begin
+    if its_seq <> all (open_seqs[2:]) then
+        return 'MISSING';
+    end if;
     update ${schema}.stored_chat x set version = x.version + 1 where x.shard = at_shard and x.id = chat;
-    perform ${schema}.chat_cut(at_shard, chat, (c ->> 'from')::bigint, (c ->> 'to')::bigint);
+    perform ${schema}.chat_cut(at_shard, chat, (c ->> 'question')::bigint, its_seq + 1);
+    return null;
 end $$;
 
 -- Metadata is merged by the node, so it is replaced only if it is still what the node has read.
@@ -546,7 +555,7 @@ begin
         when 'add' then verdict := ${schema}.chat_add(at_shard, chat, c, again);
         when 'close' then verdict := ${schema}.chat_close(at_shard, chat, c);
         when 'result' then verdict := ${schema}.chat_put_result(at_shard, chat, c);
-        when 'withdraw' then perform ${schema}.chat_withdraw(at_shard, chat, c);
+        when 'withdraw' then verdict := ${schema}.chat_withdraw(at_shard, chat, c);
         when 'label' then verdict := ${schema}.chat_label(at_shard, chat, c);
         when 'renew' then perform ${schema}.chat_renew(at_shard, chat);
         when 'file' then perform ${schema}.chat_put_file(at_shard, chat, c);

@@ -1,20 +1,15 @@
 package dev.workflowstream.chat.internal.answering;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.ChatMessage;
-import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.ChatRows;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.Query;
 import dev.workflowstream.chat.internal.history.Snapshot;
-import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.limits.Refusal;
-import dev.workflowstream.chat.internal.limits.Room;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Takes queued questions back. Any thread that may block may call. */
 public record Withdrawals(ChatStore store) {
@@ -28,7 +23,7 @@ public record Withdrawals(ChatStore store) {
     }
 
     /**
-     * Stops the answer first, so that it cannot begin, and looks again. It is safe to repeat.
+     * It is safe to repeat. An answer that is no longer in the history does not begin, so its stop may come later.
      *
      * @param mayRemove says whether the caller may remove a question
      */
@@ -51,20 +46,19 @@ public record Withdrawals(ChatStore store) {
         } else if (!mayRemove.test(rows.get(0))) {
             throw Refusal.conflict("That would remove a message that somebody else has written.");
         }
-        Snapshot.Row answer = rows.get(1);
-        String stream = requireNonNull(answer.stream());
-        if (turn.queued().contains(answer.head().id()) && !store.transcripts().hasBegun(stream)) {
-            store.endings().stop(chat.chatId(), turn.openAt(answer.head().seq()).orElseThrow());
-        } else if (!answer.state().equals(StreamState.CANCELLED.name())) {
+        long answer = rows.get(1).head().seq();
+        ObjectNode change = ChatRows.change("withdraw", chat.chatId())
+                .put("question", question.seq())
+                .put("answer", answer);
+        // A write whose reply was lost is repeated, and may then find its own work.
+        if (!store.rows().write(change).equals(ChatRows.DONE)
+                && store.transcripts()
+                        .readMore(chat, query(questionId), -1)
+                        .find(questionId)
+                        .isPresent()) {
             throw notQueued();
         }
-        if (!isEmpty(chat, answer.head().seq())) {
-            throw Refusal.conflict("The question's answer had begun. It is stopped, and stays in the history.");
-        }
-        store.rows()
-                .write(ChatRows.change("withdraw", chat.chatId())
-                        .put("from", question.seq())
-                        .put("to", answer.head().seq() + 1));
+        turn.openAt(answer).ifPresent(open -> store.endings().stop(chat.chatId(), open));
     }
 
     /** The id of the first answer that a question has had. */
@@ -74,16 +68,6 @@ public record Withdrawals(ChatStore store) {
                 .findFirst()
                 .filter(row -> row.stream() != null)
                 .map(row -> row.head().id());
-    }
-
-    private boolean isEmpty(Snapshot chat, long seq) {
-        Transcripts transcripts = store.transcripts();
-        try (Room.Lease lease = Room.UNLIMITED.lease()) {
-            return transcripts
-                    .messages(transcripts.load(transcripts.readMore(chat, Query.upTo(seq, 1), 0), lease), lease)
-                    .stream()
-                    .allMatch(answer -> answer.parts().stream().allMatch(Part.Step.class::isInstance));
-        }
     }
 
     private Snapshot turnOf(Snapshot chat, Snapshot.Head question) {

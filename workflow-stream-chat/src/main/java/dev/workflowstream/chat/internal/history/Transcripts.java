@@ -163,11 +163,6 @@ public final class Transcripts {
         }
     }
 
-    /** Whether an answer's stream has any chunk. */
-    public boolean hasBegun(String stream) {
-        return reader.info(stream).filter(info -> info.nextIndex() > 0).isPresent();
-    }
-
     /** Adds an open entry's stream to a draft of its parts. */
     public StreamInfo fold(String chatId, Entry open, Draft draft, Room.Lease lease) {
         return fold(chatId, open, draft, lease, Long.MAX_VALUE);

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -111,8 +112,18 @@ record TurnRoutes(Chat chat, Gate gate, ChatStore store, Desk desk) {
                 : Reply.empty(HttpStatus.NO_CONTENT);
     }
 
+    /** A stop that names its answer is safe to repeat, since it cannot hit the next one in the queue. */
     Plan stop(Call call) {
-        store.endings().stopRunning(gate.admit(call, Action.STOP, Query.latest(1)));
+        Snapshot snapshot = gate.admitToHeads(call, Action.STOP, Query.latest(1));
+        call.query()
+                .apply("answerId")
+                .filter(StringUtils::hasText)
+                .map(AgUiMessages::answerOf)
+                .ifPresentOrElse(
+                        id -> snapshot.open().stream()
+                                .filter(open -> open.id().equals(id))
+                                .forEach(open -> store.endings().stop(snapshot.chatId(), open)),
+                        () -> store.endings().stopRunning(snapshot));
         return Reply.empty(HttpStatus.NO_CONTENT);
     }
 
