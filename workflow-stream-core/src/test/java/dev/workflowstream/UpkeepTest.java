@@ -291,6 +291,7 @@ class UpkeepTest {
     }
 
     @Test
+    @Tag("extended")
     void readsAndWritesRenewAnIdleTtlAndInfoDoesNot() {
         writer.write("s", Batch.text("a").creating(StreamOptions.text().expiringWhenIdle(Duration.ofHours(1))));
         Map<Runnable, Boolean> renews = Map.of(

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @NotOnCitus("It starts its own server")
@@ -74,6 +75,7 @@ class NotificationTest {
     }
 
     @Test
+    @Tag("extended")
     void aListenerWhosePacketsAreSwallowedReconnectsAndCatchesUp() {
         Nodes.App app =
                 nodes.app(url, NO_POLLING, LISTENER + Server.url(proxy.port())).awaitPush();

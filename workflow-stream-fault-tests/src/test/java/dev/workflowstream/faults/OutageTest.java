@@ -97,6 +97,7 @@ class OutageTest {
     }
 
     @Test
+    @Tag("extended")
     void pastTheDeadlineFollowersAreToldWhereToResume() throws Exception {
         Nodes.App app = nodes.webApp(Server.url(primary.port()), "workflow.stream.deadlines.page=2s");
         long id = app.writer().write("s", Batch.text("a", "b")).streamId();
@@ -121,6 +122,7 @@ class OutageTest {
     }
 
     @Test
+    @Tag("extended")
     void aFollowerThatHasMoreThanThePromotedReplicaGetsAnError() throws Exception {
         Server replica = replica();
         FaultProxy address = nodes.proxy(primary.port());

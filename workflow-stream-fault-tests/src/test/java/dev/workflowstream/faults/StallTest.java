@@ -96,6 +96,7 @@ class StallTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("extended")
     void swallowedPacketsFailEveryCallInTime(boolean starter) {
         Map<String, Runnable> calls;
         if (starter) {
@@ -111,6 +112,7 @@ class StallTest {
     }
 
     @Test
+    @Tag("extended")
     void swallowedPacketsFailCallsInsideATransactionInTime() {
         HikariDataSource pool = nodes.own(TestPostgres.pool(url, 4));
         PostgresStreams streams = nodes.plain(pool, StallTest::shorten);

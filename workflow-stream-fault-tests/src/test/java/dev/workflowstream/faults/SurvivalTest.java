@@ -70,6 +70,7 @@ class SurvivalTest {
     }
 
     @Test
+    @Tag("extended")
     void answersSurviveAFailoverThatLosesTheirLastSecond() throws Exception {
         Server replica = nodes.own(primary.replicate(replication.port()));
         FaultProxy address = nodes.proxy(primary.port());

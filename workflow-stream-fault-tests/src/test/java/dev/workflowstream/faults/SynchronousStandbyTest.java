@@ -88,6 +88,7 @@ class SynchronousStandbyTest {
     }
 
     @Test
+    @Tag("extended")
     void neitherAWriteNorItsRepeatIsAcknowledgedUntilTheStandbyIsBack() throws Exception {
         Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
         StreamWriter patient = nodes.plain(Server.url(address.port())).writer();
