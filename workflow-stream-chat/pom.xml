@@ -168,6 +168,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- Spring Boot serves this, so that a page without npm can import the client. -->
+      <resource>
+        <directory>src/main/js</directory>
+        <targetPath>META-INF/resources/workflow-stream</targetPath>
+        <excludes>
+          <exclude>*.tgz</exclude>
+        </excludes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
