@@ -6,7 +6,7 @@ server:
 spring:
   application.name: workflow-stream-sample
   mvc.problemdetails.enabled: true
-  # Runs schema.sql, for the sample's own tables. The starter installs its schema by itself.
+  # Runs schema.sql, for the table behind /runs. The starter and the chat install theirs by themselves.
   sql.init.mode: always
 
 # An answer whose process was killed counts as running for this long.

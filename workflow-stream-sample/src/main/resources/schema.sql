@@ -6,9 +6,3 @@ create table if not exists sample_run (
     started_at timestamptz not null default now()
 );
 alter table sample_run add column if not exists reason text;
-
-create table if not exists sample_chat (
-    id         text primary key,
-    title      text not null,
-    started_at timestamptz not null default now()
-);

@@ -6,7 +6,7 @@ const read = path => readFileSync(path, 'utf8');
 const manual = read('../../../../docs/chat-clients.md');
 
 test("the manual's code is that of the set-ups that the tests run", () => {
-  const blocks = [...manual.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);
+  const blocks = [...manual.matchAll(/```jsx?\n(.*?)```/gs)].map(([, code]) => code);
 
   assert.deepEqual(blocks.sort(), readdirSync('setups').map(file => read(`setups/${file}`)).sort());
 });

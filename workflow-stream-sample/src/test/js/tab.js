@@ -1,17 +1,22 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { APP_URL, control, eventually } from './support.js';
+import { control, eventually } from './support.js';
 
 export const DESKTOP = { width: 1120, height: 860 };
+export const LAPTOP = { width: 1366, height: 650 };
 export const PHONE = { width: 360, height: 740 };
+
+let questions = 0;
 
 // Firefox reports the end of an EventSource as an error of the page.
 const LOST_CONNECTION = /establish a connection|connection to .* was interrupted/;
 
-/** The sample's page in one browser, as a user handles it. */
+/** A page in one browser, as a user handles it. Most of the steps are for the sample's. */
 export class Tab {
   /** Script errors, and what the page's content security policy has refused. */
   faults = [];
+  /** The Network through which it visits the sample. */
+  network;
 
   static async open(browser, name) {
     const tab = new Tab();
@@ -25,7 +30,7 @@ export class Tab {
 
   /** Loads the page afresh, even if only the fragment differs. */
   visit(fragment = '') {
-    return this.page.goto(`${APP_URL}/?${randomUUID()}${fragment}`);
+    return this.page.goto(`${this.network.url}/?${randomUUID()}${fragment}`);
   }
 
   fragment() {
@@ -43,6 +48,10 @@ export class Tab {
 
   property(selector, name) {
     return this.page.$eval(selector, (element, name) => element[name], name);
+  }
+
+  boxes(selector) {
+    return this.page.$$eval(selector, all => all.map(one => one.getBoundingClientRect().toJSON()));
   }
 
   async press(selector, options) {
@@ -73,18 +82,48 @@ export class Tab {
     await this.reads('#state', state);
   }
 
-  /** Waits for the list to show this state and reason for the chat with this title. */
-  lists(title, state, reason = '') {
-    const rows = () =>
-      this.page.$$eval('#chats a', links =>
-        links.map(link => ['.title', '.state', '.reason'].map(part => link.querySelector(part).textContent)),
-      );
-    return eventually(async () => assert.deepEqual((await rows()).filter(row => row[0] === title), [[title, state, reason]]));
+  lists(...titles) {
+    return this.reads('#chats .title', ...titles);
   }
 
-  /** Resolves to a question that no other browser asks, with its answer and a way to let the agent finish that. */
+  holds(draft) {
+    return eventually(async () => assert.equal(await this.property('#prompt', 'value'), draft));
+  }
+
+  hasFocusIn(selector) {
+    const isFocused = () => this.page.evaluate(selector => document.activeElement.matches(selector), selector);
+    return eventually(async () => assert.ok(await isFocused(), `${selector} lacks the focus`));
+  }
+
+  /** Reloads, and records from then on each text that the first matching element has. */
+  async reloadWatching(selector) {
+    const script = await this.page.evaluateOnNewDocument(selector => {
+      window.watched = [];
+      new MutationObserver(() => {
+        const text = document.querySelector(selector)?.textContent ?? '';
+        if (text !== (watched.at(-1) ?? '')) watched.push(text);
+      }).observe(document, { subtree: true, childList: true, characterData: true });
+    }, selector);
+    await this.page.reload();
+    await this.page.removeScriptToEvaluateOnNewDocument(script.identifier);
+  }
+
+  watched() {
+    return this.page.evaluate(() => window.watched);
+  }
+
+  async assertOnlyGrew() {
+    const texts = await this.watched();
+    assert.ok(texts.length > 0);
+    assert.deepEqual(
+      texts.filter((text, index) => !text.startsWith(texts[index - 1] ?? '')),
+      [],
+    );
+  }
+
+  /** Resolves to a question that nobody else asks, with its answer and a way to let the agent finish that. */
   async prepare(words) {
-    const prompt = `${words} (${this.name})`;
+    const prompt = `${words} (${this.name} ${++questions})`;
     return { prompt, ...(await control('answer', prompt)), finish: () => control('continue', prompt) };
   }
 

@@ -9,15 +9,18 @@ export function setText(element, text) {
   else if (text.length > shown.length) shown.appendData(text.slice(shown.length));
 }
 
-/** Gives a parent one child for each item. A child whose key is still there stays in place, and so keeps the focus. */
+/** Gives a parent one child for each item. A child whose key is still there is kept, with its focus. */
 export function showList(parent, items, { key, create, update }) {
   const keys = items.map(key);
   const children = new Map([...parent.children].map(child => [child.dataset.key, child]));
   for (const [old, child] of children) if (!keys.includes(old)) child.remove();
+  const focused = document.activeElement;
   items.forEach((item, index) => {
     const child = children.get(keys[index]) ?? create(item);
     child.dataset.key = keys[index];
     update(child, item);
     if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
   });
+  // Moving an element takes the focus from it.
+  if (document.activeElement !== focused) focused.focus({ preventScroll: true });
 }

@@ -1,21 +1,39 @@
+// The dialog of the large stream, which is a plain stream and no chat.
+import { open } from './dialog.js';
 import { $, setText } from './dom.js';
-import { Notice } from './notice.js';
-import { poll } from './poll.js';
-import { get, post } from './server.js';
 import { closeTail, showTail } from './tail.js';
 
-const notice = new Notice($('large-error'));
-let generating = false;
+const PROGRESS_MILLIS = 150;
 
-async function showProgress() {
-  const info = await get('large');
+let isGenerating = false;
+let nextLook;
+
+const showError = error => setText($('large-error'), error?.message ?? '');
+
+/** Resolves to the JSON body, or to null for 204. Rejects with the server's own explanation. */
+async function request(options) {
+  const response = await fetch('large', options).catch(() => Promise.reject(new Error('The server is not answering.')));
+  const body = await response.json().catch(() => null);
+  // A conflict means that another tab is writing the stream.
+  if (response.ok || response.status === 409) return body;
+  throw new Error(body?.detail ?? `The server answered ${response.status}.`);
+}
+
+/** Following the stream would download all of it. So its size is asked for, while it is written and on the screen. */
+async function watchProgress() {
+  const isBusy = await request().then(showProgress, showError);
+  clearTimeout(nextLook);
+  if (isBusy && $('large').open) nextLook = setTimeout(watchProgress, PROGRESS_MILLIS);
+}
+
+function showProgress(info) {
   const chunks = info ? info.lastIndex + 1 : 0;
-  const busy = generating || info?.state === 'OPEN';
+  const isBusy = isGenerating || info?.state === 'OPEN';
   $('progress').value = chunks;
-  $('generate').disabled = busy;
+  $('generate').disabled = isBusy;
   $('jump').disabled = chunks === 0;
   setText($('stored'), info ? describe(info, chunks) : 'Nothing stored yet');
-  return busy ? 150 : 1000;
+  return isBusy;
 }
 
 function describe({ size, state }, chunks) {
@@ -25,20 +43,25 @@ function describe({ size, state }, chunks) {
     : `${chunks.toLocaleString()} chunks, ${megabytes}, ${state.toLowerCase()}`;
 }
 
-const refresh = poll(showProgress, { onError: () => setText($('stored'), 'The progress could not be loaded') });
+$('open-large').onclick = () => {
+  showError();
+  open($('large'));
+  watchProgress();
+};
+$('large').onclose = closeTail;
 
 $('generate').onclick = async () => {
   closeTail();
-  notice.clear();
-  generating = $('generate').disabled = true;
-  refresh();
-  // No time limit: the response comes when the stream is complete. A conflict means that another tab is writing it.
-  await post('large', { signal: null }).catch(error => error.status === 409 || notice.show(error));
-  generating = false;
-  refresh();
+  showError();
+  isGenerating = $('generate').disabled = true;
+  watchProgress();
+  // The response comes when the stream is complete.
+  await request({ method: 'POST' }).catch(showError);
+  isGenerating = false;
+  watchProgress();
 };
 
 $('jump').onclick = () => {
-  notice.clear();
-  showTail(notice.show);
+  showError();
+  showTail(showError);
 };

@@ -7,7 +7,7 @@ let source;
 /** Reads the end of the large stream, and shows how that goes. */
 export function showTail(onError) {
   closeTail();
-  for (const figure of $('result').querySelectorAll('dd, pre')) setText(figure, '…');
+  for (const figure of $('result').querySelectorAll('dd')) setText(figure, '…');
   $('result').hidden = false;
   const started = performance.now();
   let received = 0;
@@ -19,11 +19,14 @@ export function showTail(onError) {
   });
   source.onmessage = ({ data }) => {
     const text = JSON.parse(data);
-    if (received++ === 0) setText($('first-time'), `${Math.round(performance.now() - started).toLocaleString()} ms`);
+    if (received++ === 0) {
+      setText($('first-time'), `${Math.round(performance.now() - started).toLocaleString()} ms`);
+      setText($('first-chunk'), text.slice(0, 200));
+    }
     size += text.length;
     setText($('received'), received.toLocaleString());
     setText($('received-size'), `${Math.round(size / 1e6)} MB`);
-    setText($('preview'), text.slice(0, 200));
+    setText($('last-chunk'), text.slice(0, 200));
   };
   source.addEventListener('end', ({ data }) => {
     source.close();

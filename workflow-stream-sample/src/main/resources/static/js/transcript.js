@@ -1,56 +1,76 @@
 import { $, fromTemplate, setText, showList } from './dom.js';
-import { showState } from './state.js';
+import { keepingInPlace } from './scrolling.js';
+import { answerStatus, failureReason, showStatus, toolStatus } from './status.js';
 
-const CUT_SHORT = ['CANCELLED', 'FAILED'];
-const TOOL_STATES = { 'output-available': 'COMPLETED', 'output-error': 'FAILED' };
+const KINDS = { text: showText, reasoning: showText, file: showFile, tool: showTool };
 
-const isTool = part => part.type.startsWith('tool-');
-const isShown = part => isTool(part) || 'text' in part;
+const kindOf = part => (part.type.startsWith('tool-') ? 'tool' : part.type);
+
+/** The message that each element shows. The client gives a new object only for one that has changed. */
+const shown = new WeakMap();
+
+export function showTranscript(messages, hasEarlier, onDecide) {
+  keepingInPlace($('messages').firstElementChild, () => {
+    $('earlier').hidden = !hasEarlier;
+    showList($('messages'), messages, {
+      key: message => message.id,
+      create: () => fromTemplate('message'),
+      update(element, message) {
+        if (shown.get(element) !== message) showMessage(element, message, onDecide);
+        shown.set(element, message);
+      },
+    });
+  });
+}
+
+function showMessage(element, message, onDecide) {
+  // A question's metadata is whatever its page has sent.
+  const metadata = message.role === 'assistant' ? message.metadata : {};
+  element.dataset.role = message.role;
+  element.ariaBusy = String(metadata.state === 'OPEN');
+  showList(
+    element.querySelector('.parts'),
+    message.parts.filter(part => Object.hasOwn(KINDS, kindOf(part))),
+    {
+      key: (part, index) => `${index} ${part.type}`,
+      create: part => fromTemplate('text' in part ? 'text-part' : `${kindOf(part)}-part`),
+      update: (child, part) => KINDS[kindOf(part)](child, part, message, onDecide),
+    },
+  );
+  showStatus(element.querySelector('.outcome .state'), answerStatus(metadata));
+  setText(element.querySelector('.reason'), failureReason(metadata));
+  setText(element.querySelector('.usage'), metadata.usage ? describeUsage(metadata.usage) : '');
+}
+
+function describeUsage({ inputTokens, outputTokens, incomplete }) {
+  return `${incomplete ? 'At least ' : ''}${inputTokens.toLocaleString()} tokens in, ${outputTokens.toLocaleString()} out`;
+}
 
 function showText(element, part) {
   element.className = part.type;
   setText(element, part.text);
 }
 
-function showTool(element, part) {
+function showFile(link, { url, filename, mediaType }) {
+  if (link.getAttribute('href') === url) return;
+  link.href = url;
+  setText(link.querySelector('span'), filename ?? mediaType);
+  if (mediaType.startsWith('image/')) link.querySelector('img').src = url;
+}
+
+function showTool(element, part, message, onDecide) {
+  const status = toolStatus(part, message);
+  const output = status === 'Stopped' ? '' : (part.errorText ?? JSON.stringify(part.output) ?? '');
   setText(element.querySelector('.name'), part.type.slice('tool-'.length));
   setText(element.querySelector('.input'), JSON.stringify(part.input) ?? '');
-  setText(element.querySelector('.output'), part.errorText ?? JSON.stringify(part.output) ?? '…');
-  showState(element.querySelector('.state'), TOOL_STATES[part.state]);
-}
+  setText(element.querySelector('.output'), output);
+  showStatus(element.querySelector('.state'), status);
 
-function showMessage(element, message) {
-  const state = message.metadata?.state;
-  element.dataset.role = message.role;
-  showState(element.querySelector(':scope > .state'), CUT_SHORT.includes(state) ? state : undefined);
-  showList(element.querySelector('.parts'), message.parts.filter(isShown), {
-    key: (part, index) => `${index} ${part.type}`,
-    create: part => fromTemplate(isTool(part) ? 'tool-part' : 'text-part'),
-    update: (child, part) => (isTool(part) ? showTool : showText)(child, part),
-  });
-}
-
-const view = $('transcript');
-const distanceToEnd = () => view.scrollHeight - view.scrollTop - view.clientHeight;
-/** Where the end last was. A view that is still there has not been scrolled up, even if it has become smaller. */
-let lastEnd = 0;
-
-/** Shows UI messages. The view keeps to the end, unless the reader has scrolled up. */
-export function showTranscript(messages) {
-  const distance = distanceToEnd();
-  const atEnd = distance < 30 || view.scrollTop === lastEnd;
-  const first = $('messages').firstElementChild;
-  showList($('messages'), messages, {
-    key: message => message.id,
-    create: () => fromTemplate('message'),
-    update: showMessage,
-  });
-  if (atEnd) scrollToEnd();
-  // Earlier messages have come in above what is being read.
-  else if (first?.previousElementSibling) view.scrollTop += distanceToEnd() - distance;
-}
-
-export function scrollToEnd() {
-  view.scrollTop = view.scrollHeight;
-  lastEnd = view.scrollTop;
+  element.querySelector('.decision').hidden = part.state !== 'approval-requested' || message.metadata.state !== 'COMPLETED';
+  const decide = approved => () => {
+    $('transcript').focus();
+    onDecide({ id: part.approval.id, approved });
+  };
+  element.querySelector('.approve').onclick = decide(true);
+  element.querySelector('.deny').onclick = decide(false);
 }

@@ -2,7 +2,8 @@ package dev.workflowstream.sample;
 
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess;
-import dev.workflowstream.chat.ChatAgent;
+import dev.workflowstream.chat.ChatTool;
+import java.util.Map;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -11,12 +12,10 @@ import org.springframework.context.annotation.Configuration;
 class ChatConfiguration {
 
     @Bean
-    Chat chat(SimulatedAgent model, ChatList list) {
-        ChatAgent agent = turn -> {
-            list.add(turn.chatId(), turn.prompt());
-            return model.answer(turn);
-        };
+    Chat chat(SimulatedAgent model) {
+        ChatTool refund = ChatTool.of(SimulatedAgent.REFUND, input -> Map.of("refunded", true))
+                .needingApproval();
         // Nobody signs in here. An app with users takes ChatAccess.owner().
-        return Chat.of(agent, ChatAccess.everyone());
+        return Chat.builder(model::answer, ChatAccess.everyone()).tools(refund).build();
     }
 }

@@ -42,6 +42,11 @@ class JavaScriptClientsTest {
         runTests("page.test.js");
     }
 
+    @Test
+    void theClientModuleWorksWithUseChatInABrowser() throws Exception {
+        runTests("client.test.js");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"ai", "ai6", "ai5"})
     void theChatWorksWithTheAiSdk(String alias) throws Exception {

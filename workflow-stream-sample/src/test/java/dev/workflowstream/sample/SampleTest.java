@@ -140,12 +140,16 @@ class SampleTest {
                 .containsExactly("step-start", "reasoning", "tool-countWords", "step-start", "text");
         assertThat(messages.at("/1/parts/2/output/words").asInt()).isEqualTo(4);
         assertThat(messages.at("/1/parts/4/text").asString()).contains(question);
-        assertThat(Http.get(url + "/chats").body())
+        assertThat(messages.at("/1/metadata/usage/inputTokens").asInt()).isEqualTo(8);
+        assertThat(Http.get(url + "/api/chat").body())
                 .filteredOn(chat -> chat.path("id").asString().equals("listed"))
-                .extracting(
-                        chat -> chat.path("title").asString(),
-                        chat -> chat.path("state").asString())
-                .containsExactly(tuple("How many  words 🙂", "COMPLETED"));
+                .singleElement()
+                .satisfies(chat -> assertThat(chat.path("title").asString()).startsWith("How many"));
+    }
+
+    @Test
+    void thePageFindsTheClientInTheChatsJar() throws Exception {
+        assertThat(Http.get(url + "/workflow-stream/chat.js").text()).contains("export class LiveChat");
     }
 
     @Test

@@ -15,7 +15,9 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.Resource;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.JsonNode;
@@ -47,9 +49,9 @@ final class Stage implements AutoCloseable {
         this.data = data;
         database = startDatabase(0);
         deployment = new Deployment(database.getJdbcUrl("postgres", "postgres"));
-        node = deployment.start(0, StarterChat.class);
+        node = deployment.start(0, StarterChat.class, Users.class);
         port = node.port();
-        otherNode = deployment.start(0, StarterChat.class);
+        otherNode = deployment.start(0, StarterChat.class, Users.class);
         control = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         control.createContext("/", this::obey);
         control.start();
@@ -99,10 +101,20 @@ final class Stage implements AutoCloseable {
             case "/script" -> agent.scripts.put(subject, new Script(arguments.get(1)));
             case "/turns" -> result = agent.scripts.get(subject).turns;
             case "/addQuestions" -> addQuestions(subject, arguments.get(1).asInt());
+            case "/post" ->
+                otherNode
+                        .bean(ChatHistory.class)
+                        .append(
+                                subject,
+                                null,
+                                List.of(ChatMessage.assistant(
+                                        UUID.randomUUID().toString(),
+                                        arguments.get(1).asString())));
             case "/append" -> writer.append(subject, arguments.get(1).asString());
             case "/complete" -> writer.complete(subject);
             case "/shutDown" -> node.close();
-            case "/startUp" -> node = node.context().isActive() ? node : deployment.start(port, StarterChat.class);
+            case "/startUp" ->
+                node = node.context().isActive() ? node : deployment.start(port, StarterChat.class, Users.class);
             case "/stopDatabase" -> database.close();
             case "/startDatabase" -> database = startDatabase(database.getPort());
             default -> throw new IllegalArgumentException("Unknown command " + exchange.getRequestURI());
@@ -116,6 +128,15 @@ final class Stage implements AutoCloseable {
                 .mapToObj(number -> ChatMessage.user("q" + number, "Question " + number))
                 .toList();
         otherNode.bean(ChatHistory.class).append(chatId, null, questions);
+    }
+
+    /** Its bean takes the place of the sample's. */
+    static class Users {
+
+        @Bean
+        Guest guest() {
+            return new NamedUsers();
+        }
     }
 
     private static final class ContentSerializer extends ValueSerializer<Resource> {
