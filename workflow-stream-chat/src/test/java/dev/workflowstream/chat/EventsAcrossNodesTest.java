@@ -1,11 +1,17 @@
 package dev.workflowstream.chat;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.chat.Part.Text;
+import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -146,6 +152,31 @@ class EventsAcrossNodesTest extends ChatFixture {
 
             assertThat(device.untilItShows("Second").texts()).hasSize(50).doesNotContain("First");
             page.stop();
+        }
+    }
+
+    @Test
+    void aWatcherThatStopsReadingIsDroppedAndGivesItsMemoryBack() throws Exception {
+        ChatNode strict = startWatchingNode("workflow.stream.deadlines.slow-client=1s");
+        MemoryBudget memory = strict.bean(Room.class).budget();
+        for (int i = 0; i < 16; i++) {
+            history.append(page.chatId(), "owner", List.of(ChatMessage.user("m" + i, "x".repeat(500_000))));
+        }
+        try (Socket stalled = new Socket()) {
+            stalled.setReceiveBufferSize(4096);
+            stalled.connect(new InetSocketAddress(
+                    InetAddress.getLoopbackAddress(), strict.app().port()));
+            String request =
+                    "GET " + page.path("chat", "events") + " HTTP/1.1\r\nHost: localhost\r\nUser: owner\r\n\r\n";
+            stalled.getOutputStream().write(request.getBytes(UTF_8));
+
+            await().until(() -> memory.used() > 0);
+            await().until(() -> memory.used() == 0);
+
+            stalled.setSoTimeout(20_000);
+            assertThat(stalled.getInputStream().readAllBytes().length).isBetween(1, 7_000_000);
+        } finally {
+            strict.app().close();
         }
     }
 
