@@ -1,5 +1,6 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.web.spi.LastEventId;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -10,11 +11,9 @@ record AskedPosition(
         @Nullable String startIndex,
         @Nullable String afterStream) {
 
-    /** The header comes first: a browser sends the newest id in it, and keeps the URL that it began with. */
     static AskedPosition of(Function<String, @Nullable String> headers, Function<String, @Nullable String> parameters) {
-        String header = given(headers.apply("Last-Event-ID"));
         return new AskedPosition(
-                header != null ? header : given(parameters.apply("lastEventId")),
+                LastEventId.of(headers, parameters),
                 given(parameters.apply("startIndex")),
                 given(parameters.apply("afterStream")));
     }

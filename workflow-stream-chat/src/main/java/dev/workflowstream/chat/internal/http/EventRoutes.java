@@ -7,12 +7,11 @@ import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.live.Viewer;
 import dev.workflowstream.chat.internal.live.Watchers;
+import dev.workflowstream.web.spi.LastEventId;
 import dev.workflowstream.web.spi.Plan;
 import dev.workflowstream.web.spi.Reply;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
-import java.util.Optional;
-import org.springframework.util.StringUtils;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The route that shows all that happens in a chat, in one response. */
@@ -22,12 +21,8 @@ record EventRoutes(Chat chat, Gate gate, Watchers watchers) {
             ContextSnapshotFactory.builder().build();
 
     Plan events(Call call) {
-        // The header comes first: a browser sends the newest id in it, and keeps the URL that it began with.
-        String lastEventId = Optional.ofNullable(call.headers().getFirst("Last-Event-ID"))
-                .filter(StringUtils::hasText)
-                .or(() -> call.query().apply("lastEventId"))
-                .map(String::strip)
-                .orElse(null);
+        String lastEventId = LastEventId.of(
+                call.headers()::getFirst, name -> call.query().apply(name).orElse(null));
         PageFiles files = new PageFiles(chat, gate.transcripts().files(call.chatId()), call.contextPath());
         Viewer page = new Page(gate, gate.identify(call), SNAPSHOTS.captureAll(), files);
         Reply head = Reply.events();
