@@ -130,7 +130,8 @@ public final class ChatAutoConfiguration {
                     new ToolCommits(
                             store.rows(),
                             transactions::getIfUnique,
-                            node.settings().getLeaseTime()),
+                            node.settings().getLeaseTime(),
+                            node.threads().sources()),
                     node.threads().sources(),
                     room,
                     meters.getIfUnique(() -> AnswerMeters.NONE),

@@ -364,6 +364,7 @@ end $$;
 
 -- Stores a tool's result in the tool's own transaction, if the answer's stream is still this producer's. The stream's lock
 -- keeps it so until the commit. A node that pauses before that loses its session, so that the answer can go on elsewhere.
+-- The words after STORED say what is left for the caller to do, as ToolCommits describes.
 create or replace function ${schema}.chat_put_result(at_shard int, chat text, c jsonb) returns text language plpgsql as $$
 declare
     its_stream text := c ->> 'stream';
@@ -371,22 +372,25 @@ declare
     its_seq bigint := c ->> 'seq';
     its_key text := c ->> 'key';
     its_body json := c ->> 'body';
-    is_ours boolean;
+    has_snapshot boolean := current_setting('transaction_isolation') <> 'read committed';
 begin
     perform set_config('idle_in_transaction_session_timeout', c ->> 'patience', true);
     if not ${schema}.take_lock(its_stream, 5000) then
         raise 'another transaction has the answer' using errcode = 'lock_not_available';
     end if;
-    if current_setting('transaction_isolation') <> 'read committed' then -- This fails if the snapshot is too old.
-        perform 1 from ${schema}.stream s where s.shard = at_shard and s.name = its_stream for share;
-    end if;
-    select s.state = 'OPEN' and s.producer = its_token into is_ours from ${schema}.stream s
-    where s.shard = at_shard and s.name = its_stream;
-    if is_ours is not true then
-        return 'MISSING';
+    if not has_snapshot then
+        perform 1 from ${schema}.stream s
+        where s.shard = at_shard and s.name = its_stream and s.state = 'OPEN' and s.producer = its_token;
+        if not found then
+            return 'MISSING';
+        end if;
     end if;
     insert into ${schema}.stored_result values (its_seq, at_shard, chat, its_key, its_body) on conflict do nothing;
-    return case when not found then 'REPEATED' end;
+    if not found then
+        return 'REPEATED';
+    end if;
+    return concat_ws(' ', 'STORED', case when has_snapshot then 'UNCHECKED' end,
+                     case when current_setting('synchronous_standby_names') <> '' then 'UNCONFIRMED' end);
 end $$;
 
 -- Takes a question and its answer out of the history, if that answer is queued. It cannot have begun while another is ahead.

@@ -11,6 +11,7 @@ import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Effect;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.history.ToolCommits;
 import dev.workflowstream.chat.internal.tools.Approvals;
 import dev.workflowstream.chat.internal.tools.Ledger;
@@ -74,11 +75,35 @@ final class AnswerWriter {
         return chunk;
     }
 
-    /** From now on, the last attempt can begin no tool. */
-    synchronized byte[] retry() {
-        current = null;
-        draft.retry();
-        return StoredForm.retryChunk();
+    /**
+     * From now on, the last attempt can begin and commit no tool. A transactional one whose call the app has held back
+     * cannot run again, so it is given what became of it. It may block.
+     */
+    List<byte[]> retry(ChatFiles files) {
+        List<Draft.Begun> hidden;
+        List<Part> soFar;
+        synchronized (this) {
+            current = null;
+            hidden = draft.hidden();
+            soFar = draft.parts();
+        }
+        List<Part> outcomes = new ArrayList<>();
+        for (Draft.Begun tool : hidden) {
+            if (tool.effect() == Effect.TRANSACTIONAL) {
+                String key = ToolCalls.key(answer.message().id(), soFar, tool.callId());
+                outcomes.add(tool.call());
+                outcomes.add(setting.commits()
+                        .find(new ToolCommits.Call(files, answer.seq(), key))
+                        .orElseGet(() -> Part.ToolResult.error(tool.callId(), ToolCalls.ROLLED_BACK)));
+            }
+        }
+        synchronized (this) {
+            List<byte[]> chunks = new ArrayList<>();
+            outcomes.forEach(part -> chunks.add(add(part)));
+            draft.retry();
+            chunks.add(StoredForm.retryChunk());
+            return chunks;
+        }
     }
 
     synchronized byte[] failWith(ChatMessage.Failure.Code code) {
@@ -146,11 +171,10 @@ final class AnswerWriter {
         }
 
         /** Like {@link #begin(Part.ToolCall, Effect)}, with chunks that go first, and are made only if it may begin. */
-        @SuppressWarnings("ReferenceEquality")
         void begin(Part.ToolCall call, Effect effect, Supplier<List<byte[]>> before) throws InterruptedException {
             CompletableFuture<?> committed;
             synchronized (AnswerWriter.this) {
-                Assert.state(current == this, "The tool's attempt is over");
+                Assert.state(isCurrent(), "The tool's attempt is over");
                 List<byte[]> chunks = new ArrayList<>(before.get());
                 Draft.Begun tool = new Draft.Begun(call.id(), call.name(), effect);
                 chunks.add(StoredForm.chunk(tool));
@@ -166,13 +190,20 @@ final class AnswerWriter {
         }
 
         @Override
-        public Part.ToolResult commit(String key, Supplier<Part.ToolResult> tool) {
-            return setting.commits().commit(new ToolCommits.Call(files.chatId(), answer.seq(), key), producer, tool);
+        public void commit(String key, Supplier<Part.ToolResult> tool) {
+            setting.commits().commit(new ToolCommits.Call(files, answer.seq(), key), producer, this::isCurrent, tool);
         }
 
         @Override
         public Optional<Part.ToolResult> committed(String key) {
-            return setting.commits().find(new ToolCommits.Call(files.chatId(), answer.seq(), key), files);
+            return setting.commits().find(new ToolCommits.Call(files, answer.seq(), key));
+        }
+
+        @SuppressWarnings("ReferenceEquality")
+        private boolean isCurrent() {
+            synchronized (AnswerWriter.this) {
+                return current == this;
+            }
         }
 
         @Override

@@ -107,11 +107,11 @@ final class Attempts {
     }
 
     private Flux<byte[]> again() {
-        Mono<byte[]> mark = Mono.fromCallable(() -> {
+        Mono<List<byte[]>> mark = Mono.fromCallable(() -> {
             setting.meters().retried();
-            return writer.retry();
+            return writer.retry(files);
         });
-        return mark.concatWith(Flux.defer(this::attempt));
+        return mark.flatMapIterable(chunks -> chunks).concatWith(Flux.defer(this::attempt));
     }
 
     private Flux<byte[]> attempt() {

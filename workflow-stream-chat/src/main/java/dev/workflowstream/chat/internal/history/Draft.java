@@ -38,7 +38,13 @@ public final class Draft {
     }
 
     /** A tool that the chat has recorded before it ran. That record can overtake the call, which an app may also hide. */
-    public record Begun(String callId, String name, Effect effect) {}
+    public record Begun(String callId, String name, Effect effect) {
+
+        /** Stands in for a call that never came. */
+        public Part.ToolCall call() {
+            return new Part.ToolCall(callId, name, StoredJson.object(), false);
+        }
+    }
 
     private static final Listener NOBODY = new Listener() {};
 
@@ -128,6 +134,13 @@ public final class Draft {
         return List.copyOf(begun.values());
     }
 
+    /** The tools that have begun, and whose call has not come. */
+    public List<Begun> hidden() {
+        return begun.values().stream()
+                .filter(tool -> !isWaitingFor(tool.callId()))
+                .toList();
+    }
+
     /** A transactional tool has turned out not to have happened. If it was approved, it still may. */
     void rolledBack(String callId) {
         begun.remove(callId);
@@ -139,7 +152,7 @@ public final class Draft {
     /** Gives a tool that has begun its result, and its call if that is missing. */
     void settle(Begun tool, Part.ToolResult result) {
         if (!isWaitingFor(tool.callId())) {
-            add(new Part.ToolCall(tool.callId(), tool.name(), StoredJson.object(), false));
+            add(tool.call());
         }
         add(result);
     }

@@ -11,10 +11,15 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.spi.Rider;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The results of transactional tools, each of which commits with the tool's own writes. They are kept until their answer's
@@ -22,14 +27,28 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 public final class ToolCommits {
 
+    private static final String STORED = "STORED";
+
+    /** The transaction's snapshot is too old to tell whose the stream is, so another connection has to look. */
+    private static final String UNCHECKED = "UNCHECKED";
+
+    /** There is a synchronous standby, and the app's commit also succeeds if its wait for that is cancelled. */
+    private static final String UNCONFIRMED = "UNCONFIRMED";
+
     private final ChatRows rows;
     private final Supplier<@Nullable PlatformTransactionManager> manager;
     private final Duration leaseTime;
+    private final Executor threads;
 
     /** One call, by its {@link ToolCalls#key}. */
-    public record Call(String chatId, long seq, String key) {}
+    public record Call(ChatFiles files, long seq, String key) {}
 
-    public ToolCommits(ChatRows rows, Supplier<@Nullable PlatformTransactionManager> manager, Duration leaseTime) {
+    public ToolCommits(
+            ChatRows rows,
+            Supplier<@Nullable PlatformTransactionManager> manager,
+            Duration leaseTime,
+            Executor threads) {
+        this.threads = threads;
         this.rows = rows;
         this.manager = manager;
         this.leaseTime = leaseTime;
@@ -38,40 +57,47 @@ public final class ToolCommits {
     /**
      * Runs a tool in a transaction. That commits only with a result that has not failed, while the producer still has the
      * answer's stream, and if the call has no result yet. After an exception, only {@link #find} can tell whether it did.
+     *
+     * @param isWanted is asked under the lock that {@link #find} waits for, so no commit follows a find after it is false
      */
-    public Part.ToolResult commit(Call call, StreamProducer producer, Supplier<Part.ToolResult> tool) {
+    public void commit(Call call, StreamProducer producer, BooleanSupplier isWanted, Supplier<Part.ToolResult> tool) {
         PlatformTransactionManager transactions = manager.get();
         if (transactions == null) {
             throw unusable();
         }
-        return requireNonNull(new TransactionTemplate(transactions).execute(transaction -> {
+        String verdict = requireNonNull(new TransactionTemplate(transactions).execute(transaction -> {
             if (!rows.joinsTransaction()) {
                 throw unusable();
             }
             Part.ToolResult result = tool.get();
             if (result.failed()) {
                 transaction.setRollbackOnly();
-                return result;
+                return ChatRows.DONE;
             }
-            String verdict = rows.write(ChatRows.change("result", call.chatId())
+            String stored = rows.write(ChatRows.change("result", call.files().chatId())
                     .put("seq", call.seq())
                     .put("key", call.key())
                     .put("stream", producer.info().name())
                     .put("token", ((Rider.Carrier) producer).token())
                     .put("patience", leaseTime.toMillis())
                     .put("body", new String(StoredForm.chunk(result), UTF_8)));
-            if (!verdict.equals(ChatRows.DONE)) {
+            if (!stored.startsWith(STORED)
+                    || (stored.contains(UNCHECKED) && !isOurs(call, producer))
+                    || !isWanted.getAsBoolean()) {
                 throw new StreamUnavailableException(
                         producer.info().name(), "a tool is rolled back, since its answer has gone on without it", null);
             }
-            return result;
+            return stored;
         }));
+        if (verdict.contains(UNCONFIRMED) && find(call).isEmpty()) {
+            throw new StreamUnavailableException(producer.info().name(), "a failover has lost a tool's commit", null);
+        }
     }
 
-    /** The call's result, once no commit of it can be under way. */
-    public Optional<Part.ToolResult> find(Call call, ChatFiles files) {
-        rows.write(ChatRows.change("renew", call.chatId())); // Such a commit has the chat's lock.
-        return read(rows, call, files);
+    /** The call's result, once no commit of it can be under way, and any synchronous standby has it. */
+    public Optional<Part.ToolResult> find(Call call) {
+        rows.write(ChatRows.change("renew", call.files().chatId())); // Such a commit has the chat's lock.
+        return read(rows, call);
     }
 
     /** For an answer whose stream has ended, which no commit can follow. */
@@ -79,18 +105,31 @@ public final class ToolCommits {
         for (Draft.Begun tool : draft.begun()) {
             if (tool.effect() == Effect.TRANSACTIONAL) {
                 String key = ToolCalls.key(answer.message().id(), draft.parts(), tool.callId());
-                read(rows, new Call(files.chatId(), answer.seq(), key), files)
+                read(rows, new Call(files, answer.seq(), key))
                         .ifPresentOrElse(result -> draft.settle(tool, result), () -> draft.rolledBack(tool.callId()));
             }
         }
     }
 
-    private static Optional<Part.ToolResult> read(ChatRows rows, Call call, ChatFiles files) {
+    /** Asks on another thread, which is outside the transaction. */
+    private boolean isOurs(Call call, StreamProducer producer) {
+        Callable<Boolean> query = () -> !rows.inChat(
+                        call.files().chatId(), """
+                        select 1 from {schema}.stored_message m join {schema}.stream s on s.shard = m.shard and s.name = m.stream
+                        where m.shard = ? and m.chat_id = ? and m.seq = ? and s.state = 'OPEN' and s.producer = ?""", (row, n) -> true, call.seq(), ((Rider.Carrier) producer).token())
+                .isEmpty();
+        return Boolean.TRUE.equals(Mono.fromCallable(query)
+                .subscribeOn(Schedulers.fromExecutor(threads))
+                .block());
+    }
+
+    private static Optional<Part.ToolResult> read(ChatRows rows, Call call) {
         return rows
                 .inChat(
-                        call.chatId(),
+                        call.files().chatId(),
                         "select body::text from {schema}.stored_result where shard = ? and chat_id = ? and seq = ? and key = ?",
-                        (row, n) -> (Part.ToolResult) StoredForm.toPart(StoredJson.parse(row.getString(1)), files),
+                        (row, n) ->
+                                (Part.ToolResult) StoredForm.toPart(StoredJson.parse(row.getString(1)), call.files()),
                         call.seq(),
                         call.key())
                 .stream()

@@ -32,7 +32,7 @@ public interface Ledger {
     default void begin(Part.ToolCall call, Effect effect) throws InterruptedException {}
 
     /** See {@link dev.workflowstream.chat.internal.history.ToolCommits#commit}. */
-    default Part.ToolResult commit(String key, Supplier<Part.ToolResult> tool) {
+    default void commit(String key, Supplier<Part.ToolResult> tool) {
         throw new IllegalStateException("Only a chat can run a transactional tool");
     }
 
