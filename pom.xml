@@ -43,6 +43,9 @@
     <!-- Only tests use it, on top of the Spring AI above. -->
     <spring-ai-ollama.version>2.0.3</spring-ai-ollama.version>
     <langchain4j.version>1.24.0</langchain4j.version>
+    <!-- Only tests use the MCP clients, on top of the libraries above. -->
+    <spring-ai-mcp.version>2.0.2</spring-ai-mcp.version>
+    <langchain4j-mcp.version>1.18.1-beta28</langchain4j-mcp.version>
     <!-- The embedded server of the tests, the sample and workflow-stream-test. -->
     <postgres.version>18.4.0</postgres.version>
     <!-- CI sets only this, which spares it the servers for every other system. -->

@@ -4,11 +4,14 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.Apps;
+import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.NettyServer;
+import dev.workflowstream.testing.TestPostgres;
 import io.micrometer.context.ContextRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.net.URI;
 import java.security.Principal;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +111,19 @@ record ChatNode(App app) {
                 "server.shutdown=immediate",
                 "workflow.stream.shutdown.drain=0s",
                 parts));
+    }
+
+    static int databasePort() {
+        return URI.create("//" + databaseAddress()).getPort();
+    }
+
+    /** The property that has a node reach the database through a proxy. */
+    static String through(FaultProxy proxy) {
+        return "spring.datasource.url=" + TestPostgres.url().replace(databaseAddress(), "127.0.0.1:" + proxy.port());
+    }
+
+    private static String databaseAddress() {
+        return TestPostgres.url().split("/", -1)[2];
     }
 
     private static Principal principal(String name) {

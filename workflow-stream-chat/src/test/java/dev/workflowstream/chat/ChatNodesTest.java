@@ -1,5 +1,7 @@
 package dev.workflowstream.chat;
 
+import static dev.workflowstream.chat.ChatNode.databasePort;
+import static dev.workflowstream.chat.ChatNode.through;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.springframework.boot.WebApplicationType.NONE;
@@ -13,8 +15,6 @@ import dev.workflowstream.chat.ChatPage.Response;
 import dev.workflowstream.chat.Part.Text;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.FaultProxy;
-import dev.workflowstream.testing.TestPostgres;
-import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -212,18 +212,6 @@ class ChatNodesTest {
         model.tryEmitComplete().orThrow();
         assertThat(busy.types()).endsWith("finish");
         await().until(() -> history.find("busy").isEmpty());
-    }
-
-    private static int databasePort() {
-        return URI.create("//" + databaseAddress()).getPort();
-    }
-
-    private static String databaseAddress() {
-        return TestPostgres.url().split("/", -1)[2];
-    }
-
-    private static String through(FaultProxy proxy) {
-        return "spring.datasource.url=" + TestPostgres.url().replace(databaseAddress(), "127.0.0.1:" + proxy.port());
     }
 
     private static void reconnectAndClose(ChatNode node, FaultProxy proxy) {

@@ -48,6 +48,7 @@ public final class FaultProxy implements AutoCloseable {
     private final AtomicReference<@Nullable Trap> trap = new AtomicReference<>();
     private final AtomicInteger accepted = new AtomicInteger();
     private volatile @Nullable Drop drop;
+    private volatile CompletableFuture<Boolean> resumed = CompletableFuture.completedFuture(true);
     private volatile int target;
     private boolean swallowing;
 
@@ -80,6 +81,13 @@ public final class FaultProxy implements AutoCloseable {
     public synchronized void routeTo(int port) {
         target = port;
         swallowing = false;
+    }
+
+    /** Holds back every byte until the result is completed, and loses none. */
+    public CompletableFuture<Boolean> pause() {
+        CompletableFuture<Boolean> next = new CompletableFuture<>();
+        resumed = next;
+        return next;
     }
 
     /** Closes every open connection. */
@@ -117,10 +125,16 @@ public final class FaultProxy implements AutoCloseable {
         return next.count();
     }
 
+    /** Ends {@link #dropAnswers}. */
+    public void keepAnswers() {
+        drop = null;
+    }
+
     @Override
     public void close() {
         closeQuietly(entrance);
         threads.shutdown();
+        resumed.complete(true);
         cutAll();
     }
 
@@ -177,6 +191,7 @@ public final class FaultProxy implements AutoCloseable {
             byte[] buffer = new byte[65536];
             try {
                 for (int size; (size = from.getInputStream().read(buffer)) > 0; ) {
+                    resumed.join();
                     if (silent || (!request && isDropped(buffer, size))) {
                         continue;
                     }
