@@ -45,6 +45,7 @@ final class Chaos implements AutoCloseable {
     private static final int NODES = 3;
     private static final int SHARED_STREAMS = 3;
     private static final int CHAT_USERS = 5;
+    private static final int TOOL_USERS = 3;
     private static final int ENDLESS = 100_000;
     private static final int PAUSE_MILLIS = 10;
 
@@ -99,18 +100,21 @@ final class Chaos implements AutoCloseable {
     private final Fleet fleet = new Fleet(proxy.port(), SCHEMA);
     final Clients clients = new Clients(() -> fleet.any().url());
     final ChatWorkload chats = new ChatWorkload(fleet);
+    final ToolWorkload tools = new ToolWorkload(fleet, clients.threads, chats.failovers);
     private final Map<History, Workload> workloads = new ConcurrentHashMap<>();
     private final Queue<Produced> answers = new ConcurrentLinkedQueue<>();
     private final List<Damage> damage = new ArrayList<>();
     private final List<Future<?>> tasks = new CopyOnWriteArrayList<>();
     private final AtomicInteger names = new AtomicInteger();
     private final Random random;
+    private final SplittableRandom errands;
     private Future<?> afterKill = CompletableFuture.completedFuture(null);
     private Future<?> afterDeploy = CompletableFuture.completedFuture(null);
     private volatile boolean calm;
 
     Chaos(long seed) throws IOException {
         random = new Random(seed);
+        errands = new SplittableRandom(seed);
     }
 
     /**
@@ -141,6 +145,10 @@ final class Chaos implements AutoCloseable {
             String user = ChatWorkload.user(i);
             SplittableRandom own = new SplittableRandom(random.nextLong());
             repeat(() -> chats.converse(user, own.split()));
+        }
+        for (int i = 0; i < TOOL_USERS; i++) {
+            SplittableRandom own = errands.split();
+            repeat(() -> tools.converse(own.split()));
         }
         SplittableRandom prying = new SplittableRandom(random.nextLong());
         repeat(() -> chats.pry(ChatWorkload.user(prying.nextInt(CHAT_USERS)), prying));
@@ -186,6 +194,7 @@ final class Chaos implements AutoCloseable {
         List<String> properties =
                 List.of("spring.datasource.url=" + Server.url(server.port()), "workflow.stream.schema.name=" + SCHEMA);
         FaultApp.run(WebApplicationType.NONE, properties).close();
+        server.sql().execute(ScriptedTools.TABLE);
     }
 
     int faultCount() {
@@ -379,7 +388,7 @@ final class Chaos implements AutoCloseable {
     }
 
     /** One step of a rolling deploy: the oldest node drains while its successor starts. */
-    private boolean deploy() {
+    private boolean deploy() throws Exception {
         if (!afterDeploy.isDone()) {
             return false;
         }
@@ -393,7 +402,8 @@ final class Chaos implements AutoCloseable {
     }
 
     /** Gives a node that is about to go some answers that it cannot finish. */
-    private List<History> burden(Program node) {
+    private List<History> burden(Program node) throws Exception {
+        tools.burden(node, errands).forEach(rest -> tasks.add(clients.threads.submit(rest)));
         CompletableFuture<Void> answering = new CompletableFuture<>();
         tasks.add(clients.threads.submit(() -> chats.askAtLength(node, () -> answering.complete(null))));
         List<Produced> doomed = awaitRunning(List.of(

@@ -47,7 +47,9 @@ class ChaosTest {
                                 chaos.histories.stream()
                                         .flatMap(history -> audit.violations(history).stream()
                                                 .limit(5)),
-                                chaos.chats.violations().stream())
+                                Stream.concat(
+                                        chaos.chats.violations().stream(),
+                                        chaos.tools.violations(chaos.server).stream()))
                         .toList();
                 List<Duration> untilFailed = untilFailed(chaos, audit);
                 long compacted = chaos.server
@@ -65,6 +67,7 @@ class ChaosTest {
                         .count();
                 String totals = totals(chaos, audit)
                         + chaos.chats.totals()
+                        + chaos.tools.totals(chaos.server)
                         + """
                         acknowledged chunks that failovers took: %d
                         answers that lost chunks in a failover: %d, of which %d had a node that lived
@@ -126,6 +129,8 @@ class ChaosTest {
                         .anyMatch(watch -> watch.history() != null
                                 && watch.connections() > 1
                                 && watch.events().toString().contains("delta"));
+                assertThat(chaos.tools.acknowledged()).containsOnlyKeys(Errand.Act.values());
+                assertThat(chaos.tools.toolsCutOff()).containsAll(ScriptedTools.ALL);
                 assertPlantedFaultsAreCaught(chaos.histories.element(), audit);
             }
         }

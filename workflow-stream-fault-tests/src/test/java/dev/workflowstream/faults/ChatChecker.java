@@ -26,7 +26,7 @@ final class ChatChecker {
     private static final Pattern USER = Pattern.compile("user\\d+");
 
     /** How much later than the old server's death a client may hear of one of its commits. */
-    private static final Duration DELIVERY = Duration.ofSeconds(1);
+    static final Duration DELIVERY = Duration.ofSeconds(1);
 
     /** The time that a node gets to find the new server and to repair: a poll, and a pool's wait to connect again. */
     static final Duration REPAIR = Duration.ofSeconds(4);

@@ -81,7 +81,7 @@ record ChatPage(String user, String chat) {
             return array().map(entry -> entry.required("id").stringValue()).toList();
         }
 
-        private Stream<JsonNode> array() {
+        Stream<JsonNode> array() {
             if (status != 200) {
                 throw new IllegalStateException("The response was " + this);
             }
@@ -94,6 +94,7 @@ record ChatPage(String user, String chat) {
 
         final int status;
         private final Iterator<String> lines;
+        private final Runnable leave;
         private final StringBuilder body = new StringBuilder();
         private final StringBuilder text = new StringBuilder();
         private String id;
@@ -102,6 +103,7 @@ record ChatPage(String user, String chat) {
         private Reply(int status, Stream<String> lines) {
             this.status = status;
             this.lines = lines.iterator();
+            this.leave = lines::close;
         }
 
         /** Reads until the text is this long or the response is over. Gives the answer so far, or null. */
@@ -138,6 +140,9 @@ record ChatPage(String user, String chat) {
             if (line.startsWith("data: {") && line.endsWith("}")) {
                 JsonNode event = JSON.readTree(line.substring("data: ".length()));
                 id = event.path("messageId").asString(id);
+                if (event.path("type").asString().equals("reset-step")) {
+                    text.setLength(0);
+                }
                 text.append(event.path("delta").asString(""));
                 state = StreamState.valueOf(event.at("/messageMetadata/state").asString(state.name()));
             }
@@ -172,6 +177,18 @@ record ChatPage(String user, String chat) {
     /** The messages end with the question of that answer. */
     Reply regenerate(String node, List<Message> messages, String answerId) throws InterruptedException {
         return post(node, messages, "regenerate-message", answerId);
+    }
+
+    /** Posts one message with further fields, as the client module does, and leaves once it has the status. */
+    int submit(String node, JsonNode message, Map<String, ?> fields) throws InterruptedException {
+        ObjectNode body = JSON.valueToTree(fields);
+        Reply reply = open("POST", node + "/api/chat", body.put("id", chat).set("message", message));
+        reply.leave.run();
+        return reply.status;
+    }
+
+    Response withdraw(String node, String questionId) throws InterruptedException {
+        return send("DELETE", node + "/api/chat/" + chat + "/queue/" + questionId, null);
     }
 
     Response history(String node) throws InterruptedException {

@@ -181,11 +181,11 @@ final class ChatWorkload {
         return chats;
     }
 
-    private static Response available(Callable<Response> request) {
+    static Response available(Callable<Response> request) {
         return Waits.patiently().until(request, response -> !isWorthRepeating(response.status()));
     }
 
-    private static boolean isWorthRepeating(int status) {
+    static boolean isWorthRepeating(int status) {
         return status == ChatPage.NO_RESPONSE || status >= 500;
     }
 

@@ -3,6 +3,8 @@ package dev.workflowstream.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -10,7 +12,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The app processes of a {@link Chaos} behind their load balancer, and when each of them left. Any thread may call. */
 final class Fleet implements AutoCloseable {
@@ -18,14 +22,19 @@ final class Fleet implements AutoCloseable {
     static final Duration LEASE = Duration.ofSeconds(6);
     static final Duration DRAIN = Duration.ofSeconds(4);
 
+    /** That of the {@link ScriptedTools}. */
+    final Path journal =
+            Files.createTempFile(Path.of("target"), "tools", ".jsonl").toAbsolutePath();
+
     private final List<String> properties;
+    private final AtomicInteger numbers = new AtomicInteger();
     private final List<Program> started = new CopyOnWriteArrayList<>();
     private final List<Program> serving = new CopyOnWriteArrayList<>();
     private final Map<Program, Instant> dutyEnds = new ConcurrentHashMap<>();
     private final Map<Program, Instant> exits = new ConcurrentHashMap<>();
 
     /** Small pages and caches, so that readers keep moving between pages and the live tail. */
-    Fleet(int database, String schema) {
+    Fleet(int database, String schema) throws IOException {
         properties = List.of(
                 "spring.datasource.url=" + Server.url(database),
                 "workflow.stream.schema.name=" + schema,
@@ -34,14 +43,21 @@ final class Fleet implements AutoCloseable {
                 "workflow.stream.shutdown.drain=" + DRAIN,
                 "workflow.stream.compaction.delay=0",
                 ScriptedChat.ENABLED,
+                "faults.journal=" + journal,
                 "workflow.stream.page-size=500",
                 "workflow.stream.memory.tails=64KB");
     }
 
+    /** Two nodes in three hand their chats' answers over. The others count as the oldest, so a deploy soon meets one. */
     boolean startNode() throws IOException {
-        Program node = Program.app(properties);
+        boolean handsOver = numbers.getAndIncrement() % 3 > 0;
+        Program node = Program.app(Stream.concat(properties.stream(), Stream.of("faults.hand-over=" + handsOver))
+                .toList());
         started.add(node);
-        return serving.add(node);
+        synchronized (serving) {
+            serving.add(handsOver ? serving.size() : 0, node);
+        }
+        return true;
     }
 
     /** The oldest first. */
@@ -75,7 +91,9 @@ final class Fleet implements AutoCloseable {
         assertThat(node.process().isAlive())
                 .as("a node that no fault has hit is alive")
                 .isTrue();
-        serving.remove(node);
+        synchronized (serving) {
+            serving.remove(node);
+        }
         dutyEnds.put(node, Instant.now().plus(duty));
     }
 
@@ -95,6 +113,14 @@ final class Fleet implements AutoCloseable {
     /** {@link Instant#MAX} if it has not. */
     Instant exitOf(Program node) {
         return exits.getOrDefault(node, Instant.MAX);
+    }
+
+    Instant exitOf(long process) {
+        return started.stream()
+                .filter(node -> node.process().pid() == process)
+                .findAny()
+                .map(this::exitOf)
+                .orElseThrow();
     }
 
     boolean anyExited(Predicate<Program> among, Instant from, Instant to) {

@@ -4,7 +4,9 @@ import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.chat.ChatAgent;
 import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.Turn;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -18,12 +20,13 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** A chat whose agent follows the {@link Script} in each question. */
+/** A chat whose agent follows the {@link Script} in each question, after any call of the {@link ScriptedTools}. */
 @ConditionalOnBooleanProperty("faults.chat")
 @RestController
 @Import(SignIn.class)
@@ -44,8 +47,17 @@ class ScriptedChat {
     private final Map<Script, CompletableFuture<Boolean>> gates = new ConcurrentHashMap<>();
 
     @Bean
-    Chat scriptedChat(@Value("${faults.listener-hangs:false}") boolean listenerHangs) {
-        return Chat.builder(ChatAgent.text(this::answer), ChatAccess.owner())
+    Chat scriptedChat(
+            @Value("${faults.listener-hangs:false}") boolean listenerHangs,
+            @Value("${faults.hand-over:false}") boolean handsOver,
+            @Value("${faults.journal:}") String journal,
+            JdbcTemplate jdbc) {
+        ChatAgent agent = turn -> Mono.<Part>justOrEmpty(ScriptedTools.due(turn))
+                .flux()
+                .switchIfEmpty(answer(turn).map(Part.Text::new));
+        Chat.Builder chat = Chat.builder(agent, ChatAccess.owner());
+        return new ScriptedTools(Path.of(journal), jdbc)
+                .addTo(handsOver ? chat.handingOverWithin(Duration.ofMinutes(5)) : chat)
                 .beforeAnswer(turn -> Optional.ofNullable(checks.remove(Script.of(turn.prompt())))
                         .ifPresent(Runnable::run))
                 .afterAnswer(answer -> {

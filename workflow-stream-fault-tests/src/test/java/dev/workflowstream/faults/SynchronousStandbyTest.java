@@ -12,19 +12,29 @@ import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.UnknownOutcomeException;
+import dev.workflowstream.chat.ChatAnswers;
 import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatMessage;
+import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.chat.Part;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.NotOnCitus;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Sinks;
 
 /**
@@ -85,6 +95,45 @@ class SynchronousStandbyTest {
                         .map(Chunk::text)
                         .containsExactly("a"));
         assertThat(Waits.ends(elsewhere)).isTrue();
+    }
+
+    @Test
+    @Tag("extended")
+    void aTransactionalToolWhoseCommitTheStandbyLacksRunsAgainAfterItsPromotion(@TempDir Path folder) throws Exception {
+        Path journal = Files.createFile(folder.resolve("journal"));
+        primary.sql().execute(ScriptedTools.TABLE);
+        Nodes.App app = nodes.app(Server.url(address.port()), ScriptedChat.ENABLED, "faults.journal=" + journal);
+        var order = new ScriptedTools.Order("q", ScriptedTools.TRANSACTIONAL, false, 0);
+        try (Connection blocker = DriverManager.getConnection(Server.url(primary.port()));
+                Statement lock = blocker.createStatement()) {
+            blocker.setAutoCommit(false);
+            lock.execute("lock table payment");
+            ChatMessage question = ChatMessage.user("q", new Script("user", 2, false).question());
+            app.context()
+                    .getBean(ChatAnswers.class)
+                    .ask("chat", question.by(ChatUser.named("user")), Map.of("order", order));
+            Waits.until(() -> !ScriptedTools.runs(journal).isEmpty());
+            standby.stop();
+        }
+        Waits.until(() -> {
+            primary.sql().execute("select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'SyncRep'");
+            return payments(primary) == 1;
+        });
+
+        primary.crash();
+        standby.start();
+        standby.promote();
+        address.routeTo(standby.port());
+
+        ChatHistory history = app.context().getBean(ChatHistory.class);
+        Waits.until(() -> history.latest("chat", 1).get(0).state() == StreamState.COMPLETED);
+        assertThat(history.latest("chat", 1).get(0).parts(Part.ToolResult.class))
+                .containsExactly(Part.ToolResult.of("call", "paid"));
+        assertThat(payments(standby)).isEqualTo(1);
+    }
+
+    private static int payments(Server server) {
+        return server.sql().queryForList("select 1 from payment").size();
     }
 
     @Test
