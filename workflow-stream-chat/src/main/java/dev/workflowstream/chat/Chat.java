@@ -36,6 +36,7 @@ import reactor.util.retry.Retry;
  * @param historySize see {@link Builder#historySize}
  * @param silenceTimeout see {@link Builder#silenceTimeout}
  * @param tools see {@link Builder#tools}
+ * @param maxToolCalls see {@link Builder#maxToolCalls}
  * @param needsApproval see {@link Builder#requiringApprovalFor}
  * @param approvalTimeout see {@link Builder#approvalTimeout}
  * @param duringAnswer see {@link Builder#duringAnswer}
@@ -59,6 +60,7 @@ public record Chat(
         DataSize historySize,
         Duration silenceTimeout,
         List<ChatTool> tools,
+        int maxToolCalls,
         BiPredicate<Turn, Part.ToolCall> needsApproval,
         @Nullable Duration approvalTimeout,
         DuringAnswer duringAnswer) {
@@ -67,7 +69,7 @@ public record Chat(
     public enum DuringAnswer {
         /** It is stored, and answered in its turn. With ten in the queue, it gets 429. */
         QUEUE,
-        /** It stops the answers before it. */
+        /** It stops the answers before it, except one that goes on after an approval. */
         INTERRUPT,
         /** It gets 409. */
         REFUSE
@@ -92,6 +94,7 @@ public record Chat(
         Assert.isTrue(approvalTimeout == null || approvalTimeout.toMillis() > 0, "approvalTimeout must be positive");
         Assert.isTrue(
                 tools.stream().map(ChatTool::name).distinct().count() == tools.size(), "Two tools have the same name");
+        Assert.isTrue(maxToolCalls > 0, "maxToolCalls must be positive");
         requireNonNull(needsApproval, "needsApproval");
         requireNonNull(duringAnswer, "duringAnswer");
         fileTypes = List.copyOf(fileTypes);
@@ -130,6 +133,7 @@ public record Chat(
         private DataSize historySize = DataSize.ofMegabytes(1);
         private Duration silenceTimeout = Duration.ofMinutes(5);
         private final List<ChatTool> tools = new ArrayList<>();
+        private int maxToolCalls = 40;
         private BiPredicate<Turn, Part.ToolCall> needsApproval = (turn, call) -> false;
         private @Nullable Duration approvalTimeout;
         private DuringAnswer duringAnswer = DuringAnswer.QUEUE;
@@ -142,6 +146,12 @@ public record Chat(
         /** Adds tools for an agent of the app's own. Those of Spring AI and LangChain4j go to their models instead. */
         public Builder tools(ChatTool... more) {
             tools.addAll(List.of(more));
+            return this;
+        }
+
+        /** How often one of the {@link #tools} may be called in an answer, by default 40. One more call fails it with {@code TOOL_LIMIT}. */
+        public Builder maxToolCalls(int limit) {
+            this.maxToolCalls = limit;
             return this;
         }
 
@@ -308,6 +318,7 @@ public record Chat(
                     historySize,
                     silenceTimeout,
                     tools,
+                    maxToolCalls,
                     needsApproval,
                     approvalTimeout,
                     duringAnswer);

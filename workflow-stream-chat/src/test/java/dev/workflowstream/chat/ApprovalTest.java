@@ -12,10 +12,12 @@ import java.util.NoSuchElementException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
@@ -188,6 +190,56 @@ class ApprovalTest extends ChatFixture {
     }
 
     @Test
+    void anApprovedCallThatWaitsForAnotherIsNotShownAsFailed() {
+        JsonNode asked = pause(refund("a", 1), refund("b", 2));
+
+        Response response = respond(asked, "a", Map.of("id", waiting().get(0).id(), "approved", true));
+
+        assertThat(response.types()).doesNotContain("tool-output-error").endsWith("finish");
+        assertThat(page.resume().types()).doesNotContain("tool-output-error");
+        assertThat(paid).isEmpty();
+    }
+
+    @Test
+    void noEditRemovesAnotherUsersDecision() {
+        pause(refund("c", 5));
+        answers.approve(page.chatId(), waiting().get(0).id(), MANAGER);
+        page.resume().events();
+
+        page.regenerate("q", "Refund").isRefused(409, "decision of theirs");
+    }
+
+    @Test
+    void whatJavaStartsHasNothingOfItsThreadsContextEvenIfReactorPropagatesIt() {
+        pause(refund("c", 5));
+        ChatNode.TRACE.set("manager");
+        Hooks.enableAutomaticContextPropagation();
+        try {
+            answers.approve(page.chatId(), waiting().get(0).id(), MANAGER);
+            page.resume().events();
+            script.add(Flux.just(Part.ToolCall.of("t", "tip", Map.of("amount", 1))));
+            answers.ask(page.chatId(), ChatMessage.user("job", "Tip"));
+            page.resume().events();
+        } finally {
+            Hooks.disableAutomaticContextPropagation();
+            ChatNode.TRACE.remove();
+        }
+
+        assertThat(paid).containsExactly("5 without context", "1 without context");
+    }
+
+    @Test
+    void anAgentThatKeepsCallingItsToolIsStopped() {
+        IntStream.range(0, 41).forEach(n -> script.add(Flux.just(Part.ToolCall.of("t", "tip", Map.of("amount", 1)))));
+
+        page.ask("q", "Tip").events();
+
+        assertThat(answer().at("/metadata/failure").asString()).isEqualTo("TOOL_LIMIT");
+        assertThat(paid).hasSize(40);
+        assertThat(runs).extracting(ToolRun::key).doesNotHaveDuplicates();
+    }
+
+    @Test
     void javaCannotDecideInATransaction() {
         pause(refund("c", 5));
         String id = waiting().get(0).id();
@@ -239,9 +291,17 @@ class ApprovalTest extends ChatFixture {
                 List.of(ChatMessage.assistant("note", "Looking").by(MANAGER)));
         Sinks.Many<Part> report = held("Report");
         answers.ask(page.chatId(), ChatMessage.user("job", "Sum up").by(ChatUser.named("owner")));
+        page.resume().until("text-delta");
 
         Response continued = page.decide(asked, true).until("start");
         assertThat(paid).isEmpty();
+        assertThat(turns.get(1)
+                        .history()
+                        .get(1)
+                        .parts(Part.ToolResult.class)
+                        .get(0)
+                        .text())
+                .contains("has not run yet");
         report.tryEmitComplete().orThrow();
 
         assertThat(continued.text()).isEqualTo("re: Refund");
@@ -305,6 +365,9 @@ class ApprovalTest extends ChatFixture {
         var yes = Map.of("interruptId", ids.get(0), "status", "resolved", "payload", Map.of("approved", true));
 
         resume(yes).isRefused(400, "every open interrupt");
+        resume(yes, yes).isRefused(400, "two decisions");
+        resume(Map.of("interruptId", "other", "status", "resolved", "payload", Map.of("approved", true)))
+                .isRefused(404, "no such request");
         resume(Map.of(
                         "interruptId",
                         ids.get(0),

@@ -57,6 +57,8 @@ import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.model.tool.ToolCallingManager;
 import org.springframework.ai.rag.advisor.RetrievalAugmentationAdvisor;
 import org.springframework.ai.support.ToolCallbacks;
+import org.springframework.ai.tool.ToolCallback;
+import org.springframework.ai.tool.definition.ToolDefinition;
 import org.springframework.ai.tool.function.FunctionToolCallback;
 import org.springframework.ai.vectorstore.VectorStore;
 import org.springframework.aop.framework.ProxyFactory;
@@ -410,5 +412,29 @@ class SpringAiChatTest extends ModelFixture {
                     .prompt(request.prompt().augmentUserMessage("Remembered"))
                     .build()));
         }
+    }
+
+    @Test
+    void aDecoratorDoesNotHideThatAToolNeedsApproval() {
+        record Audited(ToolCallback tool) implements ToolCallback {
+            @Override
+            public ToolDefinition getToolDefinition() {
+                return tool.getToolDefinition();
+            }
+
+            @Override
+            public String call(String input) {
+                return tool.call(input);
+            }
+        }
+        Object[] audited =
+                Stream.of(ToolCallbacks.from(tools)).map(Audited::new).toArray();
+        answerWith(SpringAi.agent(
+                ChatClient.builder(openAi()).defaultTools(audited).build()));
+
+        ask("Cancel it", calling("cancelTrip", OSLO));
+
+        assertThat(values(parts("tool-"), "state")).containsExactly("approval-requested");
+        assertThat(tools.asked).isEmpty();
     }
 }

@@ -15,6 +15,7 @@ import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.service.tool.AiServiceTool;
 import dev.langchain4j.service.tool.DefaultToolExecutor;
 import dev.langchain4j.service.tool.ToolExecutionResult;
+import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolService;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.chat.AgentFailure;
@@ -23,6 +24,7 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.ToolFailure;
 import dev.workflowstream.chat.Turn;
 import dev.workflowstream.chat.internal.models.PageTool;
+import dev.workflowstream.chat.internal.tools.Delegates;
 import dev.workflowstream.chat.internal.tools.ToolRules;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -65,10 +67,13 @@ final class Tools {
     /** LangChain4j's MCP client puts a server's hints in the tool's metadata. */
     Optional<ToolRules> rules(String name) {
         return Optional.ofNullable(tools.get(name))
-                .map(tool -> tool.toolExecutor() instanceof DefaultToolExecutor method
-                        ? ToolRules.of(method.originalMethod())
-                        : ToolRules.ofMcp(hint -> Boolean.TRUE.equals(
-                                tool.toolSpecification().metadata().get(hint))));
+                .map(tool -> Delegates.rulesOf(
+                        tool.toolExecutor(),
+                        ToolExecutor.class,
+                        executor -> executor instanceof DefaultToolExecutor method
+                                ? ToolRules.of(method.originalMethod())
+                                : ToolRules.ofMcp(hint -> Boolean.TRUE.equals(
+                                        tool.toolSpecification().metadata().get(hint)))));
     }
 
     boolean runsOnClient(String name) {

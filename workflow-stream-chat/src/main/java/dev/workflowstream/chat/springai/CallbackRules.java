@@ -2,6 +2,7 @@ package dev.workflowstream.chat.springai;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.workflowstream.chat.internal.tools.Delegates;
 import dev.workflowstream.chat.internal.tools.ToolRules;
 import java.lang.reflect.Method;
 import org.springframework.ai.tool.ToolCallback;
@@ -17,6 +18,10 @@ final class CallbackRules {
     private CallbackRules() {}
 
     static ToolRules of(ToolCallback tool) {
+        return Delegates.rulesOf(tool, ToolCallback.class, CallbackRules::own);
+    }
+
+    private static ToolRules own(ToolCallback tool) {
         PropertyAccessor fields = new DirectFieldAccessor(tool);
         ToolRules marked = tool instanceof MethodToolCallback
                 ? ToolRules.of((Method) requireNonNull(fields.getPropertyValue("toolMethod")))

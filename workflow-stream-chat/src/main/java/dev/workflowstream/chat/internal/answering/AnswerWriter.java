@@ -11,6 +11,7 @@ import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Effect;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.chat.internal.history.StoredJson;
 import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.history.ToolCommits;
 import dev.workflowstream.chat.internal.tools.Approvals;
@@ -26,6 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -35,6 +38,7 @@ import org.springframework.util.Assert;
  */
 final class AnswerWriter {
 
+    private static final Log log = LogFactory.getLog(AnswerWriter.class);
     private static final int STEP_BYTES = 20;
     private static final int RESULT_BYTES = 200;
 
@@ -58,6 +62,11 @@ final class AnswerWriter {
                 - parts.stream()
                         .mapToLong(part -> cost(part, StoredForm.chunk(part)))
                         .sum();
+    }
+
+    static AgentFailure notStored(Throwable cause) {
+        return AgentFailure.permanent(
+                ChatMessage.Failure.Code.INTERRUPTED, "A tool's call was not stored, so it did not run", cause);
     }
 
     /** Throws, with nothing added, if the part cannot be stored. */
@@ -114,6 +123,12 @@ final class AnswerWriter {
     /** If only the database knows whether a tool has committed, the answer is left to be folded after its end. */
     synchronized void close(ChatMessage.@Nullable Failure failure) {
         current = null;
+        if (failure == null) {
+            ToolCalls.due(draft.parts()).stream()
+                    .filter(call -> ToolCalls.approval(draft.parts(), call.id()).isEmpty())
+                    .forEach(call -> log.warn("The agent has called the tool '" + StoredJson.line(call.name(), 100)
+                            + "' and given no result. The chat has no ChatTool of that name"));
+        }
         if (failure == null || draft.begun().stream().noneMatch(tool -> tool.effect() == Effect.TRANSACTIONAL)) {
             setting.endings().closeWithStream(producer, answer, draft, failure);
         }
@@ -167,25 +182,22 @@ final class AnswerWriter {
 
         @Override
         public void begin(Part.ToolCall call, Effect effect) throws InterruptedException {
-            begin(call, effect, List::of);
+            try {
+                record(call, effect, List::of).get();
+            } catch (ExecutionException e) {
+                throw notStored(e);
+            }
         }
 
-        /** Like {@link #begin(Part.ToolCall, Effect)}, with chunks that go first, and are made only if it may begin. */
-        void begin(Part.ToolCall call, Effect effect, Supplier<List<byte[]>> before) throws InterruptedException {
-            CompletableFuture<?> committed;
+        /** Gives the commit that {@link #begin} waits for. The chunks that go first are made only if the tool may begin. */
+        CompletableFuture<?> record(Part.ToolCall call, Effect effect, Supplier<List<byte[]>> before) {
             synchronized (AnswerWriter.this) {
                 Assert.state(isCurrent(), "The tool's attempt is over");
                 List<byte[]> chunks = new ArrayList<>(before.get());
                 Draft.Begun tool = new Draft.Begun(call.id(), call.name(), effect);
                 chunks.add(StoredForm.chunk(tool));
                 draft.begin(tool);
-                committed = producer.writeAsync(Batch.bytes(chunks.toArray(byte[][]::new)));
-            }
-            try {
-                committed.get();
-            } catch (ExecutionException e) {
-                throw AgentFailure.permanent(
-                        ChatMessage.Failure.Code.INTERRUPTED, "A tool's call was not stored, so it did not run", e);
+                return producer.writeAsync(Batch.bytes(chunks.toArray(byte[][]::new)));
             }
         }
 

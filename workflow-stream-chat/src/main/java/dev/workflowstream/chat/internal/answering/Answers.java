@@ -27,15 +27,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ResponseStatusException;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
-import reactor.util.context.Context;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -56,8 +53,10 @@ record Answers(Setting setting, Runs runs) {
         Change change = change(snapshot, asker);
         Loaded earlier = recent;
         if (ask.cutFrom() != null) {
-            if (transcripts.hasOtherAuthor(snapshot.chatId(), ask.cutFrom(), asker.user())) {
-                throw Refusal.conflict("That would remove a message that somebody else has written.");
+            if (transcripts.hasOtherAuthor(snapshot.chatId(), ask.cutFrom(), asker.user())
+                    || hasOthersDecision(recent, ask.cutFrom(), asker)) {
+                throw Refusal.conflict(
+                        "That would remove a message that somebody else has written, or a decision of theirs.");
             }
             change.cutFrom(ask.cutFrom());
             Query query = Query.before(ask.cutFrom(), setting.chat().historyLimit());
@@ -121,11 +120,12 @@ record Answers(Setting setting, Runs runs) {
         Entry.Origin first = stored.requireOrigin();
         boolean isStranger = !sender.isPage() || !Objects.equals(first.asker(), sender.user());
         boolean lendsNothing = next.followsApproval() && isStranger;
+        // Or the rest of one user's answer would run with the rights of another, who has only approved one call.
         Asker asker = new Asker(
                 lendsNothing ? first.asker() : sender.user(),
                 sender.requestId(),
                 fields(first.request(), lendsNothing ? StoredJson.object() : sender.request(), next.followsApproval()),
-                lendsNothing ? Context.empty() : sender.context(),
+                lendsNothing ? null : sender.context(),
                 sender.lease(),
                 sender.isPage());
         Turn question = setting.question(upToAnswer, asker);
@@ -133,14 +133,7 @@ record Answers(Setting setting, Runs runs) {
             check(question, parts, asker);
         }
         Entry answer = change.extend(stored, parts, origin(snapshot, parts, asker, true));
-        Supplier<Optional<Entry>> start =
-                () -> start(change, snapshot, answer, question, asker, upToAnswer.weight(), System.nanoTime());
-        // Or the rest of one user's answer would run with the rights of another, who has only approved one call.
-        return lendsNothing
-                ? requireNonNull(Mono.fromSupplier(start)
-                        .subscribeOn(Schedulers.fromExecutor(setting.threads()))
-                        .block())
-                : start.get();
+        return start(change, snapshot, answer, question, asker, upToAnswer.weight(), System.nanoTime());
     }
 
     private Optional<Entry> start(
@@ -149,15 +142,35 @@ record Answers(Setting setting, Runs runs) {
         return setting.endings()
                 .open(change, answer.requireOrigin().stream(), setting.chat().handOverGrace(), isQueued)
                 .map(claimed -> {
-                    try (StreamProducer producer = claimed) {
-                        if (isQueued) {
-                            runs.inTurn(producer, answer, asker);
-                        } else {
-                            runs.now(producer, answer.withRequest(asker.request()), question, asker, weight, askedAt);
+                    Runnable run = () -> {
+                        try (StreamProducer producer = claimed) {
+                            if (isQueued) {
+                                runs.inTurn(producer, answer, asker);
+                            } else {
+                                runs.now(
+                                        producer,
+                                        answer.withRequest(asker.request()),
+                                        question,
+                                        asker,
+                                        weight,
+                                        askedAt);
+                            }
                         }
-                        return answer;
-                    }
+                    };
+                    // A run takes its thread's context along. Reactor's operators might bring the caller's to another
+                    // thread.
+                    CompletableFuture.runAsync(run, asker.context() == null ? setting.threads() : Runnable::run)
+                            .join();
+                    return answer;
                 });
+    }
+
+    /** A decision is its maker's word, and the record of what a tool has done. */
+    private static boolean hasOthersDecision(Loaded recent, long fromSeq, Asker asker) {
+        return recent.entries().stream()
+                .filter(entry -> entry.seq() >= fromSeq)
+                .flatMap(entry -> entry.message().parts(Part.Approval.class).stream())
+                .anyMatch(approval -> approval.by() != null && !approval.by().equals(asker.user()));
     }
 
     private static boolean isLeftWaiting(Entry entry, Asker asker) {

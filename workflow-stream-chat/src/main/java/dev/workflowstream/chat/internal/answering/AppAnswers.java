@@ -22,7 +22,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
-import reactor.util.context.Context;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -118,8 +117,8 @@ public final class AppAnswers implements ChatAnswers, Sweeper.Expiry {
             public void require(ChatAccess.Action action, Snapshot chat) {}
         };
         try (Room.Lease lease = setting.room().lease()) {
-            return translating(() ->
-                    desk.submit(anyone, submission, new Asker(user, null, request, Context.empty(), lease, false)));
+            return translating(
+                    () -> desk.submit(anyone, submission, new Asker(user, null, request, null, lease, false)));
         }
     }
 

@@ -10,7 +10,8 @@ import tools.jackson.databind.JsonNode;
  * Who asks, and what else they have sent.
  *
  * @param requestId the client's name for the request, if its dialect has one
- * @param context the request's Reactor context, which is empty on Spring MVC
+ * @param context the request's Reactor context, which is empty on Spring MVC. Null if the answer is to have nothing of its
+ *     caller's context, not even the thread-local part
  * @param lease what the request holds. An answer takes its share of that
  * @param isPage whether it is an HTTP request. The app's own calls are not checked, and disturb nothing
  */
@@ -18,6 +19,6 @@ public record Asker(
         @Nullable ChatUser user,
         @Nullable String requestId,
         JsonNode request,
-        ContextView context,
+        @Nullable ContextView context,
         Room.Lease lease,
         boolean isPage) {}

@@ -19,7 +19,11 @@ import dev.workflowstream.chat.internal.tools.Worker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +44,7 @@ import reactor.util.retry.Retry;
 final class Attempts {
 
     private static final Log log = LogFactory.getLog(Attempts.class);
+    private static final long EVENT_LOOP_MILLIS = 100;
 
     private final Setting setting;
     private final Turn question;
@@ -135,6 +140,7 @@ final class Attempts {
         if (ToolCalls.waits(soFar) && ToolCalls.due(soFar).isEmpty()) {
             return Flux.empty();
         }
+        own.forEach(call -> requireWithinLimit(call.name(), soFar));
         Turn turn = setting.turn(question, soFar, lease);
         return own.isEmpty()
                 ? Flux.from(setting.chat().agent().answer(turn))
@@ -145,6 +151,21 @@ final class Attempts {
                         worker.complete();
                     });
                 });
+    }
+
+    /** An agent that overlooks a result would call its tool for ever. */
+    private void requireWithinLimit(String tool, List<Part> soFar) {
+        int limit = setting.chat().maxToolCalls();
+        if (soFar.stream()
+                        .filter(part -> part instanceof Part.ToolCall call
+                                && call.name().equals(tool))
+                        .count()
+                > limit) {
+            throw AgentFailure.permanent(
+                    ChatMessage.Failure.Code.TOOL_LIMIT,
+                    "The agent has called " + tool + " more than " + limit + " times",
+                    null);
+        }
     }
 
     private List<Part.ToolCall> dueOfOwnTools(List<Part> soFar) {
@@ -163,13 +184,28 @@ final class Attempts {
                 && !call.onClient()
                 && !attempt.isClaimed(call)
                 && tools.rules(call.name()).isEmpty()) {
-            Mono<Signal<Part>> begun = Mono.fromCallable(() -> {
-                attempt.begin(call, Effect.ORDINARY, () -> List.of(accept(call)));
-                return null;
-            });
-            return Schedulers.isInNonBlockingThread() ? begun.subscribeOn(blocking) : begun;
+            CompletableFuture<?> committed = attempt.record(call, Effect.ORDINARY, () -> List.of(accept(call)));
+            hold(committed);
+            return Mono.fromFuture(committed, true)
+                    .onErrorMap(AnswerWriter::notStored)
+                    .then(Mono.empty());
         }
         return Mono.just(signal);
+    }
+
+    /**
+     * Withholding demand does not keep every publisher from going on, so its thread waits. An event loop may do so only for
+     * as long as a healthy database needs.
+     */
+    private static void hold(CompletableFuture<?> committed) {
+        try {
+            committed.get(
+                    Schedulers.isInNonBlockingThread() ? EVENT_LOOP_MILLIS : Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException seenByTheCaller) {
+            log.debug("A tool's call is not committed yet", seenByTheCaller);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** A part that cannot be stored is the agent's mistake, which a retry would repeat. */

@@ -1,18 +1,22 @@
 package dev.workflowstream.chat.internal.answering;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess.Action;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.Query;
 import dev.workflowstream.chat.internal.history.Snapshot;
+import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.history.Transcripts.Loaded;
 import dev.workflowstream.chat.internal.limits.Refusal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
@@ -147,7 +151,7 @@ public final class Desk {
         boolean interrupts = isBusy && choice == Chat.DuringAnswer.INTERRUPT;
         if (isBusy && (ask.cutFrom() != null || choice == Chat.DuringAnswer.REFUSE)) {
             throw QuestionRules.inProgress();
-        } else if (chat.open().size() > MOST_QUEUED && !interrupts) {
+        } else if (chat.open().size() > MOST_QUEUED) {
             throw new Refusal(
                     HttpStatus.TOO_MANY_REQUESTS,
                     "The chat has " + MOST_QUEUED + " questions in its queue. Wait for an answer, or withdraw one.");
@@ -155,11 +159,20 @@ public final class Desk {
             admission.require(interrupts ? Action.STOP : Action.EDIT, chat);
         }
         Optional<Entry> answer = answers.ask(ask, loaded, asker, () -> admission.allows(Action.APPROVE, chat));
+        // What a person has approved is not undone by a question.
+        Set<Long> approved = loaded.entries().stream()
+                .filter(entry -> !ToolCalls.due(entry.message().parts()).isEmpty())
+                .map(Entry::seq)
+                .collect(toSet());
+        List<Snapshot.Open> stopped = chat.open().stream()
+                .filter(open -> interrupts && !approved.contains(open.seq()))
+                .toList();
         // Only now, since a question that is refused must stop nothing. The last first, so that none of them begins.
-        for (int i = chat.open().size() - 1; interrupts && answer.isPresent() && i >= 0; i--) {
-            setting.endings().stop(chat.chatId(), chat.open().get(i));
+        for (int i = stopped.size() - 1; answer.isPresent() && i >= 0; i--) {
+            setting.endings().stop(chat.chatId(), stopped.get(i));
         }
-        return answer.map(entry -> new Outcome(entry, 0, isBusy && !interrupts, false));
+        return answer.map(
+                entry -> new Outcome(entry, 0, stopped.size() < chat.open().size(), false));
     }
 
     /** The messages that end with the answer that results are for, or null if the history has none. */

@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the history that an agent gets, without what a model would refuse. */
@@ -21,7 +22,7 @@ final class Prompts {
     private static final Set<ChatMessage.Failure.Code> REFUSALS = EnumSet.of(
             ChatMessage.Failure.Code.REFUSED, ChatMessage.Failure.Code.TOO_LONG, ChatMessage.Failure.Code.FILTERED);
 
-    private static final String WAITS = "[The call waits for a person's approval. The tool has not run yet.]";
+    private static final String WAITS = "[The call waits for an approval or for its turn. The tool has not run yet.]";
 
     private Prompts() {}
 
@@ -39,11 +40,28 @@ final class Prompts {
      * @param lease takes the files that the agent loads
      */
     static List<ChatMessage> of(List<ChatMessage> messages, long maxBytes, Room.Lease lease) {
-        List<ChatMessage> usable = withoutRefused(withUsableFiles(messages, lease)).stream()
+        List<ChatMessage> usable = withoutRefused(withUsableFiles(withWaitingCalls(messages), lease)).stream()
                 .map(Prompts::tidied)
                 .filter(message -> !message.parts().isEmpty())
                 .toList();
         return Window.fit(usable, maxBytes, Window::textBytes);
+    }
+
+    /** Without a note on an earlier answer's call that may still run, the model would make that call again. */
+    private static List<ChatMessage> withWaitingCalls(List<ChatMessage> messages) {
+        List<ChatMessage> noted = new ArrayList<>(messages);
+        noted.subList(0, Math.max(0, noted.size() - 1)).replaceAll(message -> {
+            List<Part> notes = ToolCalls.unanswered(message.parts()).stream()
+                    .filter(call ->
+                            ToolCalls.approval(message.parts(), call.id()).isPresent())
+                    .<Part>map(call -> Part.ToolResult.of(call.id(), WAITS))
+                    .toList();
+            return notes.isEmpty()
+                    ? message
+                    : message.withParts(Stream.concat(message.parts().stream(), notes.stream())
+                            .toList());
+        });
+        return noted;
     }
 
     /** A question that the provider has refused would have it refuse every later one. */
@@ -133,10 +151,7 @@ final class Prompts {
     }
 
     private static ChatMessage tidied(ChatMessage message) {
-        List<Part> all = new ArrayList<>(message.parts());
-        // Or the model would take the call for one that it has yet to make.
-        message.waitingApprovals().forEach(request -> all.add(Part.ToolResult.of(request.callId(), WAITS)));
-        List<Part> parts = ToolCalls.withoutUnanswered(all);
+        List<Part> parts = ToolCalls.withoutUnanswered(message.parts());
         int end = parts.size();
         while (end > 0 && parts.get(end - 1) instanceof Part.Step) {
             end--;

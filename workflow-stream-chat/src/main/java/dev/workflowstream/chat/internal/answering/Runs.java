@@ -1,5 +1,6 @@
 package dev.workflowstream.chat.internal.answering;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.workflowstream.HandOverHandler;
@@ -56,7 +57,7 @@ public final class Runs implements HandOverHandler, Ordered {
     /** A running answer has its prompt, and the request that a model's client has made of it. */
     private static final int PROMPT_COPIES = 2;
 
-    /** A queued answer outlasts an outage or a shortage of memory. Only the end of its stream ends the wait. */
+    /** An answer that waits to run outlasts an outage or a shortage of memory. Only the end of its stream ends the wait. */
     private static final Retry PATIENTLY = Retry.backoff(Long.MAX_VALUE, Duration.ofMillis(50))
             .maxBackoff(Duration.ofSeconds(2))
             .filter(error -> error instanceof StreamException || error instanceof Refusal);
@@ -94,6 +95,17 @@ public final class Runs implements HandOverHandler, Ordered {
 
     @Override
     public void resume(StreamProducer producer) {
+        Mono.fromRunnable(() -> {
+                    if (producer.isActive()) {
+                        takeOver(producer);
+                    }
+                })
+                .subscribeOn(Schedulers.fromExecutor(setting.threads()))
+                .retryWhen(PATIENTLY)
+                .block();
+    }
+
+    private void takeOver(StreamProducer producer) {
         String stream = producer.info().name();
         String chatId = ChatNames.chatOf(stream);
         boolean hasBegun = producer.info().nextIndex() > 0;
@@ -118,7 +130,7 @@ public final class Runs implements HandOverHandler, Ordered {
             }
             Entry.Origin origin = answer.origin();
             JsonNode request = requireNonNullElseGet(origin.request(), StoredJson::object);
-            Asker asker = new Asker(origin.asker(), origin.requestId(), request, Context.empty(), lease, false);
+            Asker asker = new Asker(origin.asker(), origin.requestId(), request, null, lease, false);
             if (hasBegun) {
                 Draft draft = new Draft(answer.message().parts());
                 transcripts.fold(chatId, answer, draft, lease);
@@ -137,7 +149,7 @@ public final class Runs implements HandOverHandler, Ordered {
         return HIGHEST_PRECEDENCE;
     }
 
-    /** Empty once the answer just before it has ended, which is the time to look again. */
+    /** Empty once the first answer before it has ended, which is the time to look again. */
     private Mono<Turn> awaitTurn(StreamProducer producer, Entry answer, Asker asker, Room.Lease lease) {
         if (((Rider.Carrier) producer).leaveIfDraining()) {
             return Mono.never();
@@ -183,8 +195,8 @@ public final class Runs implements HandOverHandler, Ordered {
         String chatId = ChatNames.chatOf(answer.requireOrigin().stream());
         long seq = answer.seq();
         AtomicBoolean failedHere = new AtomicBoolean();
-        var unused = producer.pipeBytes(
-                        chunks.doOnError(error -> failedHere.set(true)).contextWrite(asker.context()))
+        var unused = producer.pipeBytes(chunks.doOnError(error -> failedHere.set(true))
+                        .contextWrite(requireNonNullElse(asker.context(), Context.empty())))
                 .whenCompleteAsync(
                         (end, error) -> {
                             lease.close();

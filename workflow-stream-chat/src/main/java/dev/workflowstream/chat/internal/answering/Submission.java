@@ -128,6 +128,9 @@ public sealed interface Submission {
         public static final Results NONE = new Results(null, Map.of(), List.of());
 
         public Results {
+            if (verdicts.stream().map(Verdict::approvalId).distinct().count() < verdicts.size()) {
+                throw Refusal.malformed("The request has two decisions on one approval.");
+            }
             messageId = messageId == null && !verdicts.isEmpty()
                     ? Approvals.answerOf(verdicts.get(0).approvalId())
                     : messageId;
@@ -178,11 +181,11 @@ public sealed interface Submission {
         }
 
         Submission in(Snapshot chat) {
-            if (chat.find(question.message().id())
-                    .filter(known -> chat.find(results.messageId())
-                            .filter(answer -> answer.seq() > known.seq())
-                            .isPresent())
-                    .isPresent()) {
+            Snapshot.Head known = chat.find(question.message().id()).orElse(null);
+            if (known != null
+                    && chat.find(results.messageId())
+                            .map(answer -> answer.seq() > known.seq())
+                            .orElse(!onlyDismisses())) {
                 return results;
             } else if (onlyDismisses()) {
                 return question;

@@ -177,7 +177,7 @@ public final class Draft {
         }
     }
 
-    /** The agent gives no more, so only the calls that wait can still get a result, and those approved if it failed. */
+    /** The agent gives no more, so only the calls that wait can still get a result, and approved ones if it may go on. */
     public void end(StreamState state) {
         close();
         if (state != StreamState.COMPLETED
@@ -189,9 +189,9 @@ public final class Draft {
         }
         dropAnnounced();
         giveUp(tool -> state != StreamState.COMPLETED || isWaitingFor(tool.callId()));
+        boolean mayGoOn = state == StreamState.FAILED || ToolCalls.waits(parts);
         ToolCalls.due(parts).stream()
-                .filter(call -> state != StreamState.FAILED
-                        || !ToolCalls.hasApproval(parts, call.id(), Part.Approval.Status.APPROVED))
+                .filter(call -> !(mayGoOn && ToolCalls.hasApproval(parts, call.id(), Part.Approval.Status.APPROVED)))
                 .forEach(call -> append(Part.ToolResult.error(call.id(), "The tool call was interrupted.")));
     }
 
