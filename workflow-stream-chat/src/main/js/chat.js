@@ -107,10 +107,14 @@ export class LiveChat {
     return this.reply(answer.id, [part], options);
   }
 
-  /** It is never repeated, since a second stop could hit the next answer in the queue. */
   async stop() {
     if (!runningAnswer(this.#state.messages)) await Promise.allSettled(this.#submitting);
-    await this.#server.request(`${this.#path}/stop`, { method: 'POST', retries: 0 });
+    const answerId = runningAnswer(this.#state.messages)?.id;
+    // A stop that names no answer is not repeated, since it could hit the next one in the queue.
+    await this.#server.request(`${this.#path}/stop${query({ answerId })}`, {
+      method: 'POST',
+      retries: answerId ? RETRIES : 0,
+    });
   }
 
   async withdraw(questionId) {

@@ -11,6 +11,8 @@ import { AWKWARD, call, clientCall, data, fail, failWith, gate, question, result
 import { APP_URL, control, eventually, getJson } from './support.js';
 import { Tab } from './tab.js';
 
+const STOP = /^POST .*\/stop/;
+
 let browser, files;
 
 before(async () => {
@@ -105,9 +107,9 @@ describe("the manual's page", { concurrency: 3 }, () => {
     const watching = await open(t, { id: asking.id });
     const { prompt, isCutOff } = await halfAnswered(asking);
     await watching.shows(prompt, 'One two');
-    const admit = watching.network.refuse(/^POST .*\/stop$/, 503);
+    const admit = watching.network.refuse(STOP, 403);
     await watching.page.click('button');
-    await watching.tab.reads('output', 'The server answered 503.');
+    await watching.tab.reads('output', 'The server answered 403.');
     admit();
 
     await watching.page.click('button');
@@ -331,7 +333,7 @@ describe('the hook', { concurrency: 3 }, () => {
     await finish();
 
     await app.shows(prompt, 'One two three', ...queued.slice(1).flatMap((each, index) => [each, 'BCDEFG'[index]]));
-    await app.has('[chat.status, chat.error?.message, calls.filter(([, end]) => !end.isAbort).length]', ['ready', null, 7]);
+    await app.has('[chat.status, chat.error?.message, calls.length]', ['ready', null, 7]);
     assert.equal(await timesAsked(queued[0]), 0);
   });
 
@@ -354,6 +356,23 @@ describe('the hook', { concurrency: 3 }, () => {
     await app.shows(prompt, 'Paid', 'From a human');
     await app.has(`[chat.status, ${tool}.state]`, ['ready', 'output-available']);
     assert.equal(app.posted().length, 3);
+  });
+
+  test('repeats a stop whose response is lost, and the next answer in the queue goes on', async t => {
+    const app = await open(t, { bare: {} });
+    await halfAnswered(app);
+    const { wait, open: finish } = gate();
+    await app.ask(await question([wait, text('Next')]));
+    await app.has('chat.messages[3]?.metadata.queued', true);
+    const mend = app.network.loseResponses(STOP);
+
+    const stopping = app.page.evaluate('chat.stop()');
+    await eventually(() => assert.ok(app.network.sent(STOP).length > 1));
+    mend();
+    await stopping;
+    await finish();
+
+    await app.has('[1, 3].map(index => chat.messages[index].metadata.state)', ['CANCELLED', 'COMPLETED']);
   });
 
   test('stops an answer that was asked for a moment ago', async t => {

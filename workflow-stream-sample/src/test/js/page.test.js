@@ -465,20 +465,20 @@ pageTest('on a phone nothing moves while an answer comes, nothing sticks out, an
   await tab.hasFocusIn('#prompt');
 }, PHONE);
 
+pageTest('a first question opens its chat though no response comes, and slow events show each word once', async tab => {
+  tab.network.holdResponses(QUESTION);
+  tab.network.isSlow = true;
+
+  const { prompt, whole, finish } = await tab.halfAnswered('Größe 日本語 🙂'.repeat(3));
+  await tab.holds('');
+  await finish();
+
+  await tab.shows('Completed', whole);
+  await tab.reads('[data-role=user] .text', prompt);
+  assert.match(await tab.fragment(), /^#chat=/);
+});
+
 describe('on a bad connection', { concurrency: true }, () => {
-  patientTest('a first question opens its chat though no response comes, and slow events show each word once', async tab => {
-    tab.network.holdResponses(QUESTION);
-    tab.network.isSlow = true;
-
-    const { prompt, whole, finish } = await tab.halfAnswered('Größe 日本語 🙂'.repeat(3));
-    await tab.holds('');
-    await finish();
-
-    await tab.shows('Completed', whole);
-    await tab.reads('[data-role=user] .text', prompt);
-    assert.match(await tab.fragment(), /^#chat=/);
-  });
-
   patientTest('a question that outlasts the time limit is asked once, and in its own chat', async tab => {
     const [earlier, late] = [await scripted('Earlier', [text('A')]), await scripted('Late', [text('B')])];
     await beginChat(tab, earlier);
