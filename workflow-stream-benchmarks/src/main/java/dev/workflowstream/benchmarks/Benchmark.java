@@ -9,6 +9,7 @@ import static dev.workflowstream.benchmarks.harness.Section.MODELS;
 import static dev.workflowstream.benchmarks.harness.Section.READS;
 import static dev.workflowstream.benchmarks.harness.Section.ROUTES;
 import static dev.workflowstream.benchmarks.harness.Section.SOAK;
+import static dev.workflowstream.benchmarks.harness.Section.TOOLS;
 import static dev.workflowstream.benchmarks.harness.Section.WRITES;
 
 import dev.workflowstream.benchmarks.chat.Side;
@@ -30,6 +31,7 @@ import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.Runs;
 import dev.workflowstream.benchmarks.scenarios.Soak;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
+import dev.workflowstream.benchmarks.scenarios.Tools;
 import dev.workflowstream.benchmarks.scenarios.Watchers;
 import dev.workflowstream.benchmarks.scenarios.Wide;
 import dev.workflowstream.benchmarks.scenarios.Writes;
@@ -59,7 +61,7 @@ public final class Benchmark {
               --no-peers       workflow-stream alone, which needs neither Node nor Redis
               --answers=1,500  for chat: these numbers in place of the ladders, and without --sides only for ours
               --sides=ours     for chat: some of ours, sse, released, dbos, world and redis
-              --released       the released version in place of this one, without the sections routes, events and models
+              --released       the released version in place of this one, without the sections routes, events, tools and models
               --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
               --no-build       run what was built last
@@ -80,6 +82,8 @@ public final class Benchmark {
                 new Scenario(ROUTES, "chat-routes", false, "each use of a chat", lab -> new ChatRoutes(lab).run()),
                 new Scenario(ROUTES, "old-chats", false, "moving them to rows", lab -> new OldChats(lab).move()),
                 new Scenario(EVENTS, "watchers", false, "devices on a chat", lab -> new Watchers(lab).run()),
+                new Scenario(TOOLS, "tool-calls", false, "what a call adds", lab -> new Tools(lab).calls()),
+                new Scenario(TOOLS, "approvals", false, "100,000 that wait", lab -> new Tools(lab).approvals()),
                 new Scenario(MODELS, "adapters", false, "beside the bare clients", lab -> new Adapters(lab).run()),
                 new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
                 new Scenario(READS, "replay", true, "large and small chunks", lab -> new Reads(lab).replay()),
@@ -178,8 +182,8 @@ public final class Benchmark {
                 .filter(each -> names.isEmpty()
                         ? each.section.inFullRun() && (each.quick || !quick)
                         : names.contains(each.name) || names.contains(each.section.id()))
-                .filter(each ->
-                        !List.of(ROUTES, EVENTS, MODELS).contains(each.section) || !args.containsOption("released"))
+                .filter(each -> !List.of(ROUTES, EVENTS, TOOLS, MODELS).contains(each.section)
+                        || !args.containsOption("released"))
                 .toList();
         boolean whole = VARIATIONS.stream().noneMatch(args::containsOption)
                 && (names.isEmpty() || chosen.stream().allMatch(each -> names.contains(each.section.id())));

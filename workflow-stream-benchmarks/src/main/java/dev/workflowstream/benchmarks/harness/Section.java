@@ -7,6 +7,7 @@ public enum Section {
     CHAT,
     ROUTES,
     EVENTS,
+    TOOLS,
     MODELS,
     READS,
     WRITES,
