@@ -52,11 +52,6 @@
       <artifactId>jedis</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.dbos</groupId>
-      <artifactId>transact</artifactId>
-      <version>1.1.0-m6</version>
-    </dependency>
-    <dependency>
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-client-chat</artifactId>
       <version>${spring-ai.version}</version>

@@ -12,13 +12,12 @@ import static dev.workflowstream.benchmarks.harness.Section.SOAK;
 import static dev.workflowstream.benchmarks.harness.Section.TOOLS;
 import static dev.workflowstream.benchmarks.harness.Section.WRITES;
 
-import dev.workflowstream.benchmarks.chat.Side;
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Report;
 import dev.workflowstream.benchmarks.harness.Section;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.benchmarks.scenarios.Adapters;
-import dev.workflowstream.benchmarks.scenarios.Chat;
+import dev.workflowstream.benchmarks.scenarios.Served;
 import dev.workflowstream.benchmarks.scenarios.ChatRoutes;
 import dev.workflowstream.benchmarks.scenarios.Citus;
 import dev.workflowstream.benchmarks.scenarios.Crowds;
@@ -29,7 +28,6 @@ import dev.workflowstream.benchmarks.scenarios.OldChats;
 import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.Runs;
-import dev.workflowstream.benchmarks.scenarios.Soak;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
 import dev.workflowstream.benchmarks.scenarios.Tools;
 import dev.workflowstream.benchmarks.scenarios.Watchers;
@@ -76,9 +74,9 @@ public final class Benchmark {
 
     private record Scenario(Section section, String name, boolean quick, String about, ThrowingConsumer<Lab> body) {}
 
-    private static List<Scenario> scenarios(List<Side> sides, List<Integer> answers) {
+    private static List<Scenario> scenarios(List<String> sides, List<Integer> answers) {
         return List.of(
-                new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Chat(lab).run(sides, answers)),
+                new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Served(lab).run(sides, answers)),
                 new Scenario(ROUTES, "chat-routes", false, "each use of a chat", lab -> new ChatRoutes(lab).run()),
                 new Scenario(ROUTES, "old-chats", false, "moving them to rows", lab -> new OldChats(lab).move()),
                 new Scenario(EVENTS, "watchers", false, "devices on a chat", lab -> new Watchers(lab).run()),
@@ -125,10 +123,6 @@ public final class Benchmark {
                         FOOTPRINT, "old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
                 new Scenario(FOOTPRINT, "purge", false, "appends beside one", lab -> new Wide(lab).purge()),
                 new Scenario(
-                        SOAK, "chat-soak", false, "5,000 answers for ten minutes", lab -> new Soak(lab).level(answers)),
-                new Scenario(
-                        SOAK, "chat-overload", false, "more than the database takes", lab -> new Soak(lab).overload()),
-                new Scenario(
                         CITUS,
                         "citus",
                         false,
@@ -148,21 +142,15 @@ public final class Benchmark {
         boolean peers = !args.containsOption("no-peers");
         String scale = valueOf(args, "scale");
         String url = valueOf(args, "url");
-        List<Side> sides;
+        List<String> sides;
         List<Integer> answers;
         try {
-            sides = listOf(args, "sides", name -> Side.valueOf(name.toUpperCase(Locale.ROOT)));
+            sides = listOf(args, "sides", name -> name);
             answers = listOf(args, "answers", Integer::valueOf);
             Assert.isTrue(answers.stream().allMatch(count -> count > 0), "Not above 0");
-            Assert.isTrue(peers || sides.stream().noneMatch(Side::peer), "A peer beside --no-peers");
         } catch (IllegalArgumentException e) {
             return refuse(
                     "--sides and --answers need lists, such as --sides=ours,redis --answers=1,500: " + e.getMessage());
-        }
-        if (sides.isEmpty()) {
-            sides = Stream.of(Side.values())
-                    .filter(side -> answers.isEmpty() ? peers || !side.peer() : side == Side.OURS)
-                    .toList();
         }
         List<Scenario> all = scenarios(sides, answers);
         List<String> names = args.getNonOptionArgs();

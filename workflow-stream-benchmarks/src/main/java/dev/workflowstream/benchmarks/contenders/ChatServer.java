@@ -37,7 +37,7 @@ public final class ChatServer {
     static final String PAUSE = "pause";
 
     /** The header that signs a request in. */
-    static final String USER = "User";
+    public static final String USER = "User";
 
     private ChatServer() {}
 
@@ -73,6 +73,18 @@ public final class ChatServer {
         }
     }
 
+    /** Takes the user from a header. */
+    public static Filter signIn() {
+            return (request, response, chain) -> chain.doFilter(
+                    new HttpServletRequestWrapper((HttpServletRequest) request) {
+                        @Override
+                        public Principal getUserPrincipal() {
+                            return () -> getHeader(USER);
+                        }
+                    },
+                    response);
+    }
+
     private static Flux<String> model(JsonNode request) {
         Duration pause = Duration.ofMillis(request.path(PAUSE).asInt());
         return Flux.just(ANSWER.substring(0, 6)).concatWith(Mono.delay(pause).thenReturn(ANSWER.substring(6)));
@@ -88,14 +100,7 @@ public final class ChatServer {
 
         @Bean
         static Filter signIn() {
-            return (request, response, chain) -> chain.doFilter(
-                    new HttpServletRequestWrapper((HttpServletRequest) request) {
-                        @Override
-                        public Principal getUserPrincipal() {
-                            return () -> getHeader(USER);
-                        }
-                    },
-                    response);
+            return ChatServer.signIn();
         }
 
         @PostMapping("/api/chat/{chat}/fill/{messages}")

@@ -40,6 +40,11 @@ public final class Cpu {
         }
     }
 
+    /** Of this process alone. */
+    public static double ownMicros() {
+        return ticks(ProcessHandle.current().pid(), OWN) * MICROS_PER_TICK;
+    }
+
     /** User time, and the system time that follows it. */
     private static double ticks(long pid, int field) {
         String text = text(pid);

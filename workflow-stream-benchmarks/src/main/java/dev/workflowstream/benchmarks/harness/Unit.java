@@ -8,6 +8,7 @@ import java.util.Locale;
 public record Unit(String label, boolean higherIsBetter, double factor) {
 
     public static final Unit MILLIS = lower("ms");
+    public static final Unit MICROS = lower("µs");
     public static final Unit CHUNKS = higher("chunks/s");
 
     public static Unit higher(String label) {

@@ -2,9 +2,10 @@ package dev.workflowstream.benchmarks.scenarios;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.workflowstream.benchmarks.chat.Rig;
-import dev.workflowstream.benchmarks.chat.Side;
-import dev.workflowstream.benchmarks.chat.Window;
+import dev.workflowstream.benchmarks.load.Rig;
+import dev.workflowstream.benchmarks.load.Setup;
+import dev.workflowstream.benchmarks.load.Route;
+import dev.workflowstream.benchmarks.load.Window;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Cpu;
 import dev.workflowstream.benchmarks.harness.Shown;
@@ -22,6 +23,7 @@ import org.springframework.util.function.ThrowingConsumer;
 /** The chat load on one server and on Citus clusters, and where its cost falls. Each cluster is new. */
 public final class Citus {
 
+    private static final Setup SETUP = Setup.of(Route.CHAT, Setup.Server.TOMCAT);
     private static final int PORT = 9740;
     private static final int MOST_WORKERS = 3;
 
@@ -52,8 +54,8 @@ public final class Citus {
 
     public void run() throws Exception {
         try (Stage stage = lab.stage()) {
-            Rig.Reading reading = measure(loaded(new Rig(stage, Side.OURS)));
-            report("PostgreSQL", reading.window(), reading.storeMicros(), "", "", "", "");
+            Rig.Reading reading = measure(loaded(new Rig(stage, SETUP)));
+            report("PostgreSQL", reading.window(), reading.store(), "", "", "", "");
         }
         for (int workers = 1; workers <= MOST_WORKERS; workers++) {
             CitusCluster cluster =
@@ -63,7 +65,7 @@ public final class Citus {
                     new Thread(() -> ThrowingConsumer.of(CitusCluster::stop).accept(cluster));
             Runtime.getRuntime().addShutdownHook(stop);
             try (Stage stage = new Stage(cluster.url(0))) {
-                onCluster(cluster, workers, loaded(new Rig(stage, Side.OURS, PROPERTIES)));
+                onCluster(cluster, workers, loaded(new Rig(stage, SETUP, PROPERTIES)));
             } finally {
                 if (Runtime.getRuntime().removeShutdownHook(stop)) {
                     cluster.stop();
@@ -78,7 +80,7 @@ public final class Citus {
         double[] before = servers.stream().mapToDouble(Cpu::micros).toArray();
         Window window = measure(rig).window();
         List<Double> micros = IntStream.rangeClosed(0, workers)
-                .mapToObj(node -> (Cpu.micros(servers.get(node)) - before[node]) / (double) window.delivered())
+                .mapToObj(node -> (Cpu.micros(servers.get(node)) - before[node]) / (double) window.tokens())
                 .toList();
         double total = micros.stream().mapToDouble(Double::doubleValue).sum();
         double share = 100 * micros.get(0) / total;
@@ -87,7 +89,7 @@ public final class Citus {
                 name,
                 window,
                 total,
-                Chat.MICROS.format(micros.get(0)),
+                Unit.MICROS.format(micros.get(0)),
                 micros.stream().skip(1).map(Unit::round).collect(joining(", ", "", " µs")),
                 "%.0f%%".formatted(share),
                 shares(cluster.chunksByWorker("workflow_stream").values()));
@@ -97,7 +99,7 @@ public final class Citus {
     /** Returns when answers end, and are compacted, as fast as they begin, and the node's code has been compiled. */
     private Rig loaded(Rig rig) throws Exception {
         rig.offer(answers);
-        Thread.sleep(Chat.RAMP.plusSeconds(lab.options.seconds(10)).toMillis());
+        Thread.sleep(1000L * lab.options.seconds(10));
         return rig;
     }
 
@@ -119,8 +121,8 @@ public final class Citus {
                 COLUMNS,
                 window.sustains(answers)
                         ? name
-                        : "%s (**not sustained**: %.0f%% delivered)".formatted(name, 100 * window.share(answers)),
-                Chat.MICROS.format(micros),
+                        : "%s (**not sustained**: %.0f%% delivered)".formatted(name, 100 * window.served() / answers),
+                Unit.MICROS.format(micros),
                 coordinator,
                 workers,
                 share,

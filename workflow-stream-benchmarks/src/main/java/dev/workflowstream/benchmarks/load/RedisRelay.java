@@ -1,4 +1,4 @@
-package dev.workflowstream.benchmarks.chat;
+package dev.workflowstream.benchmarks.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.util.function.ThrowingConsumer;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.FluxSink;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
@@ -24,64 +25,64 @@ import redis.clients.jedis.Protocol;
  * tokens of all answers as a pipeline, so that they share flushes. Another follows all streams with one {@code XREAD}.
  * An empty entry is an end.
  */
-final class RedisCarrier implements Carrier {
+final class RedisRelay {
 
-    private record Entry(Answer answer, String token) {}
-
-    private static final byte[] START = "0-0".getBytes(UTF_8);
+    private record Entry(String stream, String token) {}
 
     private final BlockingQueue<Entry> unsent = new LinkedBlockingQueue<>();
     private final Map<String, Follower> followers = new ConcurrentHashMap<>();
 
     private static final class Follower {
-        final Answer answer;
-        final byte[] key;
-        byte[] lastId = START;
 
-        Follower(Answer answer) {
-            this.answer = answer;
-            key = answer.stream.getBytes(UTF_8);
+        final FluxSink<String> sink;
+        final byte[] key;
+        byte[] lastId = "0-0".getBytes(UTF_8);
+
+        Follower(String stream, FluxSink<String> sink) {
+            this.sink = sink;
+            key = stream.getBytes(UTF_8);
         }
     }
 
-    RedisCarrier(int port, Tally tally) {
+    RedisRelay(int port) {
         for (ThrowingConsumer<Jedis> round : List.<ThrowingConsumer<Jedis>>of(this::write, this::read)) {
             Timing.THREADS.execute(() -> {
                 try (Jedis jedis = Redis.connect(port)) {
                     while (true) {
                         round.accept(jedis);
                     }
-                } catch (RuntimeException e) {
-                    tally.failed(e);
                 }
             });
         }
     }
 
-    @Override
-    public void open(Answer answer) {
-        followers.put(answer.stream, new Follower(answer));
-        Flux.from(answer)
-                .subscribe(
-                        token -> unsent.add(new Entry(answer, token)),
-                        answer::fail,
-                        () -> unsent.add(new Entry(answer, "")));
+    /** The tokens as they are read back. */
+    Flux<String> through(String stream, Flux<String> tokens) {
+        return Flux.create(sink -> {
+            followers.put(stream, new Follower(stream, sink));
+            tokens.subscribe(
+                    token -> unsent.add(new Entry(stream, token)),
+                    sink::error,
+                    () -> unsent.add(new Entry(stream, "")));
+        });
     }
 
+    /** The pause lets more tokens share a flush. */
     private void write(Jedis jedis) throws InterruptedException {
         List<Entry> entries = new ArrayList<>(List.of(unsent.take()));
+        Thread.sleep(followers.size() / 200);
         unsent.drainTo(entries);
         try (Pipeline pipeline = jedis.pipelined()) {
             for (Entry entry : entries) {
-                pipeline.sendCommand(Protocol.Command.XADD, entry.answer.stream, "*", "d", entry.token);
+                pipeline.sendCommand(Protocol.Command.XADD, entry.stream, "*", "d", entry.token);
             }
         }
     }
 
     /** Each call names every stream, so a pause between calls leaves Redis more time for the writes. */
     private void read(Jedis jedis) throws InterruptedException {
+        Thread.sleep(1 + followers.size() / 40);
         List<Follower> all = List.copyOf(followers.values());
-        Thread.sleep(1 + all.size() / 40);
         if (all.isEmpty()) {
             return;
         }
@@ -103,10 +104,10 @@ final class RedisCarrier implements Carrier {
             follower.lastId = (byte[]) ((List<?>) entry).get(0);
             byte[] token = Redis.valueOf(entry);
             if (token.length > 0) {
-                follower.answer.receive(token);
+                follower.sink.next(new String(token, UTF_8));
             } else {
                 followers.remove(stream);
-                follower.answer.end();
+                follower.sink.complete();
             }
         }
     }
