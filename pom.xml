@@ -5,7 +5,7 @@
 
   <groupId>dev.workflowstream</groupId>
   <artifactId>workflow-stream-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>workflow-stream</name>
@@ -19,7 +19,7 @@
   </licenses>
 
   <modules>
-    <module>workflow-stream-test-support</module>
+    <module>verification/test-support</module>
     <module>workflow-stream-core</module>
     <module>workflow-stream-spring-boot-starter</module>
     <module>workflow-stream-protocol</module>
@@ -27,9 +27,9 @@
     <module>workflow-stream-chat</module>
     <module>workflow-stream-bom</module>
     <module>workflow-stream-sample</module>
-    <module>workflow-stream-benchmarks</module>
-    <module>workflow-stream-coexistence-tests</module>
-    <module>workflow-stream-fault-tests</module>
+    <module>verification/benchmarks</module>
+    <module>verification/coexistence-tests</module>
+    <module>verification/fault-tests</module>
   </modules>
 
   <properties>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.workflowstream</groupId>
     <artifactId>workflow-stream-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>workflow-stream-spring-boot-starter</artifactId>

@@ -40,7 +40,7 @@ jobs:
           cache: maven
       - run: bash scripts/build-released
       - run: >-
-          ./mvnw test -B -ntp -Pextended -pl workflow-stream-coexistence-tests -am -Dtest=RollingUpgradeTest
+          ./mvnw test -B -ntp -Pextended -pl :workflow-stream-coexistence-tests -am -Dtest=RollingUpgradeTest
           -Dsurefire.failIfNoSpecifiedTests=false -Dpostgres.image=postgres:18
 
   checks:
