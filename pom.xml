@@ -186,6 +186,7 @@
               <excludes>
                 <exclude>dev.workflowstream.internal</exclude>
                 <exclude>dev.workflowstream.spi</exclude>
+                <!-- The released jars have parts of the SPI in these two packages. -->
                 <exclude>dev.workflowstream.postgres.spi</exclude>
                 <exclude>dev.workflowstream.web.spi</exclude>
               </excludes>
@@ -365,7 +366,7 @@
             <plugin>
               <artifactId>maven-javadoc-plugin</artifactId>
               <configuration>
-                <excludePackageNames>dev.workflowstream.internal.*:dev.workflowstream.chat.internal.*</excludePackageNames>
+                <excludePackageNames>dev.workflowstream.spi:dev.workflowstream.spi.*:dev.workflowstream.internal.*:dev.workflowstream.chat.internal.*</excludePackageNames>
                 <doclint>all,-missing</doclint>
                 <legacyMode>true</legacyMode>
                 <notimestamp>true</notimestamp>

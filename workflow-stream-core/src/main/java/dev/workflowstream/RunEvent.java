@@ -1,6 +1,6 @@
 package dev.workflowstream;
 
-/** One step of a run that is followed. Each stream's events are in order; there is no order between streams. */
+/** One event of a run that is followed. Each stream's events are in order; there is no order between streams. */
 public interface RunEvent {
 
     /** What happened to the stream. */

@@ -1,5 +1,8 @@
 package dev.workflowstream;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
@@ -7,6 +10,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
+import dev.workflowstream.spi.Postgres;
 
 @AnalyzeClasses(packages = "dev.workflowstream", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
@@ -20,7 +24,7 @@ class ArchitectureTest {
             .layer("support")
             .definedBy("..internal.support")
             .layer("spi")
-            .definedBy("dev.workflowstream.spi")
+            .definedBy(resideInAPackage("dev.workflowstream.spi").and(not(belongToAnyOf(Postgres.class))))
             .layer("storage")
             .definedBy("..internal.storage")
             .layer("hints")
@@ -38,7 +42,7 @@ class ArchitectureTest {
             .layer("node")
             .definedBy("..internal.node")
             .layer("postgres")
-            .definedBy("dev.workflowstream.postgres..")
+            .definedBy(resideInAPackage("dev.workflowstream.postgres").or(belongToAnyOf(Postgres.class)))
             .whereLayer("api")
             .mayNotAccessAnyLayer()
             .whereLayer("support")

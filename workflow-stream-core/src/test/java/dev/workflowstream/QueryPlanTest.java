@@ -150,11 +150,15 @@ class QueryPlanTest {
                 c -> Sql.execute(
                         c, sql.of("select {schema}.keep_leases(0, ?, ?, 1)"), new long[] {id(c)}, new long[] {1}));
         statements.put("all leases", c -> Sql.execute(c, sql.of("select {schema}.list_leases(0)")));
-        statements.put("claim", c -> upkeep.claimCompaction(c, Duration.ofDays(1)));
+        statements.put("claim", c -> upkeep.bookCompaction(c, Duration.ofDays(1)));
         statements.put(
                 "loose",
                 c -> upkeep.loose(
-                        c, new UpkeepStore.Claim(id(c), "old/long", 0, java.time.OffsetDateTime.MIN), 100, 8, 1 << 20));
+                        c,
+                        new UpkeepStore.Booking(id(c), "old/long", 0, java.time.OffsetDateTime.MIN),
+                        100,
+                        8,
+                        1 << 20));
         return statements;
     }
 

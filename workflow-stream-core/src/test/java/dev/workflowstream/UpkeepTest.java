@@ -227,7 +227,8 @@ class UpkeepTest {
         writer.write("s", Batch.text("a"));
         long id = writer.write("s", Batch.text("b")).streamId();
         UpkeepStore store = new UpkeepStore(node.context());
-        UpkeepStore.Claim claim = new UpkeepStore.Claim(id, "s", 0, java.time.OffsetDateTime.now(Clock.systemUTC()));
+        UpkeepStore.Booking claim =
+                new UpkeepStore.Booking(id, "s", 0, java.time.OffsetDateTime.now(Clock.systemUTC()));
         List<UpkeepStore.Merged> merged =
                 List.of(new UpkeepStore.Merged(0, Segment.packTightly(List.of(bytes("a"), bytes("b")))));
 

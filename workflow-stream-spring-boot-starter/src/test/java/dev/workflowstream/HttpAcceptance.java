@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.DeliveryRegistry;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.testing.App;
@@ -541,7 +541,7 @@ abstract class HttpAcceptance {
         assertThat(SseClient.get(http, url(strict, "/sse", ""), null).rest()).hasSize(402);
 
         await().atMost(Duration.ofSeconds(30))
-                .until(() -> strict.bean(Deliveries.class).count() == 0);
+                .until(() -> strict.bean(DeliveryRegistry.class).count() == 0);
         for (SseClient client : stalled) {
             assertThatThrownBy(client::rest).isInstanceOf(IOException.class);
         }

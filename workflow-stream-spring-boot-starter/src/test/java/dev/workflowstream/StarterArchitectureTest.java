@@ -1,5 +1,7 @@
 package dev.workflowstream;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -10,15 +12,19 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
+import dev.workflowstream.spi.Postgres;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.web.SseStream;
 
 @AnalyzeClasses(packages = "dev.workflowstream", importOptions = ImportOption.DoNotIncludeTests.class)
 class StarterArchitectureTest {
 
+    /** {@link Postgres} starts the node, so it alone leads from the SPI to the classes that implement it. */
     @ArchTest
-    static final ArchRule packagesDependOneWay =
-            slices().matching("dev.workflowstream.(**)").should().beFreeOfCycles();
+    static final ArchRule packagesDependOneWay = slices().matching("dev.workflowstream.(**)")
+            .should()
+            .beFreeOfCycles()
+            .ignoreDependency(belongToAnyOf(Postgres.class), alwaysTrue());
 
     /** The core's classes are here too, and both modules have packages under {@code internal}. */
     @ArchTest
@@ -31,7 +37,7 @@ class StarterArchitectureTest {
     @ArchTest
     static final ArchRule httpNeedsNoNode = noClasses()
             .that()
-            .resideInAnyPackage("dev.workflowstream.web..", "..internal.http")
+            .resideInAnyPackage("dev.workflowstream.web", "dev.workflowstream.spi.web", "..internal.http")
             .should()
             .dependOnClassesThat()
             .areAssignableTo(StreamNode.class);

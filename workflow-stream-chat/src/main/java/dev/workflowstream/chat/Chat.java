@@ -67,7 +67,7 @@ public record Chat(
 
     /** What becomes of a page's question while an answer is running. */
     public enum DuringAnswer {
-        /** It is stored, and answered in its turn. With ten in the queue, it gets 429. */
+        /** It is stored, and answered after those before it. With ten in the queue, it gets 429. */
         QUEUE,
         /** It stops the answers before it, except one that goes on after an approval. */
         INTERRUPT,

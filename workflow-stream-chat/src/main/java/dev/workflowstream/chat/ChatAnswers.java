@@ -18,7 +18,7 @@ public interface ChatAnswers {
     }
 
     /**
-     * Adds a question, has the agent answer it in its turn, and returns the answer's id. If the chat has a question with
+     * Adds a question, has the agent answer it after those before it, and returns the answer's id. If the chat has a question with
      * this id, it returns the id of that one's answer, so the call is safe to repeat.
      *
      * @param question its {@linkplain ChatMessage#by author} is the turn's asker, and gets the chat if that is new

@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  */
 public record ChatTool(String name, Body body, boolean needsApproval, boolean isIdempotent, boolean isTransactional) {
 
-    /** What a tool does. It runs on a thread that may block, where {@link ToolRun#current()} tells it more. */
+    /** What a tool does. It runs on a thread that may block, where {@link ToolInvocation#current()} tells it more. */
     @FunctionalInterface
     public interface Body {
 

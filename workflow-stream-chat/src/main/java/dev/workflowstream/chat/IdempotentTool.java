@@ -8,7 +8,7 @@ import java.lang.annotation.Target;
 
 /**
  * Marks a {@code @Tool} method that may run again if it was cut off before its result. It then gets the same input and the
- * same {@link ToolRun#key()}.
+ * same {@link ToolInvocation#key()}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -30,14 +30,14 @@ class ApprovalTest extends ChatFixture {
     private static final ChatUser MANAGER = ChatUser.named("manager");
 
     private final List<String> paid = new CopyOnWriteArrayList<>();
-    private final List<ToolRun> runs = new CopyOnWriteArrayList<>();
+    private final List<ToolInvocation> runs = new CopyOnWriteArrayList<>();
     private final BlockingQueue<EndedAnswer> ended = new LinkedBlockingQueue<>();
     private ChatAnswers answers;
 
     @Override
     void configure(Chat.Builder chat) {
         ChatTool.Body pay = input -> {
-            runs.add(ToolRun.current());
+            runs.add(ToolInvocation.current());
             paid.add(input.path("amount").asString() + (ChatNode.TRACE.get() == null ? " without context" : ""));
             return "paid";
         };
@@ -236,7 +236,7 @@ class ApprovalTest extends ChatFixture {
 
         assertThat(answer().at("/metadata/failure").asString()).isEqualTo("TOOL_LIMIT");
         assertThat(paid).hasSize(40);
-        assertThat(runs).extracting(ToolRun::key).doesNotHaveDuplicates();
+        assertThat(runs).extracting(ToolInvocation::key).doesNotHaveDuplicates();
     }
 
     @Test

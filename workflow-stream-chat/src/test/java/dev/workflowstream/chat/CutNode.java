@@ -96,15 +96,16 @@ final class CutNode {
 
     /** No code of an app runs between a decision and the record, except for an earlier tool of the same step. */
     private String before() {
-        turns.get(ToolRun.current().turn().chatId()).at(Step.RECORD).join();
+        turns.get(ToolInvocation.current().turn().chatId()).at(Step.RECORD).join();
         return "ready";
     }
 
     private String pay(String order) {
-        ToolRun run = ToolRun.current();
-        CutTurn turn = turns.get(run.turn().chatId());
+        ToolInvocation invocation = ToolInvocation.current();
+        CutTurn turn = turns.get(invocation.turn().chatId());
         boolean isRepeat = !turn.runs.isEmpty();
-        turn.runs.add(new CutTurn.Run(run.key(), run.callId(), order, run.turn().owner(), run.approver()));
+        turn.runs.add(new CutTurn.Run(
+                invocation.key(), invocation.callId(), order, invocation.turn().owner(), invocation.approver()));
         turn.ranOn.add(this);
         boolean isTransactional = turn.plan.effect() == Effect.TRANSACTIONAL;
         if (isTransactional) {

@@ -157,7 +157,7 @@ class ToolKindsTest extends ModelFixture {
                     "spring.datasource.hikari.transaction-isolation=" + isolation,
                     "workflow.stream.lease-time=3s"));
             afterPaying = () -> {
-                ToolRun.current().progress("half");
+                ToolInvocation.current().progress("half");
                 await().until(() -> !parts("data-progress").isEmpty());
                 assertThat(page.rename("Paying").status).isLessThan(300);
                 Callable<Object> lease =
@@ -423,7 +423,7 @@ class ToolKindsTest extends ModelFixture {
     }
 
     private void pay() {
-        keys.add(ToolRun.current().key());
+        keys.add(ToolInvocation.current().key());
         insert();
         afterPaying.run();
     }

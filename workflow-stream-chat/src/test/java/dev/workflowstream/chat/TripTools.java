@@ -33,7 +33,7 @@ class TripTools {
     @Tool
     @dev.langchain4j.agent.tool.Tool
     String radar() throws InterruptedException {
-        ToolRun.current().progress(Map.of("percent", 50));
+        ToolInvocation.current().progress(Map.of("percent", 50));
         radarStarted.countDown();
         try {
             radarMayEnd.await();
@@ -41,7 +41,7 @@ class TripTools {
             radarInterrupted.countDown();
             throw e;
         }
-        ToolRun.current().progress(Map.of("percent", 100));
+        ToolInvocation.current().progress(Map.of("percent", 100));
         return "clear";
     }
 
@@ -66,9 +66,14 @@ class TripTools {
     @Tool
     @dev.langchain4j.agent.tool.Tool
     Map<String, String> whoAsks() {
-        ToolRun run = ToolRun.current();
+        ToolInvocation invocation = ToolInvocation.current();
         return Map.of(
-                "call", run.callId(), "user", run.turn().asker().name(), "trace", String.valueOf(ChatNode.TRACE.get()));
+                "call",
+                invocation.callId(),
+                "user",
+                invocation.turn().asker().name(),
+                "trace",
+                String.valueOf(ChatNode.TRACE.get()));
     }
 
     @Tool
@@ -86,7 +91,8 @@ class TripTools {
     @Tool
     @dev.langchain4j.agent.tool.Tool
     String cancelTrip(String city) {
-        asked.add("cancel " + city + " by " + ToolRun.current().approver().name());
+        asked.add(
+                "cancel " + city + " by " + ToolInvocation.current().approver().name());
         return "Cancelled";
     }
 }

@@ -9,20 +9,20 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Background work, which has a job thread to itself while it is wanted. Runs never overlap, and a request is always
- * followed by a run that starts after it, however many requests that run serves. Any thread may request.
+ * Background work, which has a job thread to itself while it is wanted. Passes never overlap, and a request is always
+ * followed by a pass that starts after it, however many requests that pass serves. Any thread may request.
  */
 public final class Job {
 
     private static final Log log = LogFactory.getLog(Job.class);
 
     /**
-     * How long a job keeps its thread after a run. A pool gives a thread the connection that it had last, and commits
+     * How long a job keeps its thread after a pass. A pool gives a thread the connection that it had last, and commits
      * that wander between connections find the server's caches cold.
      */
     private static final Duration LINGER = Duration.ofMinutes(1);
 
-    /** One run. */
+    /** One pass. */
     @FunctionalInterface
     public interface Work {
         void run() throws SQLException;
@@ -31,9 +31,9 @@ public final class Job {
     private enum State {
         /** It has no thread. */
         IDLE,
-        /** It has a thread, and a run is yet to start. */
+        /** It has a thread, and a pass is yet to start. */
         REQUESTED,
-        /** A run has started since the last request. */
+        /** A pass has started since the last request. */
         RUNNING,
         /** It has a thread, which waits for a request. */
         LINGERING
@@ -49,7 +49,7 @@ public final class Job {
     private volatile @Nullable Thread thread;
     private boolean failing;
 
-    /** A job whose runs start at least {@code pause} apart. */
+    /** A job whose passes start at least {@code pause} apart. */
     public Job(Threads threads, String name, Duration pause, Work work) {
         this(threads, name, pause, LINGER, work);
     }
@@ -71,7 +71,7 @@ public final class Job {
         }
     }
 
-    /** Asks for another run after a rest. Only the work itself calls this. */
+    /** Asks for another pass after a rest. Only the work itself calls this. */
     public void requestAfter(Duration rest) {
         earliest = Deadline.after(rest);
         request();

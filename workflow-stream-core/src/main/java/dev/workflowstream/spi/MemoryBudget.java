@@ -42,4 +42,11 @@ public final class MemoryBudget {
     public boolean isExceeded() {
         return !fits(0);
     }
+
+    /**
+     * A bean that adds a module's own budget to the meter {@code workflow.stream.memory}.
+     *
+     * @param name the value of the tag {@code use}
+     */
+    public record Named(String name, MemoryBudget budget) {}
 }

@@ -1,12 +1,14 @@
 package dev.workflowstream.spi;
 
 import dev.workflowstream.HandOverHandler;
+import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** One process's reader, writer and background work on one schema, as a framework drives it. Any thread may call. */
 public interface StreamNode extends AutoCloseable {
@@ -29,7 +31,7 @@ public interface StreamNode extends AutoCloseable {
 
     Tables tables();
 
-    NodeStatus status();
+    Status status();
 
     /** Takes a {@linkplain Hints hint} that arrived from the database. */
     void hint(int key);
@@ -57,4 +59,38 @@ public interface StreamNode extends AutoCloseable {
     /** Drains, flushes the accepted writes and ends every thread. */
     @Override
     void close();
+
+    /** What an operator can see of a node. Each value is computed when it is asked for. Any thread may call. */
+    interface Status {
+
+        /** What each of the {@code memory.*} settings limits. */
+        enum Memory {
+            PAGES,
+            TAILS,
+            FOLLOWERS,
+            PRODUCERS,
+            APPENDS
+        }
+
+        long bytesHeld(Memory use);
+
+        int followers();
+
+        Map<String, Long> followersByStream();
+
+        /** How many chunks the slowest follower is behind. */
+        long largestLag();
+
+        /** The open producers and pipes. */
+        int producers();
+
+        /** How long a pipe gathers chunks for one commit. */
+        Duration pipeDelay();
+
+        /** How many streams were due for compaction when this node last counted. */
+        long compactionBacklog();
+
+        /** The streams of all runs, newest first. It asks the database. */
+        List<StreamInfo> listAll(long beforeId, int limit);
+    }
 }

@@ -2,8 +2,8 @@ package dev.workflowstream.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.workflowstream.web.spi.Encoding;
-import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Frames.Encoding;
 
 /**
  * Text as the {@code data} lines of events. An event cannot hold a CR, so CR and CRLF become LF, also where a slice or

@@ -5,10 +5,10 @@ import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.autoconfigure.WorkflowStreamWebAutoConfiguration;
+import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.spi.web.ServletResponses;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
-import dev.workflowstream.web.spi.MemoryUse;
-import dev.workflowstream.web.spi.ServletResponses;
 import java.time.Duration;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
@@ -52,8 +52,8 @@ public final class DurableStreamsAutoConfiguration {
         }
 
         @Bean
-        MemoryUse durableStreamsMemoryUse(Uploads uploads) {
-            return new MemoryUse("uploads", uploads.budget());
+        MemoryBudget.Named durableStreamsMemoryUse(Uploads uploads) {
+            return new MemoryBudget.Named("uploads", uploads.budget());
         }
 
         @Bean

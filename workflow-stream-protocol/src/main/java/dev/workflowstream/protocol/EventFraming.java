@@ -3,10 +3,10 @@ package dev.workflowstream.protocol;
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.web.spi.Encoding;
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Framing;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Frames.Encoding;
+import dev.workflowstream.spi.web.Framing;
+import dev.workflowstream.spi.web.Reply;
 import java.time.Duration;
 import org.springframework.http.MediaType;
 import tools.jackson.databind.json.JsonMapper;
@@ -139,7 +139,7 @@ final class EventFraming implements Framing {
         toldUpToDate = upToDate;
         ObjectNode control = JsonMapper.shared()
                 .createObjectNode()
-                .put("streamNextOffset", new Offset(streamId, nextIndex, era).token());
+                .put("streamNextOffset", new Offset(streamId, nextIndex, era).text());
         if (state == StreamState.OPEN) {
             control.put("streamCursor", cursor);
         } else {

@@ -1,6 +1,6 @@
 package dev.workflowstream.protocol;
 
-import dev.workflowstream.web.spi.ServletResponses;
+import dev.workflowstream.spi.web.ServletResponses;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

@@ -5,7 +5,7 @@ import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamUnavailableException;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Reply;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -2,10 +2,10 @@ package dev.workflowstream.protocol;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
-import dev.workflowstream.web.spi.Encoding;
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Framing;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Frames.Encoding;
+import dev.workflowstream.spi.web.Framing;
+import dev.workflowstream.spi.web.Reply;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.ETag;
 import org.springframework.http.HttpHeaders;

@@ -1,6 +1,6 @@
 package dev.workflowstream.protocol;
 
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Reply;
 import org.springframework.http.HttpStatus;
 
 /** A request that is refused before it reaches a stream. The message is for the client. */

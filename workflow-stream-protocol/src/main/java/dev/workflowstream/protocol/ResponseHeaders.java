@@ -2,7 +2,7 @@ package dev.workflowstream.protocol;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Reply;
 import org.springframework.http.HttpStatus;
 
 /** The response headers that say where a client stands. */
@@ -36,6 +36,6 @@ final class ResponseHeaders {
     }
 
     private static void at(Reply reply, Offset next) {
-        reply.headers().set("Stream-Next-Offset", next.token());
+        reply.headers().set("Stream-Next-Offset", next.text());
     }
 }

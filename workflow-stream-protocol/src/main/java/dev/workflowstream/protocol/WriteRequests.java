@@ -9,7 +9,7 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.WriteResult;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Reply;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.DeliveryRegistry;
 import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
@@ -107,6 +107,6 @@ record Endpoint(App app, String path) {
 
     void awaitResponses(int count) {
         await().pollInterval(Duration.ofMillis(5))
-                .until(() -> app.bean(Deliveries.class).count() == count);
+                .until(() -> app.bean(DeliveryRegistry.class).count() == count);
     }
 }

@@ -19,11 +19,10 @@ import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.protocol.Endpoint.Answer;
 import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.PageSlots;
+import dev.workflowstream.spi.web.Plan;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
-import dev.workflowstream.web.spi.MemoryUse;
-import dev.workflowstream.web.spi.Plan;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
@@ -668,7 +667,7 @@ abstract class ProtocolAcceptance {
 
     @Test
     void aBodyIsCountedWhileItArrives() throws Exception {
-        MemoryBudget uploads = plain.app().bean(MemoryUse.class).budget();
+        MemoryBudget uploads = plain.app().bean(MemoryBudget.Named.class).budget();
         String head = "PUT " + plain.path() + name + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\n";
 
         try (Socket unused = plain.open(head + "Content-Length: 4000000\r\n\r\n" + "x".repeat(50_000))) {

@@ -1,8 +1,8 @@
 package dev.workflowstream.autoconfigure;
 
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.DeliveryRegistry;
 import dev.workflowstream.internal.http.ServletDeliveries;
-import dev.workflowstream.web.spi.ServletResponses;
+import dev.workflowstream.spi.web.ServletResponses;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Bean;
@@ -18,7 +18,7 @@ public final class BlockingResponsesAutoConfiguration {
 
     @Bean
     @Primary
-    ServletResponses workflowStreamBlockingResponses(Deliveries deliveries) {
+    ServletResponses workflowStreamBlockingResponses(DeliveryRegistry deliveries) {
         return new ServletDeliveries(deliveries, request -> false);
     }
 }

@@ -4,11 +4,11 @@ import dev.workflowstream.internal.actuator.StreamGauges;
 import dev.workflowstream.internal.actuator.StreamHealthIndicator;
 import dev.workflowstream.internal.actuator.StreamTimers;
 import dev.workflowstream.internal.actuator.StreamsEndpoint;
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.DeliveryRegistry;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
-import dev.workflowstream.web.spi.MemoryUse;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -43,8 +43,8 @@ public final class WorkflowStreamActuatorAutoConfiguration {
         StreamGauges workflowStreamGauges(
                 StreamNode node,
                 HintListener listener,
-                ObjectProvider<Deliveries> deliveries,
-                ObjectProvider<MemoryUse> budgets) {
+                ObjectProvider<DeliveryRegistry> deliveries,
+                ObjectProvider<MemoryBudget.Named> budgets) {
             return new StreamGauges(
                     node, listener, deliveries.getIfUnique(), budgets.stream().toList());
         }

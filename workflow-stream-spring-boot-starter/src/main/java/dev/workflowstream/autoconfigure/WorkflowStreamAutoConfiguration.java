@@ -11,8 +11,8 @@ import dev.workflowstream.internal.events.ListenerMethods;
 import dev.workflowstream.internal.events.StreamEndedChannel;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.postgres.PostgresStreams;
-import dev.workflowstream.postgres.spi.StreamNodes;
 import dev.workflowstream.spi.Measurements;
+import dev.workflowstream.spi.Postgres;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.Threads;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ public final class WorkflowStreamAutoConfiguration {
             Threads threads,
             ObjectProvider<JsonMapper> mapper,
             ObjectProvider<Measurements> measurements) {
-        return StreamNodes.start(
+        return Postgres.startNode(
                 settings,
                 choose(marked, any),
                 direct,
@@ -134,7 +134,7 @@ public final class WorkflowStreamAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "workflowStreamDrainStart")
     SmartLifecycle workflowStreamDrainStart(StreamNode node, ObjectProvider<HandOverHandler> handlers) {
-        return new LifecycleStep(
+        return new PhaseAction(
                 SmartLifecycle.DEFAULT_PHASE,
                 () -> node.serve(handlers.orderedStream().toList()),
                 node::beginDrain);
@@ -144,7 +144,7 @@ public final class WorkflowStreamAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "workflowStreamDrainEnd")
     SmartLifecycle workflowStreamDrainEnd(StreamNode node) {
-        return new LifecycleStep(SmartLifecycle.DEFAULT_PHASE - 1536, () -> {}, node::finishDrain);
+        return new PhaseAction(SmartLifecycle.DEFAULT_PHASE - 1536, () -> {}, node::finishDrain);
     }
 
     @Bean

@@ -1,7 +1,7 @@
 package dev.workflowstream.autoconfigure;
 
 import dev.workflowstream.internal.notifications.PromptSocketFactory;
-import dev.workflowstream.postgres.spi.StreamNodes;
+import dev.workflowstream.spi.Postgres;
 import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.MemberCategory;
@@ -14,7 +14,7 @@ final class WorkflowStreamRuntimeHints implements RuntimeHintsRegistrar {
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-        StreamNodes.registerRuntimeHints(hints);
+        Postgres.registerRuntimeHints(hints);
         hints.proxies().registerJdkProxy(Connection.class);
         ReflectionHints reflection = hints.reflection();
         reflection.registerType(PromptSocketFactory.class, MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS);

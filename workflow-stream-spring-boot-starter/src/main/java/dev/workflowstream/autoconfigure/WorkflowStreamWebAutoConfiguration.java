@@ -3,7 +3,7 @@ package dev.workflowstream.autoconfigure;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.DeliveryRegistry;
 import dev.workflowstream.internal.http.MvcConverter;
 import dev.workflowstream.internal.http.MvcHandler;
 import dev.workflowstream.internal.http.ReactiveDeliveries;
@@ -12,9 +12,9 @@ import dev.workflowstream.internal.http.WebFluxHandler;
 import dev.workflowstream.internal.http.WebFluxWriter;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.Threads;
+import dev.workflowstream.spi.web.ReactiveResponses;
+import dev.workflowstream.spi.web.ServletResponses;
 import dev.workflowstream.web.StreamResponse;
-import dev.workflowstream.web.spi.ReactiveResponses;
-import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
@@ -55,12 +55,12 @@ public final class WorkflowStreamWebAutoConfiguration {
     /** The reader is lazy because a slice test may have none, or add a mock after the conditions are evaluated. */
     @Bean
     @ConditionalOnMissingBean
-    Deliveries workflowStreamDeliveries(
+    DeliveryRegistry workflowStreamDeliveries(
             @Lazy StreamReader reader,
             Threads threads,
             StreamSettings settings,
             ObjectProvider<Measurements> measurements) {
-        return new Deliveries(reader, threads, settings, measurements.getIfUnique(() -> Measurements.NONE));
+        return new DeliveryRegistry(reader, threads, settings, measurements.getIfUnique(() -> Measurements.NONE));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -84,13 +84,13 @@ public final class WorkflowStreamWebAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        ServletResponses workflowStreamServletResponses(Deliveries deliveries) {
+        ServletResponses workflowStreamServletResponses(DeliveryRegistry deliveries) {
             return new ServletDeliveries(deliveries, HttpServletRequest::isAsyncSupported);
         }
 
         @Bean
         @ConditionalOnMissingBean(name = "workflowStreamMvcConfigurer")
-        WebMvcConfigurer workflowStreamMvcConfigurer(Deliveries deliveries, ServletResponses responses) {
+        WebMvcConfigurer workflowStreamMvcConfigurer(DeliveryRegistry deliveries, ServletResponses responses) {
             MvcConverter converter = new MvcConverter(deliveries, responses);
             return new WebMvcConfigurer() {
                 @Override
@@ -113,20 +113,20 @@ public final class WorkflowStreamWebAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        ReactiveResponses workflowStreamReactiveResponses(Deliveries deliveries) {
+        ReactiveResponses workflowStreamReactiveResponses(DeliveryRegistry deliveries) {
             return new ReactiveDeliveries(deliveries);
         }
 
         @Bean
         @ConditionalOnMissingBean
         WebFluxHandler workflowStreamResultHandler(
-                Deliveries deliveries, ObjectProvider<HandlerResultHandler> handlers) {
+                DeliveryRegistry deliveries, ObjectProvider<HandlerResultHandler> handlers) {
             return new WebFluxHandler(new WebFluxWriter(deliveries), handlers);
         }
 
         @Bean
         @ConditionalOnMissingBean(name = "workflowStreamWebFluxConfigurer")
-        WebFluxConfigurer workflowStreamWebFluxConfigurer(Deliveries deliveries) {
+        WebFluxConfigurer workflowStreamWebFluxConfigurer(DeliveryRegistry deliveries) {
             return new WebFluxConfigurer() {
                 @Override
                 public void configureHttpMessageCodecs(ServerCodecConfigurer codecs) {

@@ -6,7 +6,7 @@ import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatTool;
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.ToolRun;
+import dev.workflowstream.chat.ToolInvocation;
 import dev.workflowstream.chat.Turn;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,10 +78,16 @@ record ScriptedTools(Path journal, JdbcTemplate jdbc) {
     }
 
     private String run(JsonNode json) throws IOException, InterruptedException {
-        ToolRun run = ToolRun.current();
+        ToolInvocation invocation = ToolInvocation.current();
         Input input = JSON.treeToValue(json, Input.class);
-        String approver = run.approver() == null ? null : run.approver().name();
-        Call call = new Call(run.callId(), run.key(), input, run.turn().owner().name(), approver);
+        String approver =
+                invocation.approver() == null ? null : invocation.approver().name();
+        Call call = new Call(
+                invocation.callId(),
+                invocation.key(),
+                input,
+                invocation.turn().owner().name(),
+                approver);
         long process = ProcessHandle.current().pid();
         Files.writeString(journal, JSON.writeValueAsString(new Run(call, process, Instant.now())) + "\n", APPEND);
         if (input.order().tool().equals(TRANSACTIONAL)) {

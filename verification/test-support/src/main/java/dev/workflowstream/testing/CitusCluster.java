@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.Assert;
 
-/** A cluster that {@code scripts/citus} runs, seen from a module's directory. Node 0 is the coordinator. */
+/** A cluster that {@code scripts/citus} runs. Node 0 is the coordinator. */
 public final class CitusCluster {
 
     private final Path directory;
@@ -130,7 +131,7 @@ public final class CitusCluster {
     }
 
     private String script(Object... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of("../../scripts/citus", "--dir", directory.toString()));
+        List<String> command = new ArrayList<>(List.of(findScript().toString(), "--dir", directory.toString()));
         List.of(arguments).forEach(argument -> command.add(argument.toString()));
         Process process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -138,5 +139,15 @@ public final class CitusCluster {
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         Assert.state(process.waitFor() == 0, () -> String.join(" ", command) + " failed");
         return output.strip();
+    }
+
+    /** Tests run in their module's directory, and modules lie at different depths. */
+    private static Path findScript() {
+        for (Path folder = Path.of("").toAbsolutePath(); folder != null; folder = folder.getParent()) {
+            if (Files.exists(folder.resolve("scripts/citus"))) {
+                return folder.resolve("scripts/citus");
+            }
+        }
+        throw new IllegalStateException("scripts/citus was not found above the working directory");
     }
 }

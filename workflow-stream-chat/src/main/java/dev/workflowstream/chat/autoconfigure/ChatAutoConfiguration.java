@@ -7,10 +7,10 @@ import dev.workflowstream.autoconfigure.WorkflowStreamAutoConfiguration;
 import dev.workflowstream.autoconfigure.WorkflowStreamWebAutoConfiguration;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.internal.answering.AnswerEvents;
+import dev.workflowstream.chat.internal.answering.AnswerRunner;
 import dev.workflowstream.chat.internal.answering.AnswerTimers;
 import dev.workflowstream.chat.internal.answering.AppAnswers;
 import dev.workflowstream.chat.internal.answering.Desk;
-import dev.workflowstream.chat.internal.answering.Runs;
 import dev.workflowstream.chat.internal.answering.Setting;
 import dev.workflowstream.chat.internal.history.AnswerMeters;
 import dev.workflowstream.chat.internal.history.ChatRows;
@@ -25,10 +25,10 @@ import dev.workflowstream.chat.internal.http.WebFluxRoutes;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.chat.internal.live.Watchers;
 import dev.workflowstream.chat.internal.upgrade.Move;
+import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
-import dev.workflowstream.web.spi.MemoryUse;
-import dev.workflowstream.web.spi.ReactiveResponses;
-import dev.workflowstream.web.spi.ServletResponses;
+import dev.workflowstream.spi.web.ReactiveResponses;
+import dev.workflowstream.spi.web.ServletResponses;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.Optional;
@@ -112,8 +112,8 @@ public final class ChatAutoConfiguration {
         }
 
         @Bean
-        MemoryUse workflowStreamChatMemoryUse(Room room) {
-            return new MemoryUse("chats", room.budget());
+        MemoryBudget.Named workflowStreamChatMemoryUse(Room room) {
+            return new MemoryBudget.Named("chats", room.budget());
         }
 
         @Bean
@@ -139,13 +139,13 @@ public final class ChatAutoConfiguration {
         }
 
         @Bean
-        Runs workflowStreamChatRuns(Setting setting) {
-            return new Runs(setting);
+        AnswerRunner workflowStreamChatRunner(Setting setting) {
+            return new AnswerRunner(setting);
         }
 
         @Bean
-        Desk workflowStreamChatDesk(Setting setting, Runs runs) {
-            return new Desk(setting, runs);
+        Desk workflowStreamChatDesk(Setting setting, AnswerRunner runner) {
+            return new Desk(setting, runner);
         }
 
         @Bean

@@ -9,7 +9,7 @@ import dev.workflowstream.chat.ChatInfo;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.IdempotentTool;
-import dev.workflowstream.chat.ToolRun;
+import dev.workflowstream.chat.ToolInvocation;
 import dev.workflowstream.chat.springai.SpringAi;
 import java.security.Principal;
 import java.time.Duration;
@@ -65,8 +65,8 @@ public class SupportAssistant {
         @IdempotentTool
         @Tool(description = "Refunds an order", requiresConfirmation = true)
         String refund(String order) {
-            ToolRun run = ToolRun.current();
-            return shop.refund(run.turn().owner(), order, run.key());
+            ToolInvocation invocation = ToolInvocation.current();
+            return shop.refund(invocation.turn().owner(), order, invocation.key());
         }
     }
 

@@ -2,15 +2,15 @@ package dev.workflowstream.internal.node;
 
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
-import dev.workflowstream.internal.hints.HintSender;
+import dev.workflowstream.internal.hints.HintNotifier;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.ModuleInstaller;
 import dev.workflowstream.internal.storage.ModuleStore;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.spi.Hints;
-import dev.workflowstream.spi.Rider;
 import dev.workflowstream.spi.Tables;
+import dev.workflowstream.spi.Tables.Rider;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +22,10 @@ final class ModuleTables implements Tables {
     private final Context context;
     private final ModuleStore store;
     private final Producers producers;
-    private final HintSender hints;
+    private final HintNotifier hints;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
 
-    ModuleTables(Context context, WriteStore writes, Producers producers, HintSender hints) {
+    ModuleTables(Context context, WriteStore writes, Producers producers, HintNotifier hints) {
         this.context = context;
         this.store = new ModuleStore(context, writes);
         this.producers = producers;

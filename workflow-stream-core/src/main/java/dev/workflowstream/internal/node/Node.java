@@ -4,7 +4,7 @@ import dev.workflowstream.HandOverHandler;
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
-import dev.workflowstream.internal.hints.HintSender;
+import dev.workflowstream.internal.hints.HintNotifier;
 import dev.workflowstream.internal.producing.HandOvers;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.producing.Reaper;
@@ -24,11 +24,10 @@ import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.internal.upkeep.Compactor;
 import dev.workflowstream.internal.upkeep.Purger;
 import dev.workflowstream.internal.writing.Commit;
-import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.internal.writing.WriteRouter;
 import dev.workflowstream.spi.EndedEvents;
 import dev.workflowstream.spi.Hints;
 import dev.workflowstream.spi.Measurements;
-import dev.workflowstream.spi.NodeStatus;
 import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.spi.Pools;
 import dev.workflowstream.spi.StreamNode;
@@ -52,9 +51,9 @@ public final class Node implements StreamNode {
     private static final int FAST_POLLS = 10;
 
     private final Context context;
-    private final HintSender hints;
+    private final HintNotifier hints;
     private final Reader reader;
-    private final Writes writes;
+    private final WriteRouter writes;
     private final Producers producers;
     private final HandOvers handOvers;
     private final Reaper reaper;
@@ -111,10 +110,10 @@ public final class Node implements StreamNode {
         ReadStore reads = new ReadStore(sql);
         UpkeepStore upkeep = new UpkeepStore(context);
         LeaseStore leases = new LeaseStore(context);
-        hints = new HintSender(context.database(), sql, context.threads());
+        hints = new HintNotifier(context.database(), sql, context.threads());
         reader = new Reader(context, reads, new RunStore(sql));
         WriteStore store = new WriteStore(sql, context.settings().getRetention());
-        writes = new Writes(context, store, this::announce);
+        writes = new WriteRouter(context, store, this::announce);
         producers = new Producers(context, leases, writes);
         handOvers = new HandOvers(producers, reader);
         reaper = new Reaper(context, leases, writes, handOvers);
@@ -179,8 +178,8 @@ public final class Node implements StreamNode {
     }
 
     @Override
-    public NodeStatus status() {
-        return new Status(reader, writes, producers, compactor);
+    public Status status() {
+        return new NodeStatus(reader, writes, producers, compactor);
     }
 
     @Override

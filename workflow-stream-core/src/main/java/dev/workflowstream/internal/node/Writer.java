@@ -22,7 +22,7 @@ import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.internal.upkeep.Purger;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Refusals;
-import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.internal.writing.WriteRouter;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,12 +35,12 @@ final class Writer implements StreamWriter {
     private static final int DELETE_BATCH = 256;
 
     private final Context context;
-    private final Writes writes;
+    private final WriteRouter writes;
     private final Producers producers;
     private final Purger purger;
     private final StreamReader reader;
 
-    Writer(Context context, Writes writes, Producers producers, Purger purger, StreamReader reader) {
+    Writer(Context context, WriteRouter writes, Producers producers, Purger purger, StreamReader reader) {
         this.context = context;
         this.writes = writes;
         this.producers = producers;

@@ -11,7 +11,7 @@ import java.util.Map;
 
 /**
  * Finds the leases that one node has itself seen unrenewed for their whole term. Only time in which it could reach the
- * database counts, on its own clock, so neither an outage nor a step of any clock costs a producer its lease. One
+ * database counts, on its own clock, so neither an outage nor a jump of any clock costs a producer its lease. One
  * thread at a time may call.
  */
 final class LeaseWatch {

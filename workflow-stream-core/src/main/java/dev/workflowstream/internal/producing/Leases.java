@@ -5,7 +5,7 @@ import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
 import dev.workflowstream.internal.writing.Ownership;
-import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.internal.writing.WriteRouter;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
@@ -48,17 +48,17 @@ final class Leases {
 
     private final Context context;
     private final LeaseStore store;
-    private final Writes writes;
+    private final WriteRouter writes;
     private final Duration leaseTime;
     private final Job job;
     private final Map<Long, Held> open = new ConcurrentHashMap<>();
 
-    /** By token, oldest first. Guarded by this object's lock. */
+    /** By producer id, oldest first. Guarded by this object's lock. */
     private final Map<Long, Ended> ended = new LinkedHashMap<>();
 
     private final AtomicLong hints = new AtomicLong();
 
-    Leases(Context context, LeaseStore store, Writes writes) {
+    Leases(Context context, LeaseStore store, WriteRouter writes) {
         this.context = context;
         this.store = store;
         this.writes = writes;
@@ -82,9 +82,9 @@ final class Leases {
     }
 
     void add(Ownership ownership) {
-        long token = ownership.claim().token();
+        long producerId = ownership.claim().producerId();
         long hintsBefore = hints.get();
-        open.put(token, new Held(ownership));
+        open.put(producerId, new Held(ownership));
         var unused = ownership.claimed.thenRun(() -> {
             if (hints.get() != hintsBefore) {
                 job.request(); // It may have lost the stream before it knew which one it had.
@@ -92,9 +92,9 @@ final class Leases {
         });
         unused = ownership.ended.handle((info, error) -> {
             if (error == null) {
-                keepEnded(token, ownership);
+                keepEnded(producerId, ownership);
             }
-            open.remove(token);
+            open.remove(producerId);
             return null;
         });
     }
@@ -149,19 +149,19 @@ final class Leases {
         forget(oldest -> oldest.keptUntil().passed());
     }
 
-    private Stream<Held> held(List<Long> tokens) {
-        return tokens.stream().map(open::get).filter(Objects::nonNull);
+    private Stream<Held> held(List<Long> producerIds) {
+        return producerIds.stream().map(open::get).filter(Objects::nonNull);
     }
 
-    synchronized void forget(long token) {
-        Ended gone = ended.remove(token);
+    synchronized void forget(long producerId) {
+        Ended gone = ended.remove(producerId);
         if (gone != null) {
             gone.ownership().stop("it was deleted");
         }
     }
 
-    private synchronized void keepEnded(long token, Ownership ownership) {
-        ended.put(token, new Ended(ownership, Deadline.after(leaseTime)));
+    private synchronized void keepEnded(long producerId, Ownership ownership) {
+        ended.put(producerId, new Ended(ownership, Deadline.after(leaseTime)));
         forget(oldest -> writes.isKeepingTooMuch());
     }
 

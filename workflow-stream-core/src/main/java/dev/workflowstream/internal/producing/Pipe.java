@@ -7,7 +7,7 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Ownership;
-import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.internal.writing.WriteRouter;
 import io.micrometer.context.ContextSnapshot;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -42,7 +42,7 @@ final class Pipe<T> extends BaseSubscriber<T> {
 
     private static final Log log = LogFactory.getLog(Pipe.class);
 
-    private final Writes writes;
+    private final WriteRouter writes;
     private final Ownership ownership;
     private final String stream;
     private final Batches<T> batches;

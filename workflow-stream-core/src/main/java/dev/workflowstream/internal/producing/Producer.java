@@ -18,7 +18,7 @@ import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Refusals;
 import dev.workflowstream.internal.writing.Write;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables.Rider;
 import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -124,8 +124,8 @@ final class Producer implements StreamProducer, Rider.Carrier {
     }
 
     @Override
-    public long token() {
-        return ownership.claim().token();
+    public long producerId() {
+        return ownership.claim().producerId();
     }
 
     @Override

@@ -10,8 +10,8 @@ import dev.workflowstream.internal.support.Names;
 import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.Refusals;
-import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.internal.writing.WriteRouter;
+import dev.workflowstream.spi.Tables.Rider;
 import java.lang.ref.Cleaner;
 import java.security.SecureRandom;
 import java.util.Set;
@@ -31,14 +31,14 @@ public final class Producers {
     private static final Log log = LogFactory.getLog(Producers.class);
 
     final Context context;
-    final Writes writes;
+    final WriteRouter writes;
     final Executor sources;
     private final Leases leases;
     private final SecureRandom random = new SecureRandom();
     private volatile boolean closed;
     volatile boolean draining;
 
-    public Producers(Context context, LeaseStore store, Writes writes) {
+    public Producers(Context context, LeaseStore store, WriteRouter writes) {
         this.context = context;
         this.writes = writes;
         sources = context.threads().sources();
@@ -86,8 +86,8 @@ public final class Producers {
     }
 
     /** This producer's stream was deleted, so what is kept of it must never be stored again. */
-    public void deleted(long token) {
-        leases.forget(token);
+    public void deleted(long producerId) {
+        leases.forget(producerId);
     }
 
     public int count() {

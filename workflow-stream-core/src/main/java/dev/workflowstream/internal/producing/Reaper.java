@@ -3,7 +3,7 @@ package dev.workflowstream.internal.producing;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Context;
 import dev.workflowstream.internal.storage.LeaseStore;
-import dev.workflowstream.internal.writing.Writes;
+import dev.workflowstream.internal.writing.WriteRouter;
 import dev.workflowstream.spi.Job;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,13 +22,13 @@ public final class Reaper {
 
     private final Context context;
     private final LeaseStore store;
-    private final Writes writes;
+    private final WriteRouter writes;
     private final HandOvers handOvers;
     private final LeaseWatch watch;
     private final Duration period;
     private final Job job;
 
-    public Reaper(Context context, LeaseStore store, Writes writes, HandOvers handOvers) {
+    public Reaper(Context context, LeaseStore store, WriteRouter writes, HandOvers handOvers) {
         this.context = context;
         this.store = store;
         this.writes = writes;
@@ -49,7 +49,7 @@ public final class Reaper {
     private void run() throws SQLException {
         LeaseStore.Listing listing = store.list(Leases.patience(context.settings()));
         listing.leases().stream()
-                .filter(lease -> lease.token() == Command.AWAITING_PRODUCER)
+                .filter(lease -> lease.producerId() == Command.AWAITING_PRODUCER)
                 .forEach(handOvers::offer);
         List<LeaseStore.Lease> overdue = watch.look(listing, System.nanoTime());
         if (!overdue.isEmpty()) {
@@ -61,10 +61,10 @@ public final class Reaper {
 
     /** The command checks the lease again, since it may have been renewed or taken over meanwhile. */
     private void reap(LeaseStore.Lease lease) {
-        String reason = lease.token() == Command.AWAITING_PRODUCER
+        String reason = lease.producerId() == Command.AWAITING_PRODUCER
                 ? "The producer's node went away, and no other took the stream over"
                 : "The producer stopped renewing its lease";
-        Command command = new Command.Abandon(lease.stream(), reason, lease.token(), lease.renewal());
+        Command command = new Command.Abandon(lease.stream(), reason, lease.producerId(), lease.renewal());
         writes.submit(command, Leases.patience(context.settings()));
     }
 }

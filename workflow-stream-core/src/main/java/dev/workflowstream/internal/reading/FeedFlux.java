@@ -5,13 +5,13 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 
 /**
- * A {@link Feed} for each subscriber. Items are emitted in turns, on a callback thread. Only the end of one turn asks for
+ * A {@link Feed} for each subscriber. Items are emitted in bursts, on a callback thread. Only the end of one burst asks for
  * the next, so no two overlap, and a request does no more than raise the feed's signal.
  */
 final class FeedFlux {
 
-    /** Items in one turn on a thread, after which other subscribers get theirs. */
-    private static final int TURN = 4096;
+    /** Items in one burst on a thread, after which other subscribers get theirs. */
+    private static final int BURST = 4096;
 
     private FeedFlux() {}
 
@@ -21,14 +21,14 @@ final class FeedFlux {
                     Feed<T> feed = feeds.get();
                     sink.onDispose(feed::close).onRequest(n -> feed.signal().raise());
                     feed.signal().raise();
-                    feed.whenReady(() -> takeTurn(feed, sink));
+                    feed.whenReady(() -> emitBurst(feed, sink));
                 },
                 FluxSink.OverflowStrategy.ERROR);
     }
 
-    private static <T> void takeTurn(Feed<T> feed, FluxSink<T> sink) {
+    private static <T> void emitBurst(Feed<T> feed, FluxSink<T> sink) {
         try {
-            int left = TURN;
+            int left = BURST;
             for (T item; (item = feed.peek()) != null && sink.requestedFromDownstream() > 0; ) {
                 if (left-- == 0) {
                     feed.signal().raise();
@@ -40,7 +40,7 @@ final class FeedFlux {
             if (feed.finished()) {
                 sink.complete();
             } else {
-                feed.whenReady(() -> takeTurn(feed, sink));
+                feed.whenReady(() -> emitBurst(feed, sink));
             }
         } catch (RuntimeException e) {
             if (!sink.isCancelled()) {

@@ -97,7 +97,7 @@ final class Follower extends StreamFeed {
             switch (state) {
                 case NEW -> state = joinClaimed() ? State.AT_TAIL : State.ASKING;
                 case ASKING -> {
-                    PageFetcher.Arrival arrival = turnPage();
+                    PageFetcher.Arrival arrival = seekPage();
                     if (arrival == null) {
                         return null;
                     }

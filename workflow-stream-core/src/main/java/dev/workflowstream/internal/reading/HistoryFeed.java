@@ -29,7 +29,7 @@ final class HistoryFeed extends StreamFeed {
     Chunk find() {
         while (info == null || (index >= first && index < end)) {
             Chunk chunk = pager.held(index);
-            if (chunk != null || turnPage() == null) {
+            if (chunk != null || seekPage() == null) {
                 return chunk;
             }
             if (info == null) {

@@ -38,7 +38,7 @@ final class Pager {
         }
     }
 
-    /** What it has for the index that it is turned to. */
+    /** What it has for the index that it has moved to. */
     private enum State {
         /** It still holds the page before, or one that was taken back. */
         LEAVING,
@@ -57,7 +57,7 @@ final class Pager {
 
     private final Source pages;
     private final String stream;
-    private final long step;
+    private final long direction;
     private final BooleanSupplier joined;
     private final Signal signal;
     private final ObjectMapper mapper;
@@ -76,7 +76,7 @@ final class Pager {
     Pager(Source pages, String stream, boolean backwards, BooleanSupplier joined, Signal signal, ObjectMapper mapper) {
         this.pages = pages;
         this.stream = stream;
-        this.step = backwards ? -1 : 1;
+        this.direction = backwards ? -1 : 1;
         this.joined = joined;
         this.signal = signal;
         this.mapper = mapper;
@@ -95,7 +95,7 @@ final class Pager {
      * @param end nothing is read ahead from here on
      * @throws CompletionException if the page failed
      */
-    PageFetcher.@Nullable Arrival turnTo(long index, long end) {
+    PageFetcher.@Nullable Arrival moveTo(long index, long end) {
         while (true) {
             switch (state()) {
                 case LEAVING -> leave(requireNonNull(current), index);
@@ -127,7 +127,7 @@ final class Pager {
     private void guessAfter(ReadStore.Range awaited, long end) {
         boolean manySegments = segments / GROWTH >= FEWEST_SEGMENTS_TO_GUESS;
         if (afterNext == null && manySegments && !joined.getAsBoolean() && pages.canAffordGuess()) {
-            afterNext = readAhead(awaited.start() + step * awaited.maxChunks(), end, true);
+            afterNext = readAhead(awaited.start() + direction * awaited.maxChunks(), end, true);
         }
     }
 
@@ -158,7 +158,7 @@ final class Pager {
             next.release();
             next = null;
         } else if (next == null && !first) { // A reader that wants only the first chunks should not pay for more.
-            next = readAhead(step < 0 ? page.firstIndex() - 1 : page.endIndex(), end, false);
+            next = readAhead(direction < 0 ? page.firstIndex() - 1 : page.endIndex(), end, false);
         }
     }
 
@@ -182,7 +182,7 @@ final class Pager {
         if (next == null) {
             return;
         }
-        long gap = step * (next.range().start() - index);
+        long gap = direction * (next.range().start() - index);
         // A read-ahead that failed while nobody waited says nothing about the database now.
         if ((takenBack && gap != 0) || next.arrival().isCompletedExceptionally()) {
             release();
@@ -217,7 +217,13 @@ final class Pager {
     private PageFetcher.Fetch fetch(long index, int maxChunks, boolean guess) {
         PageFetcher.Fetch fetch = pages.fetch(
                 new ReadStore.Range(
-                        stream, index, step < 0, Math.min(segments, maxChunks), maxChunks, pages.maxBytes(), guess),
+                        stream,
+                        index,
+                        direction < 0,
+                        Math.min(segments, maxChunks),
+                        maxChunks,
+                        pages.maxBytes(),
+                        guess),
                 joined.getAsBoolean());
         var unused = fetch.arrival().whenComplete((arrival, error) -> {
             if (error != null) {

@@ -221,7 +221,7 @@ public final class Reader implements StreamReader {
 
     /** Passes on what this node has committed. */
     public void committed(Command command, Outcome outcome, List<Segment> segments) {
-        boolean byProducer = command instanceof Command.Append append && append.token() != Command.NO_PRODUCER;
+        boolean byProducer = command instanceof Command.Append append && append.producerId() != Command.NO_PRODUCER;
         tails.committed(
                 command.stream(), outcome, command instanceof Command.Append ? segments : List.of(), byProducer);
         if (command instanceof Command.Claim) {

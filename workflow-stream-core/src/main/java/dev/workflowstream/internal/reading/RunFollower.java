@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * delivered.
  *
  * <p>Only a member with one of a few seats may hold pages, which keeps all of them within one reader's budget. Seated
- * members take turns, and give the seat up after a page if another wants it. A member is in one place at a time:
+ * members deliver one stint each, and give the seat up after a page if another wants it. A member is in one place at a time:
  * current, {@code ready}, {@code standing}, or asleep until its own signal puts it in {@code woken}.
  *
  * <p>One thread at a time reads; any thread may stop it. The lock guards everything but a chunk from the current page.
@@ -43,7 +43,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     private static final int MOST_ENDED = 16;
     static final int MOST_IN_PROGRESS = MOST_OPEN + MOST_ENDED;
     private static final int SEATS = 4;
-    private static final int TURN = 256;
+    private static final int STINT = 256;
 
     /** Makes the follower of one stream. */
     @FunctionalInterface
@@ -98,10 +98,10 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     private int seated;
     private int seatedSinceAdmission;
     private @Nullable Member current;
-    private int turnLeft;
+    private int stintLeft;
 
     /** The current member's last event, whose type {@link #advance()} acts on. It holds no chunk. */
-    private @Nullable RunStep last;
+    private @Nullable LazyRunEvent last;
 
     /** Whether {@link #peek()} has returned an event that is not yet passed. */
     private boolean offered;
@@ -131,11 +131,11 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     @Override
     public @Nullable RunEvent peek() {
         Member member = current;
-        RunStep like = last;
+        LazyRunEvent like = last;
         Chunk chunk = member == null ? null : member.feed.pager.held(member.feed.index);
         if (chunk != null && like != null) {
             offered = true;
-            return new RunStep(RunEvent.Type.CHUNK, like.info(), chunk, like.turn());
+            return new LazyRunEvent(RunEvent.Type.CHUNK, like.info(), chunk, like.origin());
         }
         lock.lock();
         try {
@@ -163,23 +163,23 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
                 open(answer);
             }
         }
-        while (current != null || nextTurn()) {
+        while (current != null || nextStint()) {
             Member member = requireNonNull(current);
             if (!offered && member.usedSeat && member.feed.needsPage() && isSeatWanted()) {
                 standUp(member);
                 continue;
             }
-            RunStep step = stepOf(member);
-            if (step == null && offered) {
+            LazyRunEvent event = eventOf(member);
+            if (event == null && offered) {
                 member.feed.signal.onRaise(signal::raise); // Its page was taken back, and the caller may be half-way.
                 return null;
-            } else if (step == null) {
+            } else if (event == null) {
                 sleep(member);
             } else {
                 offered = true;
                 member.usedSeat = true;
-                last = new RunStep(step.type(), step.info(), null, step.turn());
-                return step;
+                last = new LazyRunEvent(event.type(), event.info(), null, event.origin());
+                return event;
             }
         }
         listing.askIfDue();
@@ -222,7 +222,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     }
 
     /** Null if it has nothing now. If it has nothing ever, and nobody has heard of it, it has left. */
-    private @Nullable RunStep stepOf(Member member) {
+    private @Nullable LazyRunEvent eventOf(Member member) {
         Follower feed = member.feed;
         try {
             Chunk chunk = feed.peek();
@@ -231,20 +231,20 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
             }
             return chunk == null && !feed.finished()
                     ? null
-                    : new RunStep(
+                    : new LazyRunEvent(
                             chunk == null ? RunEvent.Type.END : RunEvent.Type.CHUNK,
                             requireNonNull(feed.info),
                             chunk,
                             now());
         } catch (StreamEndedException e) {
-            return new RunStep(RunEvent.Type.END, e.info(), null, now());
+            return new LazyRunEvent(RunEvent.Type.END, e.info(), null, now());
         } catch (StreamGoneException e) {
             if (!feed.vanished) {
                 throw e;
             }
             StreamInfo seen = feed.info == null ? member.resumed : feed.info;
             if (seen != null && (offered || feed.index > 0)) {
-                return new RunStep(RunEvent.Type.DELETED, seen, null, now());
+                return new LazyRunEvent(RunEvent.Type.DELETED, seen, null, now());
             }
             members.remove(member);
             return null;
@@ -252,7 +252,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
     }
 
     /** Fills the seats, with one new stream for each round of those that are standing, and picks the current member. */
-    private boolean nextTurn() {
+    private boolean nextStint() {
         for (Member member; (member = woken.poll()) != null; ) {
             (member.seated ? ready : standing).add(member);
         }
@@ -268,7 +268,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
             ready.add(member);
         }
         current = ready.poll();
-        turnLeft = TURN;
+        stintLeft = STINT;
         return current != null;
     }
 
@@ -313,7 +313,7 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
 
     private void sleep(Member member) {
         boolean left = member.feed.vanished;
-        endTurn(member, left || member.feed.isAtTail());
+        endStint(member, left || member.feed.isAtTail());
         if (!left) {
             member.feed.signal.onRaise(() -> {
                 woken.add(member);
@@ -324,11 +324,11 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
 
     private void standUp(Member member) {
         member.feed.pager.release();
-        endTurn(member, true);
+        endStint(member, true);
         standing.add(member);
     }
 
-    private void endTurn(Member member, boolean leavesSeat) {
+    private void endStint(Member member, boolean leavesSeat) {
         current = null;
         last = null;
         if (leavesSeat) {
@@ -344,13 +344,13 @@ final class RunFollower implements RunFeed, Feed<RunEvent> {
         offered = false;
         if (!over) {
             member.feed.advance();
-            if (--turnLeft > 0) {
+            if (--stintLeft > 0) {
                 return;
             }
         }
         lock.lock();
         try {
-            endTurn(member, over || member.feed.isAtTail());
+            endStint(member, over || member.feed.isAtTail());
             if (over) {
                 members.remove(member);
             } else {

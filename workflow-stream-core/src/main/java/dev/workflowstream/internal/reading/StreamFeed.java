@@ -45,7 +45,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
     boolean vanished;
 
     private final Queries queries;
-    private final int step;
+    private final int direction;
     private final ReentrantLock lock;
     private final long openedAt = System.nanoTime();
     private boolean finished;
@@ -66,7 +66,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
         this.streamId = start.streamId();
         this.era = start.era();
         this.index = start.index();
-        this.step = backwards ? -1 : 1;
+        this.direction = backwards ? -1 : 1;
         this.pager = new Pager(pages, stream, backwards, joined, signal, context.mapper());
     }
 
@@ -111,8 +111,8 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
     }
 
     /** Asks for the page at the index. Returns what it said once it is here, after checking that it is our stream. */
-    final PageFetcher.@Nullable Arrival turnPage() {
-        PageFetcher.Arrival arrival = pager.turnTo(index, end);
+    final PageFetcher.@Nullable Arrival seekPage() {
+        PageFetcher.Arrival arrival = pager.moveTo(index, end);
         if (arrival == null) {
             return null;
         }
@@ -208,7 +208,7 @@ abstract class StreamFeed implements ChunkFeed, Feed<Chunk> {
 
     @Override
     public final void advance() {
-        index += step;
+        index += direction;
     }
 
     @Override

@@ -9,7 +9,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What start-up does about {@code schema.distribution}: checks before the schema is installed, and one step after. */
+/** What start-up does about {@code schema.distribution}: checks before the schema is installed, and the distribution after. */
 final class CitusInstaller {
 
     private static final Log log = LogFactory.getLog(CitusInstaller.class);
@@ -55,7 +55,7 @@ final class CitusInstaller {
 
     /**
      * Distributes an installed schema, or one that was restored from a dump, unless it is already. Nodes that do so at
-     * once take turns.
+     * once wait for each other.
      */
     void distribute(DataSource dataSource, boolean allowed, @Nullable Integer shards) {
         try (Connection connection = dataSource.getConnection()) {

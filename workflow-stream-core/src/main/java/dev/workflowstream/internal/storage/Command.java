@@ -6,7 +6,7 @@ import dev.workflowstream.Batch;
 import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamState;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables.Rider;
 import java.time.Duration;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +19,10 @@ import tools.jackson.databind.util.RawValue;
  */
 public sealed interface Command {
 
-    /** The token of a write that is no producer's. */
+    /** The producer id of a write that is no producer's. */
     long NO_PRODUCER = 0;
 
-    /** The token on a stream that is waiting to be handed over. */
+    /** The producer id on a stream that is waiting to be handed over. */
     long AWAITING_PRODUCER = -1;
 
     /** The index of a write that goes wherever the tail is. */
@@ -74,7 +74,7 @@ public sealed interface Command {
             String stream,
             @Nullable Creation creation,
             @Nullable String requiredType,
-            long token,
+            long producerId,
             long at,
             Extras extras)
             implements Command {
@@ -91,7 +91,7 @@ public sealed interface Command {
 
         @Override
         public ObjectNode toJson() {
-            ObjectNode json = begin("append", stream, token, at);
+            ObjectNode json = begin("append", stream, producerId, at);
             put(json, "requiredType", requiredType);
             if (creation != null) {
                 creation.addTo(json);
@@ -110,7 +110,7 @@ public sealed interface Command {
     record Claim(
             Creation creation,
             String stream,
-            long token,
+            long producerId,
             Duration lease,
             @Nullable Succession only,
             @Nullable Rider rider)
@@ -120,16 +120,16 @@ public sealed interface Command {
         public record Succession(long streamId, long replacing, long at) {}
 
         public Claim of(Succession succession) {
-            return new Claim(creation, stream, token, lease, succession, rider);
+            return new Claim(creation, stream, producerId, lease, succession, rider);
         }
 
         public Claim with(@Nullable Rider change) {
-            return new Claim(creation, stream, token, lease, only, change);
+            return new Claim(creation, stream, producerId, lease, only, change);
         }
 
         @Override
         public ObjectNode toJson() {
-            ObjectNode json = begin("claim", stream, token, only == null ? AT_TAIL : only.at());
+            ObjectNode json = begin("claim", stream, producerId, only == null ? AT_TAIL : only.at());
             creation.addTo(json);
             put(json, "lease", lease);
             put(json, "grace", creation.options().handOverGrace());
@@ -147,13 +147,13 @@ public sealed interface Command {
             String stream,
             StreamState state,
             @Nullable String reason,
-            long token,
+            long producerId,
             long at,
             @Nullable Rider rider) implements Command {
 
         @Override
         public ObjectNode toJson() {
-            ObjectNode json = begin("end", stream, token, at);
+            ObjectNode json = begin("end", stream, producerId, at);
             ride(json, rider);
             return json.put("state", state.name()).put("reason", reason);
         }
@@ -167,12 +167,12 @@ public sealed interface Command {
     record Abandon(
             String stream,
             String reason,
-            long token,
+            long producerId,
             @Nullable Long renewal) implements Command {
 
         @Override
         public ObjectNode toJson() {
-            ObjectNode json = begin("abandon", stream, token, AT_TAIL).put("reason", reason);
+            ObjectNode json = begin("abandon", stream, producerId, AT_TAIL).put("reason", reason);
             put(json, "renewal", renewal);
             return json;
         }
@@ -206,9 +206,9 @@ public sealed interface Command {
         }
     }
 
-    private static ObjectNode begin(String verb, String stream, long token, long at) {
+    private static ObjectNode begin(String verb, String stream, long producerId, long at) {
         ObjectNode json = Sql.JSON.createObjectNode().put("verb", verb).put("stream", stream);
-        put(json, "token", token == NO_PRODUCER ? null : token);
+        put(json, "token", producerId == NO_PRODUCER ? null : producerId);
         put(json, "at", at == AT_TAIL ? null : at);
         return json;
     }

@@ -71,7 +71,7 @@ public final class Dispatcher {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (TimeoutException | ExecutionException e) {
-            // The sender answers its own items.
+            // The call that sends the items answers them.
         }
     }
 }

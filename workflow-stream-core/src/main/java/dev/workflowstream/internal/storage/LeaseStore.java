@@ -20,8 +20,8 @@ public final class LeaseStore {
     /**
      * What the database says of a node's producers.
      *
-     * @param renewed the tokens whose renewal it has answered
-     * @param lost the tokens that it does not have on an open stream
+     * @param renewed the producer ids whose renewal it has answered
+     * @param lost the producer ids that it does not have on an open stream
      * @param inNewEra whether it may have lost commits to a stream since the last call; null if that is so for none
      */
     public record Standing(
@@ -36,7 +36,7 @@ public final class LeaseStore {
     public record Lease(
             long streamId,
             String stream,
-            long token,
+            long producerId,
             long renewal,
             @Nullable Duration term) {}
 
@@ -69,7 +69,7 @@ public final class LeaseStore {
         Shards.inReachable(all, shard -> {
             List<Command.Claim> own = toRenew.getOrDefault(shard, List.of());
             Kept kept = keep(shard, own, toCheck.getOrDefault(shard, List.of()), limit);
-            own.forEach(claim -> renewed.add(claim.token()));
+            own.forEach(claim -> renewed.add(claim.producerId()));
             lost.addAll(kept.lost);
             if (!Long.valueOf(kept.era).equals(eras.get(shard))) {
                 newEras.put(shard, kept.era);
@@ -96,7 +96,9 @@ public final class LeaseStore {
                                         .mapToLong(claim ->
                                                 requireNonNull(claim.only()).streamId())
                                         .toArray(),
-                                claims.stream().mapToLong(Command.Claim::token).toArray(),
+                                claims.stream()
+                                        .mapToLong(Command.Claim::producerId)
+                                        .toArray(),
                                 renewing.size()))
                 .get(0);
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param info the stream afterwards, or for a busy run the open one; null if there is none, and after a plain append,
  *     which does not pay for it
  * @param number the sender's highest number, or for a conflict the value that would have fitted; otherwise -1
- * @param displaced the token of a producer that has lost the stream, or {@link Command#NO_PRODUCER}
+ * @param displaced the id of a producer that has lost the stream, or {@link Command#NO_PRODUCER}
  */
 public record Outcome(
         Verdict verdict,

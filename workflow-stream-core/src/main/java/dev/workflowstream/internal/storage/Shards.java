@@ -104,7 +104,7 @@ final class Shards {
     }
 
     /**
-     * Runs work in each shard. One that fails does not cost the others their turn: the first error is thrown at the
+     * Runs work in each shard. One that fails does not stop the others: the first error is thrown at the
      * end.
      */
     static void inEach(Collection<Shard> shards, Work work) throws SQLException {

@@ -17,7 +17,7 @@ import org.springframework.jdbc.core.RowMapper;
 public final class UpkeepStore {
 
     /** A stream that this node is compacting, and the first index that is not compacted yet. */
-    public record Claim(long id, String stream, long fromIndex, OffsetDateTime token) {}
+    public record Booking(long id, String stream, long fromIndex, OffsetDateTime until) {}
 
     /** A stored segment, with its data if it is small. */
     public record Loose(
@@ -28,7 +28,7 @@ public final class UpkeepStore {
 
     private static final int STAMPED_STREAMS = 2000;
 
-    /** How far a retention has been applied, and to how many streams in that step. */
+    /** How far a retention has been applied, and to how many streams in that round. */
     private record Stamped(long lastId, long streams) {}
 
     private final Sql sql;
@@ -44,9 +44,9 @@ public final class UpkeepStore {
         for (Shard shard : sql.shards().all(database, limit)) {
             long afterId = 0;
             do {
-                Stamped step = stamp(shard, retention, afterId, limit);
-                stamped.accept(step.streams);
-                afterId = step.lastId;
+                Stamped round = stamp(shard, retention, afterId, limit);
+                stamped.accept(round.streams);
+                afterId = round.lastId;
             } while (afterId != 0);
         }
     }
@@ -84,14 +84,14 @@ public final class UpkeepStore {
                 .get(0);
     }
 
-    public Optional<Claim> claimCompaction(Connection connection, Duration delay) throws SQLException {
-        List<Claim> claimed = new ArrayList<>();
+    public Optional<Booking> bookCompaction(Connection connection, Duration delay) throws SQLException {
+        List<Booking> booked = new ArrayList<>();
         Shards.inReachable(sql.shards().all(connection), shard -> {
-            if (claimed.isEmpty()) {
-                claimed.addAll(Sql.query(
+            if (booked.isEmpty()) {
+                booked.addAll(Sql.query(
                         connection,
                         sql.of("select * from {schema}.claim_compaction(?, ?::interval)"),
-                        (row, n) -> new Claim(
+                        (row, n) -> new Booking(
                                 row.getLong(1),
                                 row.getString(2),
                                 row.getLong(3),
@@ -100,7 +100,7 @@ public final class UpkeepStore {
                         delay));
             }
         });
-        return claimed.stream().findFirst();
+        return booked.stream().findFirst();
     }
 
     public long compactionBacklog(Connection connection, Duration delay) throws SQLException {
@@ -114,39 +114,39 @@ public final class UpkeepStore {
         return due.get();
     }
 
-    public List<Loose> loose(Connection connection, Claim claim, int small, int maxSegments, int maxBytes)
+    public List<Loose> loose(Connection connection, Booking booking, int small, int maxSegments, int maxBytes)
             throws SQLException {
         RowMapper<Loose> mapper = (row, n) -> {
             byte[] data = row.getBytes(3);
-            Segment segment = data == null ? null : Segment.parse(claim.stream(), row.getLong(1), data);
+            Segment segment = data == null ? null : Segment.parse(booking.stream(), row.getLong(1), data);
             return new Loose(row.getLong(1), row.getInt(2), segment, row.getBoolean(4));
         };
         return Sql.query(
                 connection,
                 sql.of("select * from {schema}.read_loose(?, ?, ?, ?, ?, ?)"),
                 mapper,
-                sql.shards().of(connection, claim.id()),
-                claim.id(),
-                claim.fromIndex(),
+                sql.shards().of(connection, booking.id()),
+                booking.id(),
+                booking.fromIndex(),
                 small,
                 maxSegments,
                 maxBytes);
     }
 
-    /** Moves the claim's stream on to {@code toIndex}. Returns false if it was deleted, is locked or has moved on. */
-    public boolean compact(Connection connection, Claim claim, long toIndex, List<Merged> merged, boolean last)
+    /** Moves the booking's stream on to {@code toIndex}. Returns false if it was deleted, is locked or has moved on. */
+    public boolean compact(Connection connection, Booking booking, long toIndex, List<Merged> merged, boolean last)
             throws SQLException {
         Payload payload = new Payload();
         return Sql.query(
                         connection,
                         sql.of("select {schema}.compact(?, ?, ?, ?, case when ? then ? end, ?, ?, ?, ?)"),
                         (row, n) -> row.getBoolean(1),
-                        sql.shards().of(connection, claim.id()),
-                        claim.id(),
-                        claim.fromIndex(),
+                        sql.shards().of(connection, booking.id()),
+                        booking.id(),
+                        booking.fromIndex(),
                         toIndex,
                         last,
-                        claim.token(),
+                        booking.until(),
                         merged.stream().mapToLong(Merged::firstIndex).toArray(),
                         merged.stream().mapToInt(each -> each.segment().count()).toArray(),
                         payload.add(merged.stream().map(Merged::segment).toList()),

@@ -61,7 +61,7 @@ public final class WriteStore {
         String[] names = new String[n];
         int[] kinds = new int[n];
         @Nullable String[] types = new String[n];
-        long[] tokens = new long[n];
+        long[] producerIds = new long[n];
         long[] indexes = new long[n];
         int[] counts = new int[n];
         int[] sizes = new int[n];
@@ -72,7 +72,7 @@ public final class WriteStore {
             names[i] = command.stream();
             kinds[i] = entries.get(i).kinds();
             types[i] = command.requiredType();
-            tokens[i] = command.token();
+            producerIds[i] = command.producerId();
             indexes[i] = command.at();
             counts[i] = segment.count();
             sizes[i] = segment.size();
@@ -84,7 +84,7 @@ public final class WriteStore {
             names,
             kinds,
             types,
-            tokens,
+            producerIds,
             indexes,
             counts,
             sizes,
@@ -183,7 +183,7 @@ public final class WriteStore {
         if (end > outcome.nextIndex() || (command.extras().completes() && !completed)) {
             return outcome;
         }
-        if (command.token() != Command.NO_PRODUCER
+        if (command.producerId() != Command.NO_PRODUCER
                 && end == outcome.nextIndex()
                 && index < outcome.requireInfo().firstIndex()) {
             return outcome.endingAt(end, Verdict.REPEATED); // Trimmed, but only this producer can have written them.

@@ -14,15 +14,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges runs of small segments, a bounded step at a time. A step swaps segments for one with the same chunks in one
- * transaction, and readers address by index, so they never notice. Nodes share the work through claims, and a step from
- * a stale claim changes nothing. Runs on one thread.
+ * Merges stretches of small segments, a bounded round at a time. A round swaps segments for one with the same chunks in one
+ * transaction, and readers address by index, so they never notice. Nodes share the work through bookings, and a round from
+ * a stale booking changes nothing. Runs on one thread.
  */
 public final class Compactor {
 
     private static final int SMALL = Segment.TARGET_WEIGHT / 4;
-    private static final int STEP_SEGMENTS = 8192;
-    private static final int STEP_BYTES = 1 << 20;
+    private static final int ROUND_SEGMENTS = 8192;
+    private static final int ROUND_BYTES = 1 << 20;
 
     private static final Duration COUNT_EVERY = Duration.ofSeconds(5);
 
@@ -30,7 +30,7 @@ public final class Compactor {
     private final UpkeepStore store;
     private final Job job;
     private final Duration limit;
-    private UpkeepStore.@Nullable Claim unfinished;
+    private UpkeepStore.@Nullable Booking unfinished;
     private Deadline nextCount = Deadline.after(Duration.ZERO);
     private volatile long backlog;
 
@@ -38,7 +38,7 @@ public final class Compactor {
         this.context = context;
         this.store = store;
         this.limit = context.settings().getDeadlines().getPage();
-        this.job = new Job(context.threads(), "compaction", Duration.ZERO, this::run);
+        this.job = new Job(context.threads(), "compaction", Duration.ZERO, this::work);
     }
 
     public void request() {
@@ -50,23 +50,23 @@ public final class Compactor {
         return backlog;
     }
 
-    private void run() throws SQLException {
+    private void work() throws SQLException {
         long began = System.nanoTime();
-        UpkeepStore.Claim claim = unfinished;
+        UpkeepStore.Booking booking = unfinished;
         unfinished = null;
-        if (claim == null) {
-            claim = context.database()
+        if (booking == null) {
+            booking = context.database()
                     .call(
                             limit,
-                            connection -> store.claimCompaction(
+                            connection -> store.bookCompaction(
                                     connection,
                                     context.settings().getCompaction().getDelay()))
                     .orElse(null);
         }
-        if (claim == null) {
+        if (booking == null) {
             backlog = 0;
         } else {
-            unfinished = step(claim);
+            unfinished = round(booking);
             // Resting as long as it worked leaves half of a core, at least, to the app.
             job.requestAfter(Duration.ofNanos(System.nanoTime() - began));
             if (nextCount.passed()) {
@@ -81,52 +81,54 @@ public final class Compactor {
         }
     }
 
-    /** Returns the claim for the next step, or null if there is none. A claim that is dropped comes due again. */
-    private UpkeepStore.@Nullable Claim step(UpkeepStore.Claim claim) throws SQLException {
+    /** Returns the booking for the next round, or null if there is none. A booking that is dropped comes due again. */
+    private UpkeepStore.@Nullable Booking round(UpkeepStore.Booking booking) throws SQLException {
         List<UpkeepStore.Loose> segments = context.database()
-                .call(limit, connection -> store.loose(connection, claim, SMALL, STEP_SEGMENTS, STEP_BYTES));
+                .call(limit, connection -> store.loose(connection, booking, SMALL, ROUND_SEGMENTS, ROUND_BYTES));
         boolean last = segments.isEmpty() || segments.get(segments.size() - 1).isTail();
-        List<List<UpkeepStore.Loose>> runs = runs(segments);
-        if (!last && runs.size() > 1) {
-            runs.remove(runs.size() - 1); // The next step may fill it.
+        List<List<UpkeepStore.Loose>> stretches = stretches(segments);
+        if (!last && stretches.size() > 1) {
+            stretches.remove(stretches.size() - 1); // The next round may fill it.
         }
         List<UpkeepStore.Merged> merged = new ArrayList<>();
-        long end = claim.fromIndex();
-        for (List<UpkeepStore.Loose> run : runs) {
-            end += run.stream().mapToInt(UpkeepStore.Loose::count).sum();
-            if (run.size() > 1) {
-                merged.add(merge(claim.stream(), run));
+        long end = booking.fromIndex();
+        for (List<UpkeepStore.Loose> stretch : stretches) {
+            end += stretch.stream().mapToInt(UpkeepStore.Loose::count).sum();
+            if (stretch.size() > 1) {
+                merged.add(merge(booking.stream(), stretch));
             }
         }
         long toIndex = end;
         boolean moved =
-                context.database().call(limit, connection -> store.compact(connection, claim, toIndex, merged, last));
-        return moved && !last ? new UpkeepStore.Claim(claim.id(), claim.stream(), toIndex, claim.token()) : null;
+                context.database().call(limit, connection -> store.compact(connection, booking, toIndex, merged, last));
+        return moved && !last
+                ? new UpkeepStore.Booking(booking.id(), booking.stream(), toIndex, booking.until())
+                : null;
     }
 
-    /** Cuts segments into runs that each fit one segment. A large segment is a run of its own. */
-    private static List<List<UpkeepStore.Loose>> runs(List<UpkeepStore.Loose> segments) {
-        List<List<UpkeepStore.Loose>> runs = new ArrayList<>();
+    /** Cuts segments into stretches that each fit one segment. A large segment is a stretch of its own. */
+    private static List<List<UpkeepStore.Loose>> stretches(List<UpkeepStore.Loose> segments) {
+        List<List<UpkeepStore.Loose>> stretches = new ArrayList<>();
         long room = 0;
         for (UpkeepStore.Loose loose : segments) {
             long weight = loose.segment() == null
                     ? Segment.TARGET_WEIGHT
                     : loose.segment().size() + 4L * loose.count();
             if (weight > room) {
-                runs.add(new ArrayList<>());
+                stretches.add(new ArrayList<>());
                 room = Segment.TARGET_WEIGHT;
             }
-            runs.get(runs.size() - 1).add(loose);
+            stretches.get(stretches.size() - 1).add(loose);
             room -= weight;
         }
-        return runs;
+        return stretches;
     }
 
-    private static UpkeepStore.Merged merge(String stream, List<UpkeepStore.Loose> run) {
+    private static UpkeepStore.Merged merge(String stream, List<UpkeepStore.Loose> stretch) {
         List<byte[]> chunks = new ArrayList<>();
-        run.forEach(loose -> chunks.addAll(requireNonNull(loose.segment())
+        stretch.forEach(loose -> chunks.addAll(requireNonNull(loose.segment())
                 .decode(stream, loose.firstIndex())
                 .copies()));
-        return new UpkeepStore.Merged(run.get(0).firstIndex(), Segment.packTightly(chunks));
+        return new UpkeepStore.Merged(stretch.get(0).firstIndex(), Segment.packTightly(chunks));
     }
 }

@@ -67,8 +67,8 @@ public final class Commands {
                 new Command.Extras(createOnly, completes, orderKey, sender));
     }
 
-    public static Command.Claim claim(String stream, StreamOptions options, long token, Duration lease) {
-        return new Command.Claim(creation(Names.stream(stream), options), stream, token, lease, null, null);
+    public static Command.Claim claim(String stream, StreamOptions options, long producerId, Duration lease) {
+        return new Command.Claim(creation(Names.stream(stream), options), stream, producerId, lease, null, null);
     }
 
     public static Command.End end(String stream, StreamState state, @Nullable String reason) {

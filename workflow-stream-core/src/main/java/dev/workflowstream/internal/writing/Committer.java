@@ -25,7 +25,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one loop that commits: it takes the lanes that are due, sends their turns together, and answers each lane
+ * The one loop that commits: it takes the lanes that are due, sends their shipments together, and answers each lane
  * whatever goes wrong. A group is whatever came due during the last one, and it never waits for a stream's lock.
  * While more is due than a group takes, the loop runs on a second thread too: a backend has one core, and is idle
  * while its answer is handled.
@@ -90,9 +90,9 @@ final class Committer {
     }
 
     private static void refuse(Lane lane, SQLException error) {
-        Turn turn = lane.next();
-        if (turn != null) {
-            lane.failed(turn, Refusals.failed(lane.stream, error));
+        Shipment shipment = lane.next();
+        if (shipment != null) {
+            lane.failed(shipment, Refusals.failed(lane.stream, error));
         }
     }
 
@@ -114,7 +114,7 @@ final class Committer {
         return joins;
     }
 
-    /** A lane gives its turn only once there is a connection, so a write that times out before is known not stored. */
+    /** A lane gives its shipment only once there is a connection, so a write that times out before is known not stored. */
     private void commit(List<Lane> group, int waitMillis) {
         Queue<Lane> waiting = new ArrayDeque<>(group);
         try {
@@ -133,92 +133,95 @@ final class Committer {
 
     /** Simple appends go in one statement, and the rest in another, with those that the first could not decide. */
     private void send(Connection connection, Queue<Lane> waiting, int waitMillis) throws SQLException {
-        List<Turn> turns = new ArrayList<>(waiting.size());
-        List<Turn> simple = new ArrayList<>(waiting.size());
-        List<Turn> others = new ArrayList<>();
+        List<Shipment> shipments = new ArrayList<>(waiting.size());
+        List<Shipment> simple = new ArrayList<>(waiting.size());
+        List<Shipment> others = new ArrayList<>();
         try {
             for (long bytes = 0; !waiting.isEmpty() && bytes < MAX_GROUP_BYTES; waiting.remove()) {
-                Turn turn = waiting.element().next();
-                if (turn != null) {
-                    turns.add(turn);
-                    bytes += turn.bytes;
+                Shipment shipment = waiting.element().next();
+                if (shipment != null) {
+                    shipments.add(shipment);
+                    bytes += shipment.bytes;
                 }
             }
-            turns.stream()
+            shipments.stream()
                     .filter(Committer::pack)
-                    .forEach(turn -> (waitMillis == 0 && turn.entry().isSimple() ? simple : others).add(turn));
+                    .forEach(shipment ->
+                            (waitMillis == 0 && shipment.entry().isSimple() ? simple : others).add(shipment));
             execute(connection, simple, entries -> store.append(connection, entries), others::add);
             execute(connection, others, entries -> store.run(connection, entries, waitMillis), Committer::busy);
         } finally {
-            turns.forEach(turn -> turn.lane.putBack(turn, write -> null));
+            shipments.forEach(shipment -> shipment.lane.putBack(shipment, write -> null));
         }
     }
 
-    private static boolean pack(Turn turn) {
+    private static boolean pack(Shipment shipment) {
         try {
-            var unused = turn.entry();
+            var unused = shipment.entry();
             return true;
         } catch (RuntimeException | OutOfMemoryError e) {
-            turn.lane.failed(turn, new StreamException(turn.lane.stream, "nothing was stored: " + e, e));
+            shipment.lane.failed(shipment, new StreamException(shipment.lane.stream, "nothing was stored: " + e, e));
             return false;
         }
     }
 
-    private static void busy(Turn turn) {
-        turn.lane.busy(turn);
+    private static void busy(Shipment shipment) {
+        shipment.lane.busy(shipment);
     }
 
-    /** One statement, so one commit. {@code undecided} gets the turns that it left untouched. */
-    private void execute(Connection connection, List<Turn> turns, Statement statement, Consumer<Turn> undecided)
+    /** One statement, so one commit. {@code undecided} gets the shipments that it left untouched. */
+    private void execute(
+            Connection connection, List<Shipment> shipments, Statement statement, Consumer<Shipment> undecided)
             throws SQLException {
-        if (turns.isEmpty()) {
+        if (shipments.isEmpty()) {
             return;
         }
         try {
-            List<WriteStore.Entry> entries = turns.stream().map(Turn::entry).toList();
+            List<WriteStore.Entry> entries =
+                    shipments.stream().map(Shipment::entry).toList();
             @Nullable
             Outcome[] outcomes = context.database()
-                    .<@Nullable Outcome[]>within(latestDeadline(turns), connection, same -> statement.run(entries));
-            answer(turns, outcomes, undecided);
+                    .<@Nullable Outcome[]>within(latestDeadline(shipments), connection, same -> statement.run(entries));
+            answer(shipments, outcomes, undecided);
         } catch (SQLException e) {
             if (SqlStates.isRaceLost(e)) {
-                turns.forEach(undecided);
+                shipments.forEach(undecided);
             } else if (SqlStates.isTransient(e)) {
-                fail(connection, turns, e);
+                fail(connection, shipments, e);
                 throw e;
-            } else if (turns.size() == 1) {
-                fail(connection, turns, e);
+            } else if (shipments.size() == 1) {
+                fail(connection, shipments, e);
             } else {
-                for (Turn turn : turns) { // One write's error is not the others'.
-                    execute(connection, List.of(turn), statement, undecided);
+                for (Shipment shipment : shipments) { // One write's error is not the others'.
+                    execute(connection, List.of(shipment), statement, undecided);
                 }
             }
         } catch (RuntimeException | Error e) {
-            fail(connection, turns, e);
+            fail(connection, shipments, e);
             throw e;
         }
     }
 
-    private void answer(List<Turn> turns, @Nullable Outcome[] outcomes, Consumer<Turn> undecided) {
+    private void answer(List<Shipment> shipments, @Nullable Outcome[] outcomes, Consumer<Shipment> undecided) {
         lanes.outage.succeeded();
         int stored = 0;
         for (int i = 0; i < outcomes.length; i++) {
-            Turn turn = turns.get(i);
+            Shipment shipment = shipments.get(i);
             Outcome outcome = outcomes[i];
-            StreamException refusal = outcome == null ? null : Refusals.of(turn.command, outcome);
+            StreamException refusal = outcome == null ? null : Refusals.of(shipment.command, outcome);
             if (outcome == null || outcome.verdict() == Outcome.Verdict.BUSY) {
-                undecided.accept(turn);
+                undecided.accept(shipment);
             } else if (outcome.verdict() == Outcome.Verdict.KIND) {
                 Map<Write, @Nullable StreamException> misfits = new HashMap<>();
-                turn.writes.forEach(write -> misfits.put(
+                shipment.writes.forEach(write -> misfits.put(
                         write, kinds.learn(write, outcome.requireInfo().kind())));
-                turn.lane.putBack(turn, misfits::get);
+                shipment.lane.putBack(shipment, misfits::get);
             } else if (refusal != null) {
-                turn.lane.failed(turn, refusal);
+                shipment.lane.failed(shipment, refusal);
             } else {
-                announce(turn, outcome);
-                turn.lane.stored(turn, outcome);
-                stored += turn.writes.size();
+                announce(shipment, outcome);
+                shipment.lane.stored(shipment, outcome);
+                stored += shipment.writes.size();
             }
         }
         if (stored > 0) {
@@ -227,29 +230,30 @@ final class Committer {
     }
 
     /** Followers hear of a commit before its caller does. If this fails, they find it when they next poll. */
-    private void announce(Turn turn, Outcome outcome) {
+    private void announce(Shipment shipment, Outcome outcome) {
         try {
             if (outcome.verdict() == Outcome.Verdict.DONE) {
-                commits.accept(new Commit(turn.command, outcome, turn.entry().segments()));
+                commits.accept(
+                        new Commit(shipment.command, outcome, shipment.entry().segments()));
             }
             long now = System.nanoTime();
-            turn.writes.forEach(write -> context.measurements().append(now - write.calledAt));
+            shipment.writes.forEach(write -> context.measurements().append(now - write.calledAt));
         } catch (RuntimeException | Error e) {
             LogFactory.getLog(Committer.class).error("A commit could not be announced", e);
         }
     }
 
-    private static void fail(Connection connection, List<Turn> turns, Throwable error) {
+    private static void fail(Connection connection, List<Shipment> shipments, Throwable error) {
         if (Refusals.failed("", error) instanceof UnknownOutcomeException) {
             Database.abort(connection);
         }
-        turns.forEach(turn -> turn.lane.failed(turn, Refusals.failed(turn.lane.stream, error)));
+        shipments.forEach(shipment -> shipment.lane.failed(shipment, Refusals.failed(shipment.lane.stream, error)));
     }
 
-    private static Deadline latestDeadline(List<Turn> turns) {
-        long latest = turns.get(0).deadline;
-        for (Turn turn : turns) {
-            latest = turn.deadline - latest > 0 ? turn.deadline : latest;
+    private static Deadline latestDeadline(List<Shipment> shipments) {
+        long latest = shipments.get(0).deadline;
+        for (Shipment shipment : shipments) {
+            latest = shipment.deadline - latest > 0 ? shipment.deadline : latest;
         }
         return new Deadline(latest + Lane.GRACE);
     }

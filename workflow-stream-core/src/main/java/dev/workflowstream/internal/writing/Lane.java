@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.backoff.BackOffExecution;
 
 /**
- * One stream's unsettled writes. It has one turn out at a time, so call order is stream order. It has no thread and
+ * One stream's unsettled writes. It has one shipment out at a time, so call order is stream order. It has no thread and
  * never blocks. Everything happens inside {@link #locked}, and callers hear their outcomes after that has unlocked.
  */
 @SuppressWarnings("ReferenceEquality")
@@ -41,7 +41,7 @@ final class Lane {
         RESTING,
         /** The committer has it, and is finding a connection. */
         TAKEN,
-        /** Its turn is out. */
+        /** Its shipment is out. */
         SENDING,
         /** It ran empty. The stream's next write gets a new lane. */
         RETIRED
@@ -141,7 +141,7 @@ final class Lane {
         }
     }
 
-    // For the committer, in this order. A turn that has ended already is ignored.
+    // For the committer, in this order. A shipment that has ended already is ignored.
 
     /** Whether this is still its ticket. If so, the caller owes it a {@link #next} or a {@link #postpone}. */
     boolean take(Lanes.Ticket due) {
@@ -162,9 +162,9 @@ final class Lane {
         change(() -> pause(State.RESTING, BRIEF_PAUSE_MILLIS));
     }
 
-    /** Its first write and those that merge with it, or null if none is left. The caller must end the turn. */
+    /** Its first write and those that merge with it, or null if none is left. The caller must end the shipment. */
     @Nullable
-    Turn next() {
+    Shipment next() {
         return locked(() -> {
             List<Write> taken = new ArrayList<>(1);
             Write first = first();
@@ -177,18 +177,18 @@ final class Lane {
                     break;
                 }
             }
-            Turn turn = first == null ? null : turnOf(taken, bytes);
+            Shipment shipment = first == null ? null : shipmentOf(taken, bytes);
             state = first == null ? State.WAITING : State.SENDING;
             for (Write write : taken) {
                 write.out = true;
                 write.gathering = false;
             }
-            return turn;
+            return shipment;
         });
     }
 
-    /** The database has taken the turn, or had it already. */
-    void stored(Turn ended, Outcome outcome) {
+    /** The database has taken the shipment, or had it already. */
+    void stored(Shipment ended, Outcome outcome) {
         end(ended, () -> {
             List<Runnable> answers = new ArrayList<>(ended.writes.size());
             long index = outcome.nextIndex();
@@ -212,8 +212,8 @@ final class Lane {
         });
     }
 
-    /** The turn was refused, or got no answer. Plain writes fail, and a producer decides about its own. */
-    void failed(Turn ended, StreamException error) {
+    /** The shipment was refused, or got no answer. Plain writes fail, and a producer decides about its own. */
+    void failed(Shipment ended, StreamException error) {
         end(ended, () -> {
             boolean unknown = error instanceof UnknownOutcomeException;
             for (Write write : ended.writes) {
@@ -233,8 +233,8 @@ final class Lane {
         });
     }
 
-    /** The turn changed nothing. Its writes keep their places, except those that have an error. */
-    void putBack(Turn ended, Function<Write, @Nullable StreamException> errors) {
+    /** The shipment changed nothing. Its writes keep their places, except those that have an error. */
+    void putBack(Shipment ended, Function<Write, @Nullable StreamException> errors) {
         end(ended, () -> {
             if (ended.owner == null) {
                 fail(errors);
@@ -244,8 +244,8 @@ final class Lane {
         });
     }
 
-    /** The turn changed nothing, because another transaction has the stream. */
-    void busy(Turn ended) {
+    /** The shipment changed nothing, because another transaction has the stream. */
+    void busy(Shipment ended) {
         end(ended, () -> {
             misses++;
             pause(State.LOCKED, Math.min(misses, LONGEST_LOCK_PAUSE_MILLIS));
@@ -279,7 +279,7 @@ final class Lane {
         return plainBytes.get();
     }
 
-    /** Others take turns with a producer that is repeating or repairing, so that it can always be stopped. */
+    /** Others alternate with a producer that is repeating or repairing, so that it can always be stopped. */
     private @Nullable Write first() {
         Write head = writes.peek();
         Write first = head == null || !head.repeat || overtaken
@@ -296,14 +296,14 @@ final class Lane {
         return first.mergesWith(next) && bytes + next.weight <= MAX_TURN_BYTES;
     }
 
-    private Turn turnOf(List<Write> taken, long bytes) {
+    private Shipment shipmentOf(List<Write> taken, long bytes) {
         Write first = taken.get(0);
         return first.owner != null
-                ? first.owner.turn(this, taken, bytes)
-                : new Turn(this, taken, bytes, taken.get(taken.size() - 1).deadline, first.command, List.of());
+                ? first.owner.shipment(this, taken, bytes)
+                : new Shipment(this, taken, bytes, taken.get(taken.size() - 1).deadline, first.command, List.of());
     }
 
-    private void end(Turn ended, Runnable action) {
+    private void end(Shipment ended, Runnable action) {
         if (!ended.ended) {
             change(() -> {
                 ended.ended = true;

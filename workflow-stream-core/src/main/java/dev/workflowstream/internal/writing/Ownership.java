@@ -17,7 +17,7 @@ import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import dev.workflowstream.internal.storage.WriteStore;
 import dev.workflowstream.spi.Deadline;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables.Rider;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a producer adds to its stream's lane. Each of its writes names its token and the index where it belongs, so it
+ * What a producer adds to its stream's lane. Each of its writes names its producer's id and the index where it belongs, so it
  * is safe to repeat, and the lane repeats it until the database answers. Whatever the database turns out to have lost
  * is sent again. The lane's lock guards it. Any thread may call the public methods, and none blocks.
  */
@@ -179,7 +179,7 @@ public final class Ownership {
 
     /** Gives the stream up behind its chunks, to be handed over or else to fail. */
     public void abandon(String reason) {
-        lanes.change(stream, lane -> end(lane, new Command.Abandon(stream, reason, claim.token(), null)));
+        lanes.change(stream, lane -> end(lane, new Command.Abandon(stream, reason, claim.producerId(), null)));
     }
 
     /** Asks the database how the stream stands, and mends it if it can. */
@@ -230,24 +230,24 @@ public final class Ownership {
     // What its lane asks and tells it.
 
     /** The first attempt gets a third of the time, which leaves room to leave a silent connection for another. */
-    Turn turn(Lane lane, List<Write> writes, long bytes) {
+    Shipment shipment(Lane lane, List<Write> writes, long bytes) {
         Write first = writes.get(0);
         long deadline = lanes.now() + lanes.settings.getDeadlines().getAppend().toNanos() / (first.repeat ? 1 : 3);
         Command command = first.command instanceof Command.Claim ? claim : first.command;
         List<Segment> repacked = List.of();
         if (command instanceof Command.Append append) {
-            command = append.by(claim.token(), confirmed);
+            command = append.by(claim.producerId(), confirmed);
         } else if (command instanceof Command.End wanted) {
             StreamException hole = wanted.state() == StreamState.COMPLETED ? loss : null;
             Rider rider = loss == null ? endRiders.get(wanted.state()) : null;
             command = hole == null
-                    ? new Command.End(stream, wanted.state(), wanted.reason(), claim.token(), confirmed, rider)
+                    ? new Command.End(stream, wanted.state(), wanted.reason(), claim.producerId(), confirmed, rider)
                     : new Command.End(
-                            stream, StreamState.FAILED, Commands.reason(hole), claim.token(), confirmed, null);
+                            stream, StreamState.FAILED, Commands.reason(hole), claim.producerId(), confirmed, null);
             // A short answer is still in memory at its end, so it is compacted then, without being read back.
             repacked = lanes.settings.getCompaction().isEnabled() ? kept.repack(confirmed) : repacked;
         }
-        return new Turn(lane, writes, bytes + size(command.rider()), deadline, command, repacked);
+        return new Shipment(lane, writes, bytes + size(command.rider()), deadline, command, repacked);
     }
 
     void stored(Lane lane, WriteStore.Entry entry, Outcome outcome) {
@@ -269,23 +269,23 @@ public final class Ownership {
         }
     }
 
-    void refused(Lane lane, Turn turn, StreamException error) {
+    void refused(Lane lane, Shipment shipment, StreamException error) {
         StreamConflictException conflict = error instanceof StreamConflictException each ? each : null;
         boolean disowned = error instanceof StreamNotFoundException
                 || (conflict != null && conflict.conflict() == Conflict.PRODUCER);
-        if (turn.command instanceof Command.Claim
+        if (shipment.command instanceof Command.Claim
                 || (conflict != null ? !disowned : error instanceof StreamEndedException)) {
-            turn.writes.forEach(write -> write.inDoubt = false); // The database has looked, and does not have them.
+            shipment.writes.forEach(write -> write.inDoubt = false); // The database has looked, and does not have them.
         }
         if (state == State.STOPPED) {
             return;
         } else if (error instanceof StreamEndedException over && confirmed >= 0) {
             finish(lane, over.info());
-        } else if (disowned && !(turn.command instanceof Command.Claim)) {
+        } else if (disowned && !(shipment.command instanceof Command.Claim)) {
             check(lane); // It was deleted or taken over, unless the database has lost the claim.
         } else if (conflict != null && conflict.conflict() == Conflict.INDEX && conflict.expected() < confirmed) {
             repair(lane, conflict.expected());
-        } else if (turn.command instanceof Command.Append) {
+        } else if (shipment.command instanceof Command.Append) {
             breakOff(lane, write -> error);
         } else {
             stop(lane, write -> error);

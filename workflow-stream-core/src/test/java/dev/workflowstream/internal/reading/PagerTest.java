@@ -45,13 +45,13 @@ class PagerTest implements Pager.Source {
         AtomicInteger raised = new AtomicInteger();
         signal.onRaise(raised::incrementAndGet);
 
-        assertThat(pager.turnTo(5, NO_END)).isNull();
-        assertThat(pager.turnTo(5, NO_END)).isNull();
+        assertThat(pager.moveTo(5, NO_END)).isNull();
+        assertThat(pager.moveTo(5, NO_END)).isNull();
         assertThat(raised).hasValue(0);
         arrive(last(), HEAD, 5, 6);
 
         assertThat(raised).hasValue(1);
-        assertThat(pager.turnTo(5, NO_END).head()).isEqualTo(HEAD);
+        assertThat(pager.moveTo(5, NO_END).head()).isEqualTo(HEAD);
         assertThat(pager.held(5).text()).isEqualTo("5");
         assertThat(pager.held(6)).isNull();
         assertThat(asked()).containsExactly("5+1");
@@ -75,9 +75,9 @@ class PagerTest implements Pager.Source {
 
     @Test
     void anEmptyPageAtTheTailDoesNotShrinkTheNextToNothing() {
-        assertThat(pager.turnTo(5, NO_END)).isNull();
+        assertThat(pager.moveTo(5, NO_END)).isNull();
         arrive(last(), Answers.open(5), 5, 5);
-        assertThat(pager.turnTo(5, NO_END)).isNotNull();
+        assertThat(pager.moveTo(5, NO_END)).isNotNull();
 
         readPagesAt(5);
 
@@ -139,8 +139,8 @@ class PagerTest implements Pager.Source {
         arrive(guess, HEAD, 73, 137);
         arrive(fetches.get(2), HEAD, 9, 73);
 
-        assertThat(pager.turnTo(9, NO_END)).isNotNull();
-        assertThat(pager.turnTo(73, NO_END)).isNotNull();
+        assertThat(pager.moveTo(9, NO_END)).isNotNull();
+        assertThat(pager.moveTo(73, NO_END)).isNotNull();
 
         assertThat(pager.held(73).text()).isEqualTo("73");
         assertThat(asked()).containsExactly("0+1", "1+8", "9+64", "73+64?", "137+100");
@@ -152,14 +152,14 @@ class PagerTest implements Pager.Source {
         maxBytes = 1;
         arrive(fetches.get(2), HEAD, 9, 10);
 
-        assertThat(pager.turnTo(9, NO_END)).isNotNull();
+        assertThat(pager.moveTo(9, NO_END)).isNotNull();
 
         assertThat(guess.arrival()).isCancelled();
     }
 
     @Test
     void aPageThatFailsGivesBackItsRoomBeforeAnybodyAsksForIt() throws InterruptedException {
-        assertThat(pager.turnTo(0, NO_END)).isNull();
+        assertThat(pager.moveTo(0, NO_END)).isNull();
         last().slot().reserve(100, 100, () -> true);
         assertThat(budget.used()).isPositive();
 
@@ -173,7 +173,7 @@ class PagerTest implements Pager.Source {
         idle = false;
         readPagesAt(0, 1);
 
-        assertThat(pager.turnTo(9, NO_END)).isNull();
+        assertThat(pager.moveTo(9, NO_END)).isNull();
 
         assertThat(asked()).containsExactly("0+1", "1+8", "9+64");
     }
@@ -182,11 +182,11 @@ class PagerTest implements Pager.Source {
     void theGapBeforeAGuessIsFetchedWhenThePageBeforeItCameShort() {
         arrive(guessAt73(), HEAD, 73, 137);
         arrive(fetches.get(2), HEAD, 9, 60);
-        assertThat(pager.turnTo(9, NO_END)).isNotNull();
+        assertThat(pager.moveTo(9, NO_END)).isNotNull();
 
         readPagesAt(60);
 
-        assertThat(pager.turnTo(73, NO_END)).isNotNull();
+        assertThat(pager.moveTo(73, NO_END)).isNotNull();
         assertThat(asked()).containsExactly("0+1", "1+8", "9+64", "73+64?", "60+13", "137+100");
     }
 
@@ -202,9 +202,9 @@ class PagerTest implements Pager.Source {
     void aGuessFromAnEarlierSnapshotOrAnotherHistoryIsAskedAgain(Head other) {
         arrive(guessAt73(), other, 73, 137);
         arrive(fetches.get(2), HEAD, 9, 73);
-        assertThat(pager.turnTo(9, NO_END)).isNotNull();
+        assertThat(pager.moveTo(9, NO_END)).isNotNull();
 
-        assertThat(pager.turnTo(73, NO_END)).isNull();
+        assertThat(pager.moveTo(73, NO_END)).isNull();
 
         assertThat(pager.held(73)).isNull();
         assertThat(asked()).endsWith("73+64?", "73+100");
@@ -218,7 +218,7 @@ class PagerTest implements Pager.Source {
         fetches.get(1).slot().release();
 
         assertThat(pager.held(4)).isNull();
-        assertThat(pager.turnTo(4, NO_END)).isNull();
+        assertThat(pager.moveTo(4, NO_END)).isNull();
         assertThat(readAhead.arrival()).isCancelled();
         assertThat(last().range().start()).isEqualTo(4);
         assertThat(last().range().maxSegments()).isOne();
@@ -229,10 +229,10 @@ class PagerTest implements Pager.Source {
         readPagesAt(0, 1);
         last().arrival().completeExceptionally(new TimeoutException("read ahead"));
 
-        assertThat(pager.turnTo(9, NO_END)).isNull();
+        assertThat(pager.moveTo(9, NO_END)).isNull();
         last().arrival().completeExceptionally(new TimeoutException("awaited"));
 
-        assertThatThrownBy(() -> pager.turnTo(9, NO_END))
+        assertThatThrownBy(() -> pager.moveTo(9, NO_END))
                 .isInstanceOf(CompletionException.class)
                 .hasRootCauseMessage("awaited");
     }
@@ -256,7 +256,7 @@ class PagerTest implements Pager.Source {
 
     private PageFetcher.Fetch guessAt73() {
         readPagesAt(0, 1);
-        assertThat(pager.turnTo(9, NO_END)).isNull();
+        assertThat(pager.moveTo(9, NO_END)).isNull();
         return last();
     }
 
@@ -269,12 +269,12 @@ class PagerTest implements Pager.Source {
 
     private void turn(long index, long end, Head head) {
         if (fetches.isEmpty() || last().arrival().isDone()) {
-            assertThat(pager.turnTo(index, end)).isNull();
+            assertThat(pager.moveTo(index, end)).isNull();
         }
         ReadStore.Range range = last().range();
         long from = range.backwards() ? Math.max(0, range.start() + 1 - range.maxChunks()) : range.start();
         arrive(last(), head, from, range.start() + (range.backwards() ? 1 : range.maxChunks()));
-        assertThat(pager.turnTo(index, end)).isNotNull();
+        assertThat(pager.moveTo(index, end)).isNotNull();
         assertThat(pager.held(index).text()).isEqualTo(Long.toString(index));
     }
 

@@ -27,13 +27,13 @@ abstract class LaneBench {
     final Lanes lanes = new Lanes(settings, Measurements.NONE, () -> now, wakeUps::add);
 
     /** The turns that are due. */
-    List<Turn> take() {
+    List<Shipment> take() {
         return lanes.takeDue().stream().map(Lane::next).filter(Objects::nonNull).toList();
     }
 
     /** Stores every turn that is due, and returns their writes. */
     List<List<Write>> commit() {
-        List<Turn> turns = take();
+        List<Shipment> turns = take();
         turns.forEach(turn -> turn.lane.stored(turn, Outcome.appended(ID, 1, 100)));
         return turns.stream().map(turn -> turn.writes).toList();
     }

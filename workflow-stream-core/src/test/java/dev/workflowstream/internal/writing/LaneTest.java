@@ -45,7 +45,7 @@ class LaneTest extends LaneBench {
     @Test
     void aLaneHasOneTurnOutAtATime() {
         async("a");
-        Turn out = take().get(0);
+        Shipment out = take().get(0);
         Write behind = async("a");
         assertThat(take()).isEmpty();
 
@@ -57,7 +57,7 @@ class LaneTest extends LaneBench {
     @Test
     void aTurnIsAnsweredOnlyOnce() {
         Write write = async("a");
-        Turn first = take().get(0);
+        Shipment first = take().get(0);
         first.lane.putBack(first, each -> null);
         take();
 
@@ -107,7 +107,7 @@ class LaneTest extends LaneBench {
     @Test
     void aLockedLaneRestsWithoutHoldingUpOthers() {
         Write first = async("a");
-        Turn locked = take().get(0);
+        Shipment locked = take().get(0);
         locked.lane.busy(locked);
         Write second = async("a");
         Write other = async("b");
@@ -121,7 +121,7 @@ class LaneTest extends LaneBench {
     @Test
     void aWriteThatTimesOutBehindALockSaysSo() {
         Write locked = async("a");
-        Turn turn = take().get(0);
+        Shipment turn = take().get(0);
         turn.lane.busy(turn);
         Write other = async("b");
 
@@ -158,7 +158,7 @@ class LaneTest extends LaneBench {
     @Test
     void aWriteThatTimesOutIsKnownNotStoredOnlyIfItWasNotSent() {
         Write sent = blocking("a");
-        Turn turn = take().get(0);
+        Shipment turn = take().get(0);
         Write waiting = blocking("b");
 
         now = SECOND - 1;
@@ -192,7 +192,7 @@ class LaneTest extends LaneBench {
     @Test
     void aPlainWriteThatGotNoAnswerIsNotRepeated() {
         Write write = blocking("a");
-        Turn turn = take().get(0);
+        Shipment turn = take().get(0);
 
         turn.lane.failed(turn, new UnknownOutcomeException("a", "cut", null));
 
@@ -217,7 +217,7 @@ class LaneTest extends LaneBench {
         Write before = async("a");
         Write bad = async("a");
         Write behind = blocking("a");
-        Turn turn = take().get(0);
+        Shipment turn = take().get(0);
 
         turn.lane.putBack(turn, write -> write.equals(bad) ? refused : null);
 

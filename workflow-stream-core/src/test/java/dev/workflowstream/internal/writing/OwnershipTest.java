@@ -40,7 +40,7 @@ class OwnershipTest extends LaneBench {
     void theEndGoesBehindTheChunks() {
         claim();
         gather("a");
-        Turn out = next();
+        Shipment out = next();
         gather("b");
         gather("c");
         producer.end(COMPLETED, null);
@@ -67,7 +67,7 @@ class OwnershipTest extends LaneBench {
     void itsOwnRepeatIsNoRepeatToTheCaller() {
         claim();
         Write write = add("a");
-        Turn turn = next();
+        Shipment turn = next();
 
         turn.lane.stored(turn, Outcome.appended(ID, 1, 1).endingAt(1, Outcome.Verdict.REPEATED));
 
@@ -161,7 +161,7 @@ class OwnershipTest extends LaneBench {
     void aCheckThatIsAskedForWhileTheEndIsOutIsStillMade() {
         write("a");
         producer.end(COMPLETED, null);
-        Turn end = next();
+        Shipment end = next();
         producer.check();
         end.lane.stored(end, outcome(COMPLETED, 1));
 
@@ -235,7 +235,7 @@ class OwnershipTest extends LaneBench {
         gather("{");
         producer.end(COMPLETED, null);
         answer(OPEN, 0);
-        Turn turn = next();
+        Shipment turn = next();
 
         turn.lane.putBack(turn, write -> new Kinds().learn(write, ContentKind.JSON));
 
@@ -511,7 +511,7 @@ class OwnershipTest extends LaneBench {
         claim();
         Write earlier = add("a");
         Write late = add("b");
-        Turn turn = next();
+        Shipment turn = next();
 
         producer.withdraw(late, "too late");
         turn.lane.failed(turn, cut);
@@ -524,7 +524,7 @@ class OwnershipTest extends LaneBench {
     @Test
     void theFirstAttemptGetsAThirdOfTheTime() {
         producer.start();
-        Turn first = next();
+        Shipment first = next();
         assertThat(first.deadline - now).isEqualTo(10 * SECOND);
 
         first.lane.failed(first, cut);
@@ -588,9 +588,9 @@ class OwnershipTest extends LaneBench {
     }
 
     /** The next turn, after any rest. */
-    private Turn next() {
+    private Shipment next() {
         now += SECOND;
-        List<Turn> due = take();
+        List<Shipment> due = take();
         assertThat(due).hasSize(1);
         return due.get(0);
     }
@@ -604,13 +604,13 @@ class OwnershipTest extends LaneBench {
     }
 
     private String answer(Outcome outcome) {
-        Turn turn = next();
+        Shipment turn = next();
         turn.lane.stored(turn, outcome);
         return describe(turn);
     }
 
     private String refuse(StreamException error) {
-        Turn turn = next();
+        Shipment turn = next();
         turn.lane.failed(turn, error);
         return describe(turn);
     }
@@ -619,7 +619,7 @@ class OwnershipTest extends LaneBench {
         return new StreamConflictException("s", Conflict.INDEX, index, "a gap");
     }
 
-    private static String describe(Turn turn) {
+    private static String describe(Shipment turn) {
         if (turn.command instanceof Command.Append append) {
             return turn.entry().segments().stream()
                             .flatMap(segment -> segment.decode("s", 0).copies().stream())

@@ -2,11 +2,10 @@ package dev.workflowstream.internal.actuator;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.workflowstream.internal.http.Deliveries;
+import dev.workflowstream.internal.http.DeliveryRegistry;
 import dev.workflowstream.internal.notifications.HintListener;
-import dev.workflowstream.spi.NodeStatus;
+import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
-import dev.workflowstream.web.spi.MemoryUse;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -25,12 +24,15 @@ public final class StreamGauges implements MeterBinder {
 
     private final StreamNode node;
     private final HintListener listener;
-    private final @Nullable Deliveries deliveries;
-    private final List<MemoryUse> budgets;
+    private final @Nullable DeliveryRegistry deliveries;
+    private final List<MemoryBudget.Named> budgets;
 
     /** {@code deliveries} is null in an app without a web stack. */
     public StreamGauges(
-            StreamNode node, HintListener listener, @Nullable Deliveries deliveries, List<MemoryUse> budgets) {
+            StreamNode node,
+            HintListener listener,
+            @Nullable DeliveryRegistry deliveries,
+            List<MemoryBudget.Named> budgets) {
         this.budgets = budgets;
         this.node = node;
         this.listener = listener;
@@ -39,7 +41,7 @@ public final class StreamGauges implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        NodeStatus status = node.status();
+        StreamNode.Status status = node.status();
         gauge("followers", "Open followers", status::followers).register(registry);
         gauge("followers.lag", "Chunks that the slowest follower is behind", status::largestLag)
                 .register(registry);
@@ -48,11 +50,11 @@ public final class StreamGauges implements MeterBinder {
             gauge("compaction.backlog", "Streams that are due for compaction", status::compactionBacklog)
                     .register(registry);
         }
-        for (NodeStatus.Memory use : NodeStatus.Memory.values()) {
+        for (StreamNode.Status.Memory use : StreamNode.Status.Memory.values()) {
             memory(use.name().toLowerCase(Locale.ROOT), () -> status.bytesHeld(use))
                     .register(registry);
         }
-        for (MemoryUse use : budgets) {
+        for (MemoryBudget.Named use : budgets) {
             memory(use.name(), use.budget()::used).register(registry);
         }
         TimeGauge.builder(

@@ -14,7 +14,7 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
  * The reserve of an app without HikariCP. It keeps no connection, and has at most so many open at once. A caller waits
- * for its turn as it would in a pool, and can be interrupted. Any thread may call.
+ * in line as it would in a pool, and can be interrupted. Any thread may call.
  */
 final class Capped extends DelegatingDataSource {
 

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.workflowstream.postgres.spi.Connections;
 import dev.workflowstream.spi.Pools;
+import dev.workflowstream.spi.Postgres;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.Connection;
@@ -40,7 +40,7 @@ public final class DirectConnections implements Pools, AutoCloseable {
     }
 
     public static DirectConnections behind(DataSource dataSource) {
-        return new DirectConnections(Connections.poolBehind(dataSource));
+        return new DirectConnections(Postgres.poolBehind(dataSource));
     }
 
     /**

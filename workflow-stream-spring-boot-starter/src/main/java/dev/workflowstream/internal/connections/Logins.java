@@ -76,7 +76,7 @@ final class Logins {
             if (pool == null) {
                 return null;
             }
-            // A subclass that makes tokens overrides the two getters.
+            // A subclass that makes short-lived passwords overrides the two getters.
             Credentials credentials = pool.getCredentialsProvider() == null
                     ? Credentials.of(pool.getUsername(), pool.getPassword())
                     : pool.getCredentialsProvider().getCredentials();

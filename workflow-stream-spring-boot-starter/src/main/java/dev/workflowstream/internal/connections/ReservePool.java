@@ -2,7 +2,7 @@ package dev.workflowstream.internal.connections;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
-import dev.workflowstream.postgres.spi.Connections;
+import dev.workflowstream.spi.Postgres;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -48,7 +48,7 @@ final class ReservePool {
                 try {
                     return super.getConnection();
                 } catch (SQLException e) {
-                    if (!Connections.isTransient(e) || !isAwaited()) {
+                    if (!Postgres.isTransient(e) || !isAwaited()) {
                         throw e;
                     }
                     LockSupport.parkNanos(PAUSE.toNanos());

@@ -1,6 +1,6 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.LastEventId;
+import dev.workflowstream.spi.web.Plan;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -13,7 +13,7 @@ record AskedPosition(
 
     static AskedPosition of(Function<String, @Nullable String> headers, Function<String, @Nullable String> parameters) {
         return new AskedPosition(
-                LastEventId.of(headers, parameters),
+                Plan.lastEventId(headers, parameters),
                 given(parameters.apply("startIndex")),
                 given(parameters.apply("afterStream")));
     }

@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
@@ -10,23 +10,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * A response on the request's own thread, for a request that cannot go asynchronous. The delivery only queues steps, so
+ * A response on the request's own thread, for a request that cannot go asynchronous. The delivery only queues tasks, so
  * no other thread touches the response or waits for its client, and one slice at a time is queued.
  */
 final class BlockingTransport implements Transport {
 
     @FunctionalInterface
-    private interface Step {
+    private interface Task {
         void run() throws IOException;
     }
 
     private final DirectResponse direct;
     private final Delivery delivery;
-    private final BlockingQueue<Step> steps = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Task> tasks = new LinkedBlockingQueue<>();
     private volatile boolean ready = true;
     private boolean over;
 
-    BlockingTransport(Deliveries deliveries, CompletableFuture<Plan> plan, DirectResponse direct, boolean headOnly) {
+    BlockingTransport(
+            DeliveryRegistry deliveries, CompletableFuture<Plan> plan, DirectResponse direct, boolean headOnly) {
         this.direct = direct;
         this.delivery = new Delivery(deliveries, plan, this, headOnly);
     }
@@ -36,7 +37,7 @@ final class BlockingTransport implements Transport {
         delivery.start();
         try {
             while (!over) {
-                steps.take().run();
+                tasks.take().run();
             }
         } catch (IOException clientHasGone) {
             drop();
@@ -50,7 +51,7 @@ final class BlockingTransport implements Transport {
 
     @Override
     public void head(Reply reply) {
-        steps.add(() -> direct.setHead(reply));
+        tasks.add(() -> direct.setHead(reply));
     }
 
     @Override
@@ -67,7 +68,7 @@ final class BlockingTransport implements Transport {
     public void write(Frames frames) {
         byte[] slice = Arrays.copyOf(frames.array(), frames.size());
         ready = false;
-        steps.add(() -> {
+        tasks.add(() -> {
             direct.response().getOutputStream().write(slice);
             ready = true;
             delivery.pump();
@@ -76,17 +77,17 @@ final class BlockingTransport implements Transport {
 
     @Override
     public void flush() {
-        steps.add(() -> direct.response().getOutputStream().flush());
+        tasks.add(() -> direct.response().getOutputStream().flush());
     }
 
     @Override
     public void complete() {
-        steps.add(() -> over = true);
+        tasks.add(() -> over = true);
     }
 
     @Override
     public void abort() {
-        steps.add(this::drop);
+        tasks.add(this::drop);
     }
 
     private void drop() {

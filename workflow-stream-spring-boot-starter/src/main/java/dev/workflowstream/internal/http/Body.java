@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.workflowstream.Chunk;
 import dev.workflowstream.StreamPosition;
-import dev.workflowstream.web.spi.Encoding;
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Frames.Encoding;
+import dev.workflowstream.spi.web.Reply;
 import java.lang.ref.SoftReference;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.workflowstream.internal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Reply;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

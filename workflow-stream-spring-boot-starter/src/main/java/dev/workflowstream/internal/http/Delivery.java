@@ -2,9 +2,9 @@ package dev.workflowstream.internal.http;
 
 import dev.workflowstream.StreamPosition;
 import dev.workflowstream.spi.Deadline;
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,7 +20,7 @@ final class Delivery {
 
     private static final Log log = LogFactory.getLog(Delivery.class);
 
-    private final Deliveries owner;
+    private final DeliveryRegistry owner;
     private final CompletableFuture<Plan> plan;
     private final Transport transport;
     private final boolean headOnly;
@@ -37,7 +37,7 @@ final class Delivery {
     /** When to look again if nothing else happens: for a heartbeat, or to drop a client that takes nothing. */
     private volatile Deadline due;
 
-    Delivery(Deliveries owner, CompletableFuture<Plan> plan, Transport transport, boolean headOnly) {
+    Delivery(DeliveryRegistry owner, CompletableFuture<Plan> plan, Transport transport, boolean headOnly) {
         this.owner = owner;
         this.plan = plan;
         this.transport = transport;

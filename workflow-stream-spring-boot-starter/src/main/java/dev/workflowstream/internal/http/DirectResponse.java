@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.Reply;
-import dev.workflowstream.web.spi.ServletResponses;
+import dev.workflowstream.spi.web.Reply;
+import dev.workflowstream.spi.web.ServletResponses;
 import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;

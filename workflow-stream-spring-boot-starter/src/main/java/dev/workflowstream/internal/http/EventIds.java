@@ -3,7 +3,7 @@ package dev.workflowstream.internal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.StreamPosition;
-import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.spi.web.Frames;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.http;
 
+import dev.workflowstream.spi.web.ServletResponses;
 import dev.workflowstream.web.StreamResponse;
-import dev.workflowstream.web.spi.ServletResponses;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -21,10 +21,10 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 /** Serves a stream on Spring MVC. As a message converter it gets the bodies of router functions. */
 public final class MvcConverter implements HttpMessageConverter<StreamResponse> {
 
-    private final Deliveries deliveries;
+    private final DeliveryRegistry deliveries;
     private final ServletResponses responses;
 
-    public MvcConverter(Deliveries deliveries, ServletResponses responses) {
+    public MvcConverter(DeliveryRegistry deliveries, ServletResponses responses) {
         this.deliveries = deliveries;
         this.responses = responses;
     }

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.ReactiveResponses;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.ReactiveResponses;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.HttpMethod;
 import org.springframework.web.server.ServerWebExchange;
@@ -10,9 +10,9 @@ import reactor.core.publisher.Mono;
 /** Starts another module's deliveries on WebFlux. */
 public final class ReactiveDeliveries implements ReactiveResponses {
 
-    private final Deliveries deliveries;
+    private final DeliveryRegistry deliveries;
 
-    public ReactiveDeliveries(Deliveries deliveries) {
+    public ReactiveDeliveries(DeliveryRegistry deliveries) {
         this.deliveries = deliveries;
     }
 

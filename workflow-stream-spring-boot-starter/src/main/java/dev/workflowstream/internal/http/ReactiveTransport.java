@@ -2,9 +2,9 @@ package dev.workflowstream.internal.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -42,14 +42,14 @@ final class ReactiveTransport implements Transport {
     private volatile boolean dropped;
 
     private ReactiveTransport(
-            Deliveries deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
+            DeliveryRegistry deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
         this.response = response;
         this.patience = deliveries::patience;
         this.delivery = new Delivery(deliveries, plan, this, headOnly);
     }
 
     static Mono<Void> deliver(
-            Deliveries deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
+            DeliveryRegistry deliveries, CompletableFuture<Plan> plan, ServerHttpResponse response, boolean headOnly) {
         return Mono.defer(() -> new ReactiveTransport(deliveries, plan, undecorated(response), headOnly).run());
     }
 

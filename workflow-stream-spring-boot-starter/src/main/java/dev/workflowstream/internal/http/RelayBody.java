@@ -1,9 +1,9 @@
 package dev.workflowstream.internal.http;
 
 import dev.workflowstream.StreamPosition;
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import org.jspecify.annotations.Nullable;
 
 /** The body that passes on a module's frames, a slice at a time. */

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.ServletResponses;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.ServletResponses;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -13,10 +13,10 @@ import org.springframework.web.filter.ShallowEtagHeaderFilter;
 /** Starts each delivery on a servlet container, without a thread of its own wherever the request allows that. */
 public final class ServletDeliveries implements ServletResponses {
 
-    private final Deliveries deliveries;
+    private final DeliveryRegistry deliveries;
     private final Predicate<HttpServletRequest> mayGoAsync;
 
-    public ServletDeliveries(Deliveries deliveries, Predicate<HttpServletRequest> mayGoAsync) {
+    public ServletDeliveries(DeliveryRegistry deliveries, Predicate<HttpServletRequest> mayGoAsync) {
         this.deliveries = deliveries;
         this.mayGoAsync = mayGoAsync;
     }

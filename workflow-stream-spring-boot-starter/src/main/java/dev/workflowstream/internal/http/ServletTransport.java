@@ -1,8 +1,8 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -30,7 +30,8 @@ final class ServletTransport implements Transport, WriteListener, AsyncListener 
     private final AtomicBoolean started = new AtomicBoolean();
     private boolean over;
 
-    ServletTransport(Deliveries deliveries, CompletableFuture<Plan> plan, AsyncContext async, DirectResponse direct)
+    ServletTransport(
+            DeliveryRegistry deliveries, CompletableFuture<Plan> plan, AsyncContext async, DirectResponse direct)
             throws IOException {
         this.direct = direct;
         this.out = direct.response().getOutputStream();

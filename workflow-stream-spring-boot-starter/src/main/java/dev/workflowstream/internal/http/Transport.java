@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.http;
 
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Reply;
 import java.io.IOException;
 
 /** One HTTP response on some server. One thread at a time calls it, and it never blocks. */

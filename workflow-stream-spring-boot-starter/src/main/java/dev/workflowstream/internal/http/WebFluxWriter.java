@@ -21,9 +21,9 @@ import reactor.core.publisher.Mono;
 /** Serves a stream on WebFlux. As a message writer it gets the bodies of router functions. */
 public final class WebFluxWriter implements HttpMessageWriter<StreamResponse> {
 
-    private final Deliveries deliveries;
+    private final DeliveryRegistry deliveries;
 
-    public WebFluxWriter(Deliveries deliveries) {
+    public WebFluxWriter(DeliveryRegistry deliveries) {
         this.deliveries = deliveries;
     }
 

@@ -1,7 +1,7 @@
 package dev.workflowstream.internal.notifications;
 
-import dev.workflowstream.postgres.spi.Connections;
 import dev.workflowstream.spi.Deadline;
+import dev.workflowstream.spi.Postgres;
 import dev.workflowstream.spi.StreamNode;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -81,7 +81,7 @@ final class ListenerConnections implements PgConnectionSupplier {
                 maxPause = Long.MAX_VALUE;
                 warnOnce("a test notification did not arrive, as happens behind PgBouncer in transaction mode");
             } catch (SQLException | RuntimeException e) {
-                boolean outage = e instanceof SQLException error && Connections.isTransient(error);
+                boolean outage = e instanceof SQLException error && Postgres.isTransient(error);
                 maxPause = outage ? MAX_OUTAGE_PAUSE : MAX_CONNECT_PAUSE;
                 if (!Thread.currentThread().isInterrupted() && (!outage || quietUntil.passed())) {
                     warnOnce(e.toString());
@@ -94,7 +94,7 @@ final class ListenerConnections implements PgConnectionSupplier {
 
     /** Closes the latest connection, whatever it is waiting for. */
     void abort() {
-        Optional.ofNullable(latest).ifPresent(Connections::abort);
+        Optional.ofNullable(latest).ifPresent(Postgres::abort);
     }
 
     long reconnects() {

@@ -75,14 +75,14 @@ public final class ChatServer {
 
     /** Takes the user from a header. */
     public static Filter signIn() {
-            return (request, response, chain) -> chain.doFilter(
-                    new HttpServletRequestWrapper((HttpServletRequest) request) {
-                        @Override
-                        public Principal getUserPrincipal() {
-                            return () -> getHeader(USER);
-                        }
-                    },
-                    response);
+        return (request, response, chain) -> chain.doFilter(
+                new HttpServletRequestWrapper((HttpServletRequest) request) {
+                    @Override
+                    public Principal getUserPrincipal() {
+                        return () -> getHeader(USER);
+                    }
+                },
+                response);
     }
 
     private static Flux<String> model(JsonNode request) {

@@ -2,15 +2,15 @@ package dev.workflowstream.benchmarks.scenarios;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.workflowstream.benchmarks.load.Rig;
-import dev.workflowstream.benchmarks.load.Setup;
-import dev.workflowstream.benchmarks.load.Route;
-import dev.workflowstream.benchmarks.load.Window;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Cpu;
 import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Unit;
 import dev.workflowstream.benchmarks.harness.Workspace;
+import dev.workflowstream.benchmarks.load.Rig;
+import dev.workflowstream.benchmarks.load.Route;
+import dev.workflowstream.benchmarks.load.Setup;
+import dev.workflowstream.benchmarks.load.Window;
 import dev.workflowstream.testing.CitusCluster;
 import dev.workflowstream.testing.TestPostgres;
 import java.time.Duration;

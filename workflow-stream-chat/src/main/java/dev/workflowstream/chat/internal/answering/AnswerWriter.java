@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * Keeps a running answer's draft in step with its stream. The agent's parts become chunks for the producer's pipe. That a
+ * Keeps a running answer's draft in line with its stream. The agent's parts become chunks for the producer's pipe. That a
  * tool has begun goes to the producer directly, which commits it only while the stream is this node's. Any thread may call.
  */
 final class AnswerWriter {
@@ -148,7 +148,7 @@ final class AnswerWriter {
     final class Attempt implements Ledger {
 
         private final ChatFiles files;
-        private final Set<String> claimed = ConcurrentHashMap.newKeySet();
+        private final Set<String> adopted = ConcurrentHashMap.newKeySet();
 
         private Attempt(ChatFiles files) {
             this.files = files;
@@ -162,12 +162,12 @@ final class AnswerWriter {
         }
 
         @Override
-        public void claim(Part.ToolCall call) {
-            claimed.add(call.id());
+        public void adopt(Part.ToolCall call) {
+            adopted.add(call.id());
         }
 
-        boolean isClaimed(Part.ToolCall call) {
-            return claimed.contains(call.id());
+        boolean isAdopted(Part.ToolCall call) {
+            return adopted.contains(call.id());
         }
 
         @Override

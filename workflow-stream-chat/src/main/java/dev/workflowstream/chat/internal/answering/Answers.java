@@ -41,7 +41,7 @@ import tools.jackson.databind.node.ObjectNode;
  * stream whose lease will end it or hand it over. Each method gives the answer's entry, and is empty, with nothing done, if
  * the chat has changed since it was read. Any thread that may block may call.
  */
-record Answers(Setting setting, Runs runs) {
+record Answers(Setting setting, AnswerRunner runner) {
 
     /** Its first step is in the rows and not in its stream, whose first chunk is the one that never waits. */
     private static final List<Part> NEW_ANSWER = List.of(new Part.Step());
@@ -108,26 +108,29 @@ record Answers(Setting setting, Runs runs) {
     }
 
     /** Adds results and decisions to the last of the loaded messages, and has the agent go on if nothing waits. */
-    Optional<Entry> amend(Decision.Amend next, Loaded upToAnswer, Asker sender) {
+    Optional<Entry> amend(Decision.Amend next, Loaded upToAnswer, Asker requester) {
         Entry stored = requireNonNull(upToAnswer.last());
         Snapshot snapshot = upToAnswer.snapshot();
-        Change change = change(snapshot, sender);
+        Change change = change(snapshot, requester);
         List<Part> parts = requireRoom(next.parts());
         if (!next.goesOn()) {
             return Optional.of(change.extend(stored, parts, null))
                     .filter(unused -> setting.store().commit(change));
         }
         Entry.Origin first = stored.requireOrigin();
-        boolean isStranger = !sender.isPage() || !Objects.equals(first.asker(), sender.user());
+        boolean isStranger = !requester.isPage() || !Objects.equals(first.asker(), requester.user());
         boolean lendsNothing = next.followsApproval() && isStranger;
         // Or the rest of one user's answer would run with the rights of another, who has only approved one call.
         Asker asker = new Asker(
-                lendsNothing ? first.asker() : sender.user(),
-                sender.requestId(),
-                fields(first.request(), lendsNothing ? StoredJson.object() : sender.request(), next.followsApproval()),
-                lendsNothing ? null : sender.context(),
-                sender.lease(),
-                sender.isPage());
+                lendsNothing ? first.asker() : requester.user(),
+                requester.requestId(),
+                fields(
+                        first.request(),
+                        lendsNothing ? StoredJson.object() : requester.request(),
+                        next.followsApproval()),
+                lendsNothing ? null : requester.context(),
+                requester.lease(),
+                requester.isPage());
         Turn question = setting.question(upToAnswer, asker);
         if (asker.isPage()) {
             check(question, parts, asker);
@@ -142,12 +145,12 @@ record Answers(Setting setting, Runs runs) {
         return setting.endings()
                 .open(change, answer.requireOrigin().stream(), setting.chat().handOverGrace(), isQueued)
                 .map(claimed -> {
-                    Runnable run = () -> {
+                    Runnable start = () -> {
                         try (StreamProducer producer = claimed) {
                             if (isQueued) {
-                                runs.inTurn(producer, answer, asker);
+                                runner.whenDue(producer, answer, asker);
                             } else {
-                                runs.now(
+                                runner.now(
                                         producer,
                                         answer.withRequest(asker.request()),
                                         question,
@@ -157,9 +160,10 @@ record Answers(Setting setting, Runs runs) {
                             }
                         }
                     };
-                    // A run takes its thread's context along. Reactor's operators might bring the caller's to another
+                    // An answer takes its thread's context along. Reactor's operators might bring the caller's to
+                    // another
                     // thread.
-                    CompletableFuture.runAsync(run, asker.context() == null ? setting.threads() : Runnable::run)
+                    CompletableFuture.runAsync(start, asker.context() == null ? setting.threads() : Runnable::run)
                             .join();
                     return answer;
                 });

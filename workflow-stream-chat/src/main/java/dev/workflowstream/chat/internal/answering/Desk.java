@@ -54,7 +54,7 @@ public final class Desk {
     /**
      * The answer to a submission.
      *
-     * @param firstPart the first of its parts that the sender lacks
+     * @param firstPart the first of its parts that the requester lacks
      * @param isRepeat whether the chat had some of the submission's decisions already
      */
     public record Outcome(Entry answer, int firstPart, boolean isQueued, boolean isRepeat) {}
@@ -63,10 +63,10 @@ public final class Desk {
     private final Transcripts transcripts;
     private final Answers answers;
 
-    public Desk(Setting setting, Runs runs) {
+    public Desk(Setting setting, AnswerRunner runner) {
         this.setting = setting;
         this.transcripts = setting.transcripts();
-        this.answers = new Answers(setting, runs);
+        this.answers = new Answers(setting, runner);
     }
 
     /** Empty if the submission has nothing new, and no answer of its own. */

@@ -49,8 +49,8 @@ record QuestionRules(
         return question.followsTurn()
                 || question.intent() == Intent.REDO
                 || (question.intent() == Intent.EITHER && deletion.hadQuestion())
-                || isClaimedStored(question.place().head())
-                || isClaimedStored(question.place().parentId());
+                || isSaidToBeStored(question.place().head())
+                || isSaidToBeStored(question.place().parentId());
     }
 
     /** First comes what the page shows and the server lacks: the last answer's tool results, and refused questions. */
@@ -89,7 +89,7 @@ record QuestionRules(
         if (answer != null
                 && answer.stream() != null
                 && !answer.head().id().equals(question.place().target())) { // It cannot have started what it names.
-            // A turn that was queued behind it has not followed it, as far as its sender can know.
+            // A turn that was queued behind it has not followed it, as far as its requester can know.
             Instant end = requireNonNullElse(answer.endedAt(), Instant.MIN);
             boolean isLatestTurn = later.subList(0, later.size() - 1).stream()
                     .noneMatch(row -> row.stream() != null && row.createdAt().isAfter(end));
@@ -115,7 +115,7 @@ record QuestionRules(
         if (Place.START.equals(parentId)) {
             return last == null ? null : 0L;
         }
-        if (!isClaimedStored(parentId)) {
+        if (!isSaidToBeStored(parentId)) {
             return null;
         }
         Head parent = chat.find(parentId).orElseThrow(QuestionRules::movedOn);
@@ -131,7 +131,7 @@ record QuestionRules(
         if (Place.START.equals(id) && last != null) {
             throw movedOn();
         }
-        if (!isClaimedStored(id)) {
+        if (!isSaidToBeStored(id)) {
             return false;
         }
         Head head = chat.find(id).orElseThrow(QuestionRules::movedOn);
@@ -144,7 +144,7 @@ record QuestionRules(
     }
 
     /** A page also shows messages that never reached the server, such as a refused question. Those say nothing. */
-    private boolean isClaimedStored(@Nullable String id) {
+    private boolean isSaidToBeStored(@Nullable String id) {
         return id != null
                 && !id.equals(Place.START)
                 && !(chat.versions(id).isEmpty() && question.place().shown().contains(id));

@@ -24,7 +24,7 @@ record ResultRules(
         Submission.Results sent,
         Entry answer,
         boolean isLast,
-        @Nullable ChatUser sender,
+        @Nullable ChatUser requester,
         Instant now) {
 
     Decision decide() {
@@ -66,7 +66,7 @@ record ResultRules(
         return new Decision.Amend(draft.parts(), firstPart, goesOn, takesResults, followsApproval);
     }
 
-    /** A decision outlasts the failure of the run that it started, so sending it again goes on from there. */
+    /** A decision outlasts the failure of the attempt that it started, so sending it again goes on from there. */
     private boolean triesAgain() {
         List<Part> parts = answer.message().parts();
         return !sent.verdicts().isEmpty()
@@ -113,7 +113,7 @@ record ResultRules(
         if (verdict.callId() != null && !verdict.callId().equals(known.callId())) {
             throw Refusal.malformed("The approval is not that of this tool call.");
         } else if (status == Status.REQUESTED) {
-            Approvals.decide(draft, known, wanted, sender, verdict.reason());
+            Approvals.decide(draft, known, wanted, requester, verdict.reason());
             return parts.size();
         } else if (status != wanted && verdict.choice() != Verdict.Choice.DISMISS) {
             throw Refusal.conflict(

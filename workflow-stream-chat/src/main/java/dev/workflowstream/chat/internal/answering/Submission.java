@@ -23,7 +23,7 @@ public sealed interface Submission {
     /** The ids whose messages must be known to decide on it. A question's own comes first. */
     List<String> ids();
 
-    /** What its sender must be allowed at least. */
+    /** What its requester must be allowed at least. */
     default ChatAccess.Action action() {
         return ChatAccess.Action.SEND;
     }

@@ -25,13 +25,14 @@ public final class Change {
 
     /**
      * @param beginner gets the chat if it is new
-     * @param sender settles the owner's realm, if it is the owner
+     * @param requester settles the owner's realm, if it is the owner
      */
-    public Change(Snapshot snapshot, @Nullable Owner beginner, @Nullable ChatUser sender, @Nullable Duration idleTtl) {
+    public Change(
+            Snapshot snapshot, @Nullable Owner beginner, @Nullable ChatUser requester, @Nullable Duration idleTtl) {
         StoredChat chat = snapshot.chat();
         Snapshot.Deletion deletion = snapshot.deletion();
         String chatId = snapshot.chatId();
-        owner = chat == null ? beginner : chat.belongsTo(sender) ? Owner.of(sender) : chat.owner();
+        owner = chat == null ? beginner : chat.belongsTo(requester) ? Owner.of(requester) : chat.owner();
         stamp = Stamps.after(chat != null ? chat.version() : deletion != null ? deletion.key() : 0);
         json = ChatRows.change("add", chatId).put("expected", chat == null ? 0 : chat.version());
         row = putChat(json, chatId, chat == null ? stamp : chat.key(), owner, idleTtl)

@@ -15,7 +15,7 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.limits.Refusal;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.spi.EndedEvents;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables.Rider;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -128,7 +128,7 @@ public record Snapshot(
         return open.stream().filter(answer -> answer.seq() == seq).findFirst();
     }
 
-    /** The ids of the answers that wait for their turn. */
+    /** The ids of the answers that are queued. */
     public Set<String> queued() {
         return open.stream().skip(1).map(Open::id).collect(toSet());
     }

@@ -20,7 +20,7 @@ public final class StoredJson {
     /** How deep a part or metadata may nest, which leaves a response room to wrap it. */
     public static final int MAX_DEPTH = 400;
 
-    private static final int TOKEN_WEIGHT = 16;
+    private static final int ELEMENT_WEIGHT = 16;
 
     private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
@@ -64,12 +64,12 @@ public final class StoredJson {
         return new String(JSON.writeValueAsBytes(json), UTF_8);
     }
 
-    /** Its size, raised for each token, since a table of small objects takes far more memory as a tree than as text. */
+    /** Its size, raised for each name, value and bracket, since a table of small objects takes far more memory as a tree than as text. */
     public static long weight(byte[] json) {
         long weight = json.length;
         try (JsonParser parser = JSON.createParser(json)) {
             while (parser.nextToken() != null) {
-                weight += TOKEN_WEIGHT;
+                weight += ELEMENT_WEIGHT;
             }
         }
         return weight;

@@ -8,7 +8,7 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables.Rider;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -78,7 +78,7 @@ public final class ToolCommits {
                     .put("seq", call.seq())
                     .put("key", call.key())
                     .put("stream", producer.info().name())
-                    .put("token", ((Rider.Carrier) producer).token())
+                    .put("token", ((Rider.Carrier) producer).producerId())
                     .put("patience", leaseTime.toMillis())
                     .put("body", new String(StoredForm.chunk(result), UTF_8)));
             if (!stored.startsWith(STORED)
@@ -114,9 +114,13 @@ public final class ToolCommits {
     /** Asks on another thread, which is outside the transaction. */
     private boolean isOurs(Call call, StreamProducer producer) {
         Callable<Boolean> query = () -> !rows.inChat(
-                        call.files().chatId(), """
+                        call.files().chatId(),
+                        """
                         select 1 from {schema}.stored_message m join {schema}.stream s on s.shard = m.shard and s.name = m.stream
-                        where m.shard = ? and m.chat_id = ? and m.seq = ? and s.state = 'OPEN' and s.producer = ?""", (row, n) -> true, call.seq(), ((Rider.Carrier) producer).token())
+                        where m.shard = ? and m.chat_id = ? and m.seq = ? and s.state = 'OPEN' and s.producer = ?""",
+                        (row, n) -> true,
+                        call.seq(),
+                        ((Rider.Carrier) producer).producerId())
                 .isEmpty();
         return Boolean.TRUE.equals(Mono.fromCallable(query)
                 .subscribeOn(Schedulers.fromExecutor(threads))

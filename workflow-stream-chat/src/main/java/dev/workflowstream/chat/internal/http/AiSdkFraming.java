@@ -6,7 +6,7 @@ import dev.workflowstream.chat.Part;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.ToolCalls;
-import dev.workflowstream.web.spi.UiMessages;
+import dev.workflowstream.spi.web.UiMessages;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -19,7 +19,7 @@ final class AiSdkMessages {
 
     private AiSdkMessages() {}
 
-    /** {@code queued} has the ids of the answers that wait for their turn. */
+    /** {@code queued} has the ids of the answers that wait for those before them. */
     static List<ObjectNode> of(List<ChatMessage> messages, Set<String> queued, PageFiles files) {
         return messages.stream()
                 .map(message -> of(message, queued.contains(message.id()), files))

@@ -5,7 +5,7 @@ import dev.workflowstream.chat.internal.answering.Desk;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.chat.internal.live.Watchers;
-import dev.workflowstream.web.spi.Plan;
+import dev.workflowstream.spi.web.Plan;
 import java.util.List;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;

@@ -7,9 +7,8 @@ import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.live.Viewer;
 import dev.workflowstream.chat.internal.live.Watchers;
-import dev.workflowstream.web.spi.LastEventId;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -21,7 +20,7 @@ record EventRoutes(Chat chat, Gate gate, Watchers watchers) {
             ContextSnapshotFactory.builder().build();
 
     Plan events(Call call) {
-        String lastEventId = LastEventId.of(
+        String lastEventId = Plan.lastEventId(
                 call.headers()::getFirst, name -> call.query().apply(name).orElse(null));
         PageFiles files = new PageFiles(chat, gate.transcripts().files(call.chatId()), call.contextPath());
         Viewer page = new Page(gate, gate.identify(call), SNAPSHOTS.captureAll(), files);

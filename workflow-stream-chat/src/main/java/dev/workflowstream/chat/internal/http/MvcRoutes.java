@@ -1,8 +1,8 @@
 package dev.workflowstream.chat.internal.http;
 
 import dev.workflowstream.chat.internal.limits.Room;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.ServletResponses;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.ServletResponses;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import java.io.IOException;

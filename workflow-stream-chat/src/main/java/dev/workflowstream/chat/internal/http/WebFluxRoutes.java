@@ -1,8 +1,8 @@
 package dev.workflowstream.chat.internal.http;
 
 import dev.workflowstream.chat.internal.limits.Room;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.ReactiveResponses;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.ReactiveResponses;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
 import java.io.IOException;

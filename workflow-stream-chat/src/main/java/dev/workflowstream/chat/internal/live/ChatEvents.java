@@ -10,7 +10,7 @@ import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.history.StoredChat;
 import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.limits.Room;
-import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.spi.web.Frames;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

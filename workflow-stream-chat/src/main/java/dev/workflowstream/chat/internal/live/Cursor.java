@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.workflowstream.chat.internal.history.Revision;
 import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.history.StoredChat;
-import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.spi.web.Frames;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;

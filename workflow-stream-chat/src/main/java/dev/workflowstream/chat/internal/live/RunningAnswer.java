@@ -11,7 +11,7 @@ import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
 import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.limits.Room;
-import dev.workflowstream.web.spi.Frames;
+import dev.workflowstream.spi.web.Frames;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

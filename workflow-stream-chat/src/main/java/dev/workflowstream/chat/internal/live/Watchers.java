@@ -7,7 +7,7 @@ import dev.workflowstream.spi.Hints;
 import dev.workflowstream.spi.Job;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.Tables;
-import dev.workflowstream.web.spi.FrameFeed;
+import dev.workflowstream.spi.web.Plan.FrameFeed;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

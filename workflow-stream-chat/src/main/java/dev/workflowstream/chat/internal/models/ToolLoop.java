@@ -178,7 +178,7 @@ final class ToolLoop {
                     if (part instanceof Part.ToolCall asked) {
                         Part.ToolCall named = callIds.named(asked);
                         calls.add(named);
-                        surroundings.ledger().claim(named);
+                        surroundings.ledger().adopt(named);
                         emit(named);
                     } else {
                         emit(part);

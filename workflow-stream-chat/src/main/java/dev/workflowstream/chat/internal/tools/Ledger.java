@@ -21,7 +21,7 @@ public interface Ledger {
     }
 
     /** Says that a call, which is about to be emitted, will be run by a {@link ToolRunner} and not by the agent itself. */
-    default void claim(Part.ToolCall call) {}
+    default void adopt(Part.ToolCall call) {}
 
     /** How an earlier attempt has begun a call, if one has. */
     default Optional<Effect> begun(Part.ToolCall call) {

@@ -7,7 +7,7 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.Part;
-import dev.workflowstream.chat.ToolRun;
+import dev.workflowstream.chat.ToolInvocation;
 import dev.workflowstream.chat.Turn;
 import dev.workflowstream.chat.internal.history.Effect;
 import dev.workflowstream.chat.internal.history.ToolCalls;
@@ -113,13 +113,14 @@ public final class ToolRunner {
 
     private ToolOutcome execute(Part.ToolCall call, String key, Optional<Part.Approval> approval, Toolbox tools) {
         AtomicBoolean isRunning = new AtomicBoolean(true);
-        ToolRun run = new ToolRun(
+        ToolInvocation invocation = new ToolInvocation(
                 turn, call.id(), key, approval.map(Part.Approval::by).orElse(null), part -> {
                     if (isRunning.get()) {
                         emit.accept(part);
                     }
                 });
-        ToolOutcome outcome = ToolOutcome.ofRunning(call, () -> run.call(() -> tools.run(call, approval.isPresent())));
+        ToolOutcome outcome =
+                ToolOutcome.ofRunning(call, () -> invocation.call(() -> tools.run(call, approval.isPresent())));
         isRunning.set(false);
         return outcome;
     }

@@ -1,14 +1,14 @@
-package dev.workflowstream.postgres.spi;
+package dev.workflowstream.spi;
 
 import dev.workflowstream.StreamSettings;
 import dev.workflowstream.StreamSetupException;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.internal.storage.Database;
 import dev.workflowstream.internal.storage.Migrations;
 import dev.workflowstream.internal.storage.Routing;
-import dev.workflowstream.spi.Measurements;
-import dev.workflowstream.spi.Pools;
-import dev.workflowstream.spi.StreamNode;
-import dev.workflowstream.spi.Threads;
+import dev.workflowstream.internal.storage.SqlStates;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.aot.hint.ExecutableMode;
@@ -19,8 +19,11 @@ import org.springframework.aot.hint.TypeReference;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import tools.jackson.databind.ObjectMapper;
 
-/** Starts nodes on PostgreSQL. */
-public final class StreamNodes {
+/**
+ * The SPI's one way into the implementation. It starts a node, and lets a module that opens more connections treat them
+ * as the node does.
+ */
+public final class Postgres {
 
     private static final List<String> LZ4_CODECS = List.of(
             "LZ4JavaSafeCompressor",
@@ -28,7 +31,7 @@ public final class StreamNodes {
             "LZ4JavaSafeFastDecompressor",
             "LZ4JavaSafeSafeDecompressor");
 
-    private StreamNodes() {}
+    private Postgres() {}
 
     /**
      * Checks the settings, prepares the schema and starts a node.
@@ -38,7 +41,7 @@ public final class StreamNodes {
      * @param threads are closed with the node
      * @throws StreamSetupException if the settings, the database or the schema do not allow it
      */
-    public static StreamNode start(
+    public static StreamNode startNode(
             StreamSettings settings,
             DataSource dataSource,
             Pools pools,
@@ -61,5 +64,20 @@ public final class StreamNodes {
                     MemberCategory.ACCESS_PUBLIC_FIELDS,
                     MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
         }
+    }
+
+    /** The pool that a thread with no tenant and no transaction is led to. */
+    public static DataSource poolBehind(DataSource dataSource) {
+        return Routing.pin(dataSource);
+    }
+
+    /** Whether the same call may succeed later. */
+    public static boolean isTransient(SQLException error) {
+        return SqlStates.isTransient(error);
+    }
+
+    /** Closes a connection at once, whatever it is doing. */
+    public static void abort(Connection connection) {
+        Database.abort(connection);
     }
 }

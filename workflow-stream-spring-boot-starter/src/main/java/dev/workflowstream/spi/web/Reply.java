@@ -1,4 +1,4 @@
-package dev.workflowstream.web.spi;
+package dev.workflowstream.spi.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  * Sends hints after the commit that they announce, never in it: NOTIFY holds a cluster-wide lock through commit. The
  * first goes at once and later ones are coalesced. A hint that is lost costs a poll interval. Any thread may call.
  */
-public final class HintSender {
+public final class HintNotifier {
 
     private static final Duration PACE = Duration.ofMillis(3);
     private static final Duration PACE_FOR_EACH = Duration.ofNanos(300_000);
@@ -30,7 +30,7 @@ public final class HintSender {
     private final BitSet pending = new BitSet();
     private final AtomicIntegerArray echoes = new AtomicIntegerArray(Hints.KEYS);
 
-    public HintSender(Database database, Sql sql, Threads threads) {
+    public HintNotifier(Database database, Sql sql, Threads threads) {
         this.database = database;
         this.channel = Hints.channelPrefix(sql.schema()) + "channel_message_notify";
         this.job = new Job(threads, "hints", PACE, this::flushAndRest);

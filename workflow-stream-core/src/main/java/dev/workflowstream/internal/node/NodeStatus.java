@@ -4,14 +4,15 @@ import dev.workflowstream.StreamInfo;
 import dev.workflowstream.internal.producing.Producers;
 import dev.workflowstream.internal.reading.Reader;
 import dev.workflowstream.internal.upkeep.Compactor;
-import dev.workflowstream.internal.writing.Writes;
-import dev.workflowstream.spi.NodeStatus;
+import dev.workflowstream.internal.writing.WriteRouter;
+import dev.workflowstream.spi.StreamNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /** Gathers a node's status from its parts. */
-record Status(Reader reader, Writes writes, Producers producing, Compactor compactor) implements NodeStatus {
+record NodeStatus(Reader reader, WriteRouter writes, Producers producing, Compactor compactor)
+        implements StreamNode.Status {
 
     @Override
     public long bytesHeld(Memory use) {

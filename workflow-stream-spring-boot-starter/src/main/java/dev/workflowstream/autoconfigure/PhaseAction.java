@@ -3,14 +3,14 @@ package dev.workflowstream.autoconfigure;
 import org.springframework.context.SmartLifecycle;
 
 /** Something to do in one phase of the app's start, and of its shutdown. */
-final class LifecycleStep implements SmartLifecycle {
+final class PhaseAction implements SmartLifecycle {
 
     private final int phase;
     private final Runnable onStart;
     private final Runnable onStop;
     private volatile boolean running;
 
-    LifecycleStep(int phase, Runnable onStart, Runnable onStop) {
+    PhaseAction(int phase, Runnable onStart, Runnable onStop) {
         this.phase = phase;
         this.onStart = onStart;
         this.onStop = onStop;

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The writes that a lane has out, which make one entry of a statement. Only the thread that took it may call. */
-final class Turn {
+final class Shipment {
     final Lane lane;
     final List<Write> writes;
     final @Nullable Ownership owner;
@@ -27,7 +27,7 @@ final class Turn {
 
     private WriteStore.@Nullable Entry entry;
 
-    Turn(Lane lane, List<Write> writes, long bytes, long deadline, Command command, List<Segment> repacked) {
+    Shipment(Lane lane, List<Write> writes, long bytes, long deadline, Command command, List<Segment> repacked) {
         this.lane = lane;
         this.writes = writes;
         this.owner = writes.get(0).owner;

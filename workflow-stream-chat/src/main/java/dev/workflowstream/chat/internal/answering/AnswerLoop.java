@@ -41,9 +41,9 @@ import reactor.util.retry.Retry;
  * Asks the agent, and runs the chat's own tools, until the rest of one answer is given. It turns that into chunks. Its
  * signals come one at a time.
  */
-final class Attempts {
+final class AnswerLoop {
 
-    private static final Log log = LogFactory.getLog(Attempts.class);
+    private static final Log log = LogFactory.getLog(AnswerLoop.class);
     private static final long EVENT_LOOP_MILLIS = 100;
 
     private final Setting setting;
@@ -65,7 +65,7 @@ final class Attempts {
      * @param threads have the asker's context
      * @param askedAt by {@link System#nanoTime()}, or null if an attempt on another node was cut off
      */
-    Attempts(Setting setting, Turn question, AnswerWriter writer, Executor threads, @Nullable Long askedAt) {
+    AnswerLoop(Setting setting, Turn question, AnswerWriter writer, Executor threads, @Nullable Long askedAt) {
         this.setting = setting;
         this.question = question;
         this.writer = writer;
@@ -182,7 +182,7 @@ final class Attempts {
         }
         if (signal.get() instanceof Part.ToolCall call
                 && !call.onClient()
-                && !attempt.isClaimed(call)
+                && !attempt.isAdopted(call)
                 && tools.rules(call.name()).isEmpty()) {
             CompletableFuture<?> committed = attempt.record(call, Effect.ORDINARY, () -> List.of(accept(call)));
             hold(committed);

@@ -1,4 +1,4 @@
-package dev.workflowstream.web.spi;
+package dev.workflowstream.spi.web;
 
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

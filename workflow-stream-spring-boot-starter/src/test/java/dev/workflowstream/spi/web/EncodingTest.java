@@ -1,8 +1,9 @@
-package dev.workflowstream.web.spi;
+package dev.workflowstream.spi.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.workflowstream.spi.web.Frames.Encoding;
 import java.util.Arrays;
 import java.util.Base64;
 import org.junit.jupiter.api.Test;

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The one way in for every write: into the caller's transaction, or into its stream's lane. Any thread may call. */
-public final class Writes {
+public final class WriteRouter {
     private final Context context;
     private final Duration limit;
     private final Contents contents;
@@ -25,7 +25,7 @@ public final class Writes {
     private final JoinedWrites joined;
 
     /** {@code commits} hears of each commit before its caller does, and must not block. */
-    public Writes(Context context, WriteStore store, Consumer<Commit> commits) {
+    public WriteRouter(Context context, WriteStore store, Consumer<Commit> commits) {
         this.context = context;
         limit = context.settings().getDeadlines().getAppend();
         contents = new Contents(context.settings(), context.mapper());

@@ -1,7 +1,8 @@
-package dev.workflowstream.web.spi;
+package dev.workflowstream.spi.web;
 
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamPosition;
+import dev.workflowstream.spi.web.Frames.Encoding;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

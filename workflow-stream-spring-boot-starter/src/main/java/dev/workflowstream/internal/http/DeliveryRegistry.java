@@ -8,12 +8,12 @@ import dev.workflowstream.StreamUnavailableException;
 import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.Threads;
+import dev.workflowstream.spi.web.Frames;
+import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.Reply;
 import dev.workflowstream.web.AiSdkStream;
 import dev.workflowstream.web.SseStream;
 import dev.workflowstream.web.StreamResponse;
-import dev.workflowstream.web.spi.Frames;
-import dev.workflowstream.web.spi.Plan;
-import dev.workflowstream.web.spi.Reply;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +27,7 @@ import org.springframework.util.ConcurrentLruCache;
  * ends those whose clients resume before the web server starts to wait for them. The others may last through the drain.
  * Any thread may call.
  */
-public final class Deliveries implements SmartLifecycle {
+public final class DeliveryRegistry implements SmartLifecycle {
 
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(1);
@@ -51,7 +51,7 @@ public final class Deliveries implements SmartLifecycle {
     private volatile boolean running;
     private volatile @Nullable Deadline stopBy;
 
-    public Deliveries(StreamReader reader, Threads threads, StreamSettings settings, Measurements measurements) {
+    public DeliveryRegistry(StreamReader reader, Threads threads, StreamSettings settings, Measurements measurements) {
         this.reader = reader;
         this.threads = threads;
         this.heartbeat = settings.getHeartbeat();

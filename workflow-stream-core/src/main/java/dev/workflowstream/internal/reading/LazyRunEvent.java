@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event, whose position is put together only if it is asked for.
  *
- * @param turn where the run stood when this stream's turn began
+ * @param origin where the run stood when this stream's stint began
  */
-record RunStep(Type type, StreamInfo info, @Nullable Chunk content, RunPosition turn) implements RunEvent {
+record LazyRunEvent(Type type, StreamInfo info, @Nullable Chunk content, RunPosition origin) implements RunEvent {
 
     @Override
     public Chunk chunk() {
@@ -22,7 +22,7 @@ record RunStep(Type type, StreamInfo info, @Nullable Chunk content, RunPosition 
 
     @Override
     public String position() {
-        return turn.textWith(info.id(), content == null ? -1 : content.index() + 1);
+        return origin.textWith(info.id(), content == null ? -1 : content.index() + 1);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.workflowstream.web.spi;
+package dev.workflowstream.spi.web;
 
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;

@@ -5,10 +5,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** One run of a tool that the chat runs. The tool finds it with {@link #current()}. */
-public final class ToolRun {
+/** One invocation of a tool by the chat. The tool finds it with {@link #current()}. */
+public final class ToolInvocation {
 
-    private static final ThreadLocal<ToolRun> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<ToolInvocation> CURRENT = new ThreadLocal<>();
 
     private final Turn turn;
     private final String callId;
@@ -21,7 +21,7 @@ public final class ToolRun {
      *
      * @param parts gets what the tool adds to the answer
      */
-    public ToolRun(Turn turn, String callId, String key, @Nullable ChatUser approver, Consumer<Part> parts) {
+    public ToolInvocation(Turn turn, String callId, String key, @Nullable ChatUser approver, Consumer<Part> parts) {
         this.turn = turn;
         this.callId = callId;
         this.key = key;
@@ -30,14 +30,14 @@ public final class ToolRun {
     }
 
     /**
-     * The run on this thread. Hand it to any other thread that the tool uses.
+     * The invocation on this thread. Hand it to any other thread that the tool uses.
      *
      * @throws IllegalStateException if no chat is running a tool on this thread
      */
-    public static ToolRun current() {
-        ToolRun run = CURRENT.get();
-        Assert.state(run != null, "No chat is running a tool on this thread");
-        return run;
+    public static ToolInvocation current() {
+        ToolInvocation invocation = CURRENT.get();
+        Assert.state(invocation != null, "No chat is running a tool on this thread");
+        return invocation;
     }
 
     /** What is being answered, who asked, and whose chat it is. */
@@ -65,7 +65,7 @@ public final class ToolRun {
         parts.accept(Part.Data.of("progress", callId, value));
     }
 
-    /** Runs a tool with this as the current run. */
+    /** Runs a tool with this as the current invocation. */
     public <T> T call(Callable<T> tool) throws Exception {
         CURRENT.set(this);
         try {

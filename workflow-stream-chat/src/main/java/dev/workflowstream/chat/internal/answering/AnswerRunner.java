@@ -20,7 +20,7 @@ import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.history.Transcripts.Loaded;
 import dev.workflowstream.chat.internal.limits.Refusal;
 import dev.workflowstream.chat.internal.limits.Room;
-import dev.workflowstream.spi.Rider;
+import dev.workflowstream.spi.Tables.Rider;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
@@ -43,9 +43,9 @@ import tools.jackson.databind.JsonNode;
  * answer has its stream and its lease from the start, so it survives its node as any stream does that is handed over. Any
  * thread that may block may call.
  */
-public final class Runs implements HandOverHandler, Ordered {
+public final class AnswerRunner implements HandOverHandler, Ordered {
 
-    private static final Log log = LogFactory.getLog(Runs.class);
+    private static final Log log = LogFactory.getLog(AnswerRunner.class);
     private static final ContextSnapshotFactory SNAPSHOTS =
             ContextSnapshotFactory.builder().build();
 
@@ -64,7 +64,7 @@ public final class Runs implements HandOverHandler, Ordered {
 
     private final Setting setting;
 
-    public Runs(Setting setting) {
+    public AnswerRunner(Setting setting) {
         this.setting = setting;
     }
 
@@ -76,7 +76,7 @@ public final class Runs implements HandOverHandler, Ordered {
     }
 
     /** The history is read when the answer's turn comes. Until then it holds no thread. */
-    void inTurn(StreamProducer producer, Entry answer, Asker asker) {
+    void whenDue(StreamProducer producer, Entry answer, Asker asker) {
         Executor threads = callersThreads();
         Room.Lease lease = asker.lease().split(memory(0, asker));
         Flux<byte[]> chunks = Mono.defer(() -> awaitTurn(producer, answer, asker, lease))
@@ -138,7 +138,7 @@ public final class Runs implements HandOverHandler, Ordered {
                         chunks(producer, answer, draft, setting.question(loaded, asker), callersThreads(), null);
                 pipe(producer, answer, chunks, asker, lease.split(memory(loaded.weight(), asker)));
             } else {
-                inTurn(producer, answer, asker);
+                whenDue(producer, answer, asker);
             }
         }
     }
@@ -187,7 +187,7 @@ public final class Runs implements HandOverHandler, Ordered {
             Turn question,
             Executor threads,
             @Nullable Long askedAt) {
-        return new Attempts(setting, question, new AnswerWriter(setting, producer, answer, draft), threads, askedAt)
+        return new AnswerLoop(setting, question, new AnswerWriter(setting, producer, answer, draft), threads, askedAt)
                 .chunks();
     }
 
