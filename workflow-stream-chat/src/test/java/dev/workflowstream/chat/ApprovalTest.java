@@ -210,6 +210,28 @@ class ApprovalTest extends ChatFixture {
     }
 
     @Test
+    void noEditRemovesAnotherUsersDecisionFarBackEither() {
+        pause(refund("c", 5));
+        answers.deny(page.chatId(), waiting().get(0).id(), MANAGER, "No\0");
+        page.resume().events();
+        history.append(
+                page.chatId(),
+                "owner",
+                IntStream.range(0, 60)
+                        .mapToObj(n -> ChatMessage.assistant("later" + n, "More"))
+                        .toList());
+
+        page.edit("q", "Refund more").isRefused(409, "decision of theirs");
+    }
+
+    @Test
+    void aUserCanEditAwayTheirOwnDecision() {
+        page.decide(pause(refund("c", 5)), false).events();
+
+        assertThat(page.edit("q", "Never mind").text()).isEqualTo("re: Never mind");
+    }
+
+    @Test
     void whatJavaStartsHasNothingOfItsThreadsContextEvenIfReactorPropagatesIt() {
         pause(refund("c", 5));
         ChatNode.TRACE.set("manager");

@@ -54,7 +54,7 @@ record Answers(Setting setting, AnswerRunner runner) {
         Loaded earlier = recent;
         if (ask.cutFrom() != null) {
             if (transcripts.hasOtherAuthor(snapshot.chatId(), ask.cutFrom(), asker.user())
-                    || hasOthersDecision(recent, ask.cutFrom(), asker)) {
+                    || transcripts.hasOthersDecision(snapshot.chatId(), ask.cutFrom(), asker.user())) {
                 throw Refusal.conflict(
                         "That would remove a message that somebody else has written, or a decision of theirs.");
             }
@@ -167,14 +167,6 @@ record Answers(Setting setting, AnswerRunner runner) {
                             .join();
                     return answer;
                 });
-    }
-
-    /** A decision is its maker's word, and the record of what a tool has done. */
-    private static boolean hasOthersDecision(Loaded recent, long fromSeq, Asker asker) {
-        return recent.entries().stream()
-                .filter(entry -> entry.seq() >= fromSeq)
-                .flatMap(entry -> entry.message().parts(Part.Approval.class).stream())
-                .anyMatch(approval -> approval.by() != null && !approval.by().equals(asker.user()));
     }
 
     private static boolean isLeftWaiting(Entry entry, Asker asker) {

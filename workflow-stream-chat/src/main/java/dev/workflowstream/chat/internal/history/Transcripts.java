@@ -144,6 +144,17 @@ public final class Transcripts {
                 .isEmpty();
     }
 
+    /** Whether that edit would remove somebody else's decision, which is the record of who allowed a tool to run. */
+    public boolean hasOthersDecision(String chatId, long fromSeq, @Nullable ChatUser user) {
+        // PostgreSQL's JSON operators refuse a part that has a NUL, so it is matched as text.
+        String sql = """
+                select body::text from {schema}.stored_message join {schema}.stored_part using (shard, chat_id, seq)
+                where shard = ? and branch = ? and seq >= ? and starts_with(body::text, '{"type":"approval"')""";
+        return rows.inChat(chatId, sql, (row, n) -> StoredJson.parse(row.getString(1)), fromSeq).stream()
+                .map(StoredForm::toUser)
+                .anyMatch(by -> by != null && !by.equals(user));
+    }
+
     /** An entry with all that its stream has, if it is open. */
     public Entry current(String chatId, Entry entry, Room.Lease lease) {
         if (!entry.isOpen()) {
