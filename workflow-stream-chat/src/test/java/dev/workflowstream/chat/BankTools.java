@@ -3,8 +3,8 @@ package dev.workflowstream.chat;
 import org.springframework.ai.tool.annotation.Tool;
 import org.springframework.transaction.annotation.Transactional;
 
-/** A tool of each kind, for both libraries. Each runs the test's work. */
-class BankTools {
+/** A tool of each kind, for both libraries. Each runs the test's work. Spring AI can call a proxy only of a public class. */
+public class BankTools {
 
     private final Runnable work;
 
@@ -30,6 +30,13 @@ class BankTools {
     @Tool
     @dev.langchain4j.agent.tool.Tool
     public String transactional() {
+        return pay();
+    }
+
+    @NeedsApproval
+    @Tool
+    @dev.langchain4j.agent.tool.Tool
+    public String approved() {
         return pay();
     }
 

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.langchain4j.agent.tool.ToolSpecifications;
 import dev.langchain4j.mcp.McpToolExecutor;
 import dev.langchain4j.mcp.client.DefaultMcpClient;
 import dev.langchain4j.mcp.client.transport.http.StreamableHttpMcpTransport;
 import dev.langchain4j.model.openai.OpenAiStreamingChatModel;
 import dev.langchain4j.service.tool.AiServiceTool;
+import dev.langchain4j.service.tool.DefaultToolExecutor;
+import dev.langchain4j.service.tool.ToolExecutor;
 import dev.workflowstream.chat.langchain4j.LangChain4j;
 import dev.workflowstream.chat.providers.McpServer;
 import dev.workflowstream.chat.providers.OpenAiWire;
@@ -22,6 +25,7 @@ import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.TestPostgres;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +46,8 @@ import org.springframework.ai.chat.client.advisor.ToolCallingAdvisor;
 import org.springframework.ai.mcp.SyncMcpToolCallback;
 import org.springframework.ai.model.tool.ToolCallConfirmationPolicy;
 import org.springframework.ai.model.tool.ToolCallingManager;
+import org.springframework.ai.tool.method.MethodToolCallback;
+import org.springframework.ai.tool.support.ToolDefinitions;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.support.GenericApplicationContext;
@@ -222,6 +228,38 @@ class ToolKindsTest extends ModelFixture {
                             .reason())
                     .contains("for the chat's DataSource");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SPRING_AI, true", "SPRING_AI, false", "LANGCHAIN4J, true", "LANGCHAIN4J, false"})
+    void aToolBehindAProxyStillNeedsApproval(Library library, boolean approved) {
+        answerWith(agent(library, proxied()));
+
+        ask("Pay", calling("approved", "{}"));
+
+        assertWaitsAndObeys(approved);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aProxyAroundTheLibrarysOwnToolObjectHidesNoMark(Library library) throws Exception {
+        Method method = BankTools.class.getMethod("approved");
+        Object tool = library == Library.SPRING_AI
+                ? new ProxyFactory(MethodToolCallback.builder()
+                                .toolDefinition(ToolDefinitions.from(method))
+                                .toolMethod(method)
+                                .toolObject(bank)
+                                .build())
+                        .getProxy()
+                : AiServiceTool.builder()
+                        .toolSpecification(ToolSpecifications.toolSpecificationFrom(method))
+                        .toolExecutor((ToolExecutor) new ProxyFactory(new DefaultToolExecutor(bank, method)).getProxy())
+                        .build();
+        answerWith(agent(library, tool));
+
+        ask("Pay", calling("approved", "{}"));
+
+        assertWaitsAndObeys(true);
     }
 
     @ParameterizedTest

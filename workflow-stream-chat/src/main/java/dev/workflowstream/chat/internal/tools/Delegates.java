@@ -4,9 +4,10 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Finds a tool inside the decorators that an app has put around it, which would otherwise hide that it needs approval. */
+/** Finds a tool inside the proxies and decorators that an app has put around it, which would otherwise hide that it needs approval. */
 public final class Delegates {
 
     private static final int DEEPEST = 8;
@@ -19,6 +20,10 @@ public final class Delegates {
     }
 
     private static <T> ToolRules rulesOf(T tool, Class<T> type, Function<T, ToolRules> own, int depth) {
+        Object target = AopProxyUtils.getSingletonTarget(tool);
+        if (type.isInstance(target)) {
+            return rulesOf(type.cast(target), type, own, depth);
+        }
         List<ToolRules> inner = new ArrayList<>();
         ReflectionUtils.doWithFields(
                 tool.getClass(),
