@@ -9,6 +9,7 @@ import dev.workflowstream.testing.FaultProxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
@@ -103,6 +104,26 @@ class QueueAcrossNodesTest {
         assertThat(first.types()).endsWith("abort");
         assertThat(states(page)).containsExactly("CANCELLED", "CANCELLED", "COMPLETED");
         assertThat(turns).extracting(Turn::prompt).containsExactly("Three");
+    }
+
+    @Test
+    void aQuestionDoesNotInterruptWhatAPersonHasApproved() {
+        CompletableFuture<String> payment = new CompletableFuture<>();
+        ChatAgent agent = turn ->
+                turn.history().size() == 1 ? Flux.just(Part.ToolCall.of("c", "refund", Map.of())) : echoes.answer(turn);
+        ChatPage page = start(chat(agent)
+                        .tools(ChatTool.of("refund", input -> payment.get()).needingApproval())
+                        .duringAnswer(Chat.DuringAnswer.INTERRUPT))
+                .page("chat", "owner");
+        page.ask("q1", "One").events();
+        Response approved = page.decide(page.messages("").get(1), true).until("start");
+
+        Response next = page.ask("q2", "Two").until("start");
+        payment.complete("paid");
+
+        assertThat(approved.values("output")).containsExactly("paid");
+        assertThat(next.text()).isEqualTo("re: Two");
+        assertThat(states(page)).containsExactly("COMPLETED", "COMPLETED");
     }
 
     @Test
