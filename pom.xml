@@ -200,6 +200,34 @@
             </execution>
           </executions>
         </plugin>
+        <!-- Joins a module's src/main/sql into the one script that its sql.script names, so that all functions are
+             installed together. The text of heads.inc takes the place of each @heads@. -->
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
+          <executions>
+            <execution>
+              <phase>generate-resources</phase>
+              <goals>
+                <goal>run</goal>
+              </goals>
+              <configuration>
+                <skip>${maven.resources.skip}</skip>
+                <target>
+                  <loadfile property="heads" srcFile="src/main/sql/heads.inc" encoding="UTF-8" quiet="true"/>
+                  <concat destfile="${project.build.directory}/generated-resources/${sql.script}" encoding="UTF-8">
+                    <sort>
+                      <fileset dir="src/main/sql" includes="*.sql"/>
+                    </sort>
+                    <filterchain>
+                      <replacestring from="@heads@" to="${heads}"/>
+                    </filterchain>
+                  </concat>
+                </target>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>

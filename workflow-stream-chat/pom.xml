@@ -13,6 +13,10 @@
   <name>workflow-stream-chat</name>
   <description>A chat backend for the AI SDK and AG-UI, with history, retry, reload and stop</description>
 
+  <properties>
+    <sql.script>dev/workflowstream/chat/schema/R__chat.sql</sql.script>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.workflowstream</groupId>
@@ -196,6 +200,9 @@
       <resource>
         <directory>src/main/resources</directory>
       </resource>
+      <resource>
+        <directory>${project.build.directory}/generated-resources</directory>
+      </resource>
       <!-- Spring Boot serves this, so that a page without npm can import the client. -->
       <resource>
         <directory>src/main/js</directory>
@@ -206,6 +213,9 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

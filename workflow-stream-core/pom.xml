@@ -13,6 +13,10 @@
   <name>workflow-stream-core</name>
   <description>Resumable streams on PostgreSQL: API, reader, writer and schema</description>
 
+  <properties>
+    <sql.script>dev/workflowstream/schema/R__functions.sql</sql.script>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework</groupId>
@@ -88,7 +92,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.build.directory}/generated-resources</directory>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
