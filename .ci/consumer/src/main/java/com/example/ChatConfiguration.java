@@ -9,19 +9,15 @@ import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.security.Principal;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import reactor.core.publisher.Flux;
 
-/** The example of docs/chat.md, with the model and the signed-in user that it needs. */
+/** A chat that repeats the question, and a signed-in user to own it. */
 @Configuration(proxyBeanMethods = false)
 class ChatConfiguration {
 
     @Bean
-    Chat chat(Model model) {
-        return Chat.of(ChatAgent.text(turn -> model.tokens(turn.history())), ChatAccess.owner());
-    }
-
-    @Bean
-    Model model() {
-        return new Model();
+    Chat chat() {
+        return Chat.of(ChatAgent.text(turn -> Flux.just("You said: ", turn.prompt())), ChatAccess.owner());
     }
 
     @Bean

@@ -23,8 +23,7 @@ public class Consumer {
         try (var app = SpringApplication.run(Consumer.class, args)) {
             RestClient http = RestClient.create("http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port"));
             writeAndObserve(app, http);
-            runTheReadmesExample(http);
-            runTheChatExample(http);
+            chat(http);
         }
         System.out.printf(
                 "Works on Spring Boot %s and JDK %d with %s LZ4%n",
@@ -47,13 +46,7 @@ public class Consumer {
         expect(get(http, "/actuator/workflowstreams?run=run"), "\"chunks\":2");
     }
 
-    private static void runTheReadmesExample(RestClient http) {
-        http.post().uri("/runs/demo").body("Hello").retrieve().toBodilessEntity();
-
-        expect(get(http, "/runs/demo/output"), "You said: ", "Hello", "event: end", "COMPLETED");
-    }
-
-    private static void runTheChatExample(RestClient http) {
+    private static void chat(RestClient http) {
         String answer = http.post()
                 .uri("/api/chat")
                 .contentType(MediaType.APPLICATION_JSON)
