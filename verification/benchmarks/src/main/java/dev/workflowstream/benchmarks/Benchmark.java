@@ -1,39 +1,21 @@
 package dev.workflowstream.benchmarks;
 
-import static dev.workflowstream.benchmarks.harness.Section.CHAT;
-import static dev.workflowstream.benchmarks.harness.Section.CITUS;
-import static dev.workflowstream.benchmarks.harness.Section.EVENTS;
-import static dev.workflowstream.benchmarks.harness.Section.FOOTPRINT;
-import static dev.workflowstream.benchmarks.harness.Section.HTTP;
-import static dev.workflowstream.benchmarks.harness.Section.MODELS;
-import static dev.workflowstream.benchmarks.harness.Section.READS;
-import static dev.workflowstream.benchmarks.harness.Section.ROUTES;
-import static dev.workflowstream.benchmarks.harness.Section.TOOLS;
-import static dev.workflowstream.benchmarks.harness.Section.WRITES;
-
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Report;
-import dev.workflowstream.benchmarks.harness.Section;
 import dev.workflowstream.benchmarks.harness.Timing;
-import dev.workflowstream.benchmarks.scenarios.Adapters;
-import dev.workflowstream.benchmarks.scenarios.ChatRoutes;
+import dev.workflowstream.benchmarks.scenarios.Chats;
 import dev.workflowstream.benchmarks.scenarios.Citus;
-import dev.workflowstream.benchmarks.scenarios.Crowds;
+import dev.workflowstream.benchmarks.scenarios.Followers;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
-import dev.workflowstream.benchmarks.scenarios.OldChats;
-import dev.workflowstream.benchmarks.scenarios.Protocol;
 import dev.workflowstream.benchmarks.scenarios.Reads;
-import dev.workflowstream.benchmarks.scenarios.Runs;
 import dev.workflowstream.benchmarks.scenarios.Served;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
 import dev.workflowstream.benchmarks.scenarios.Tools;
 import dev.workflowstream.benchmarks.scenarios.Watchers;
-import dev.workflowstream.benchmarks.scenarios.Wide;
 import dev.workflowstream.benchmarks.scenarios.Writes;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -53,80 +35,47 @@ public final class Benchmark {
     private static final String USAGE = """
             Usage: verification/benchmarks/run [option...] [section or scenario...]
 
-              --quick          a tenth of full size; without a scenario, only those marked *
+              --quick          a tenth of full size
               --scale=0.3      another fraction of full size
               --no-peers       workflow-stream alone, which needs neither Node nor Redis
-              --answers=1,500  for chat: these numbers in place of the ladders, and without --sides only for ours
-              --sides=ours     for chat: some of ours, sse, released, dbos, world and redis
-              --released       the released version in place of this one, without the sections routes, events, tools and models
+              --answers=1,500  for served and citus: these numbers of answers
+              --sides=A,B      for served: only these setups, such as chat-tomcat-300-1
               --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
               --no-build       run what was built last
               --publish        put the results of whole sections, at full size, into the docs
               -X..., -D...     for every JVM, such as -XX:StartFlightRecording=settings=profile,filename=target
 
-            Sections and their scenarios, in the order in which they run. The soak and Citus run only if they are named.""";
+            Sections and their scenarios, in the order in which they run. Those marked * run only if they are named.""";
 
     /** With any of these, the results are not those that the manual describes. */
-    private static final List<String> VARIATIONS =
-            List.of("quick", "scale", "no-peers", "answers", "sides", "released");
+    private static final List<String> VARIATIONS = List.of("quick", "scale", "no-peers", "answers", "sides");
 
-    private record Scenario(Section section, String name, boolean quick, String about, ThrowingConsumer<Lab> body) {}
+    /** The sections that have rows in the README. */
+    private static final List<String> HEADLINE = List.of("served", "reads", "writes");
+
+    private static final List<String> ONLY_IF_NAMED = List.of("overload", "citus");
+
+    /** @param section the table that its rows go into */
+    private record Scenario(String section, String name, ThrowingConsumer<Lab> body) {}
 
     private static List<Scenario> scenarios(List<String> sides, List<Integer> answers) {
         return List.of(
-                new Scenario(CHAT, "chat", false, "many answers at once", lab -> new Served(lab).run(sides, answers)),
-                new Scenario(ROUTES, "chat-routes", false, "each use of a chat", lab -> new ChatRoutes(lab).run()),
-                new Scenario(ROUTES, "old-chats", false, "moving them to rows", lab -> new OldChats(lab).move()),
-                new Scenario(EVENTS, "watchers", false, "devices on a chat", lab -> new Watchers(lab).run()),
-                new Scenario(TOOLS, "tool-calls", false, "what a call adds", lab -> new Tools(lab).calls()),
-                new Scenario(TOOLS, "approvals", false, "100,000 that wait", lab -> new Tools(lab).approvals()),
-                new Scenario(MODELS, "adapters", false, "beside the bare clients", lab -> new Adapters(lab).run()),
-                new Scenario(READS, "replay-loose", true, "before compaction", lab -> new Reads(lab).loose()),
-                new Scenario(READS, "replay", true, "large and small chunks", lab -> new Reads(lab).replay()),
-                new Scenario(READS, "first-chunk", true, "resuming near the tail", lab -> new Reads(lab).firstChunk()),
-                new Scenario(WRITES, "appends", true, "1 and 64 writers", lab -> new Writes(lab).appends()),
-                new Scenario(
-                        WRITES, "slow-commits", true, "1 ms before each flush", lab -> new Writes(lab).slowCommits()),
-                new Scenario(WRITES, "batches", true, "batches and appendAsync", lab -> new Writes(lab).batches()),
-                new Scenario(WRITES, "write-l", true, "30 KB chunks", lab -> new Writes(lab).large()),
-                new Scenario(WRITES, "latency", true, "write to reader", lab -> new Live(lab).latency()),
-                new Scenario(HTTP, "sse", true, "replay over HTTP", lab -> new SseReplay(lab).run()),
-                new Scenario(
-                        HTTP,
-                        "fan-out",
-                        false,
-                        "10,000 followers of a stream",
-                        lab -> new Crowds(lab).follow(Crowds.Stack.NETTY, 10_000)),
-                new Scenario(
-                        HTTP,
-                        "followers",
-                        false,
-                        "10,000 on 1,000 streams",
-                        lab -> new Crowds(lab).follow(Crowds.Stack.NETTY, 10)),
-                new Scenario(
-                        HTTP,
-                        "followers-tomcat",
-                        false,
-                        "the same on Tomcat",
-                        lab -> new Crowds(lab).follow(Crowds.Stack.TOMCAT, 10)),
-                new Scenario(HTTP, "stalled", false, "1,000 clients stop reading", lab -> new Crowds(lab).stalled()),
-                new Scenario(HTTP, "storm", false, "2,000 clients reconnect", lab -> new Crowds(lab).storm()),
-                new Scenario(HTTP, "protocol", false, "Durable Streams", lab -> new Protocol(lab).run()),
-                new Scenario(HTTP, "runs", false, "following a run", lab -> new Runs(lab).run()),
-                new Scenario(FOOTPRINT, "disk", true, "bytes for each chunk", lab -> new Footprint(lab).disk()),
-                new Scenario(FOOTPRINT, "heap", true, "long streams in 64 MB", lab -> new Footprint(lab).heap()),
-                new Scenario(
-                        FOOTPRINT, "many-streams", false, "1,000 and 1,000,000", lab -> new Wide(lab).manyStreams()),
-                new Scenario(
-                        FOOTPRINT, "old-snapshot", false, "appends behind one", lab -> new Wide(lab).oldSnapshot()),
-                new Scenario(FOOTPRINT, "purge", false, "appends beside one", lab -> new Wide(lab).purge()),
-                new Scenario(
-                        CITUS,
-                        "citus",
-                        false,
-                        "the chat load on 1 to 3 workers",
-                        lab -> new Citus(lab, answers).run()));
+                new Scenario("served", "live-answers", lab -> new Served(lab).run(sides, answers)),
+                new Scenario("reads", "replay", lab -> new Reads(lab).replay()),
+                new Scenario("reads", "resume", lab -> new Reads(lab).resume()),
+                new Scenario("writes", "appends", lab -> new Writes(lab).appends()),
+                new Scenario("writes", "append-to-follower", lab -> new Live(lab).latency()),
+                new Scenario("http", "sse-replay", lab -> new SseReplay(lab).run()),
+                new Scenario("http", "followers-netty", lab -> new Followers(lab).onNetty()),
+                new Scenario("http", "followers-tomcat", lab -> new Followers(lab).onTomcat()),
+                new Scenario("footprint", "disk", lab -> new Footprint(lab).disk()),
+                new Scenario("footprint", "small-heap", lab -> new Footprint(lab).heap()),
+                new Scenario("chats", "chat-requests", lab -> new Chats(lab).run()),
+                new Scenario("events", "devices", lab -> new Watchers(lab).run()),
+                new Scenario("tools", "tool-calls", lab -> new Tools(lab).calls()),
+                new Scenario("tools", "approvals", lab -> new Tools(lab).approvals()),
+                new Scenario("citus", "citus-workers", lab -> new Citus(lab, answers).run()));
     }
 
     private Benchmark() {}
@@ -148,13 +97,12 @@ public final class Benchmark {
             answers = listOf(args, "answers", Integer::valueOf);
             Assert.isTrue(answers.stream().allMatch(count -> count > 0), "Not above 0");
         } catch (IllegalArgumentException e) {
-            return refuse(
-                    "--sides and --answers need lists, such as --sides=ours,redis --answers=1,500: " + e.getMessage());
+            return refuse("--sides and --answers need lists, such as --answers=1,500: " + e.getMessage());
         }
         List<Scenario> all = scenarios(sides, answers);
         List<String> names = args.getNonOptionArgs();
         List<String> unknown = new ArrayList<>(names);
-        all.forEach(each -> unknown.removeAll(List.of(each.name, each.section.id())));
+        all.forEach(each -> unknown.removeAll(List.of(each.name, each.section)));
         args.getOptionNames().stream()
                 .filter(option -> !VARIATIONS.contains(option) && !option.matches("url|publish|help"))
                 .forEach(unknown::add);
@@ -162,18 +110,16 @@ public final class Benchmark {
             unknown.forEach(argument -> System.err.println("Unknown: " + argument));
             System.out.println(USAGE);
             all.forEach(each -> System.out.printf(
-                    "%s %-10s %-17s %s%n", each.quick ? "*" : " ", each.section.id(), each.name, each.about));
+                    "%s %-10s %s%n", ONLY_IF_NAMED.contains(each.section) ? "*" : " ", each.section, each.name));
             return unknown.isEmpty() ? 0 : 2;
         }
         List<Scenario> chosen = all.stream()
                 .filter(each -> names.isEmpty()
-                        ? each.section.inFullRun() && (each.quick || !quick)
-                        : names.contains(each.name) || names.contains(each.section.id()))
-                .filter(each -> !List.of(ROUTES, EVENTS, TOOLS, MODELS).contains(each.section)
-                        || !args.containsOption("released"))
+                        ? !ONLY_IF_NAMED.contains(each.section)
+                        : names.contains(each.name) || names.contains(each.section))
                 .toList();
         boolean whole = VARIATIONS.stream().noneMatch(args::containsOption)
-                && (names.isEmpty() || chosen.stream().allMatch(each -> names.contains(each.section.id())));
+                && (names.isEmpty() || chosen.stream().allMatch(each -> names.contains(each.section)));
         if (scale != null && !scale.matches("(?=.*[1-9])\\d*\\.?\\d+")) {
             return refuse("--scale needs a number above 0, such as --scale=0.3");
         }
@@ -183,26 +129,19 @@ public final class Benchmark {
         if (args.containsOption("publish") && !whole) {
             return refuse("--publish needs whole sections, at full size and with the peers");
         }
-        Options options = new Options(
-                scale != null ? Double.parseDouble(scale) : quick ? 0.1 : 1,
-                Duration.ofMillis(quick ? 50 : 250),
-                Duration.ofMillis(quick ? 100 : 10_000),
-                peers);
+        Options options = new Options(scale != null ? Double.parseDouble(scale) : quick ? 0.1 : 1, peers);
 
         Report report = new Report();
         boolean failed = false;
         try (Lab lab = new Lab(options, report, url)) {
-            String setting = lab.describe() + (args.containsOption("released") ? " The released version." : "");
+            String setting = lab.describe();
             for (Scenario scenario : chosen) {
                 failed |= !run(scenario, lab, report);
             }
+            Timing.progress("Done");
             System.out.println(report.write(setting));
             if (args.containsOption("publish") && !failed) {
-                report.publish(
-                        setting,
-                        chosen.containsAll(all.stream()
-                                .filter(each -> each.section.inFullRun())
-                                .toList()));
+                report.publish(setting, names.isEmpty() || names.containsAll(HEADLINE));
             }
         } catch (CannotGetJdbcConnectionException e) {
             return refuse("PostgreSQL cannot be reached: " + e.getMostSpecificCause());
@@ -229,14 +168,14 @@ public final class Benchmark {
 
     /** A scenario that fails becomes a row, and the others still run. */
     private static boolean run(Scenario scenario, Lab lab, Report report) {
-        Timing.progress(scenario.name + ": " + scenario.about);
+        Timing.progress(scenario.name);
         report.enter(scenario.section);
         try {
             scenario.body.accept(lab);
             return true;
         } catch (RuntimeException e) {
             LogFactory.getLog(Benchmark.class).error(scenario.name + " failed", e);
-            report.failed(scenario.name);
+            report.row("Scenario `" + scenario.name + "`", "failed", "");
             return false;
         } finally {
             lab.endScenario();

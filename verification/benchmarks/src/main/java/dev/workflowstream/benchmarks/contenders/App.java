@@ -1,6 +1,10 @@
 package dev.workflowstream.benchmarks.contenders;
 
+import dev.workflowstream.benchmarks.harness.Child;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.logging.LoggingSystem;
@@ -16,6 +20,17 @@ public final class App {
     public static final int POOL_SIZE = 10;
 
     private App() {}
+
+    /** A child JVM's work. Takes a JDBC URL and properties, answers with its port, and serves until its input closes. */
+    public static void serve(String[] args, Class<?> routes) throws IOException {
+        List<String> properties =
+                new ArrayList<>(List.of("server.address=127.0.0.1", "server.port=0", "server.shutdown=immediate"));
+        properties.addAll(List.of(args).subList(1, args.length));
+        try (ConfigurableApplicationContext app = start(args[0], properties, routes)) {
+            Child.answer(Map.of("port", app.getEnvironment().getRequiredProperty("local.server.port", Integer.class)));
+            System.in.readAllBytes();
+        }
+    }
 
     public static ConfigurableApplicationContext start(String url, List<String> properties, Class<?>... more) {
         // Otherwise the first app that closes resets the logging of all the others.

@@ -13,19 +13,12 @@ import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.IOException;
 import java.security.Principal;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import tools.jackson.databind.JsonNode;
 
-/** A node in a JVM of its own that serves a chat. It also runs on the released jars, so it uses only their API. */
+/** A node in a JVM of its own that serves a chat. */
 public final class ChatServer {
 
     public static final String QUESTION = Text.start(120);
@@ -33,30 +26,21 @@ public final class ChatServer {
     /** About 300 words. */
     public static final String ANSWER = Text.start(1800);
 
-    /** The request's field for the milliseconds between the model's first token and the rest of its answer. */
-    static final String PAUSE = "pause";
-
     /** The header that signs a request in. */
     public static final String USER = "User";
 
     private ChatServer() {}
 
     /** Gives the port. */
-    public static int start(Stage stage, String classPath) throws Exception {
-        return stage.own(Child.java(classPath, ChatServer.class, "512m", stage.url))
+    public static int start(Stage stage) throws Exception {
+        return stage.own(Child.java(ChatServer.class, "512m", stage.url, Server.MVC))
                 .next()
                 .path("port")
                 .asInt();
     }
 
-    /** Takes a JDBC URL, and serves until its input closes. */
     public static void main(String[] args) throws IOException {
-        List<String> properties =
-                List.of(Server.MVC, "server.address=127.0.0.1", "server.port=0", "server.shutdown=immediate");
-        try (ConfigurableApplicationContext app = App.start(args[0], properties, Routes.class)) {
-            Child.answer(Map.of("port", app.getEnvironment().getRequiredProperty("local.server.port", Integer.class)));
-            System.in.readAllBytes();
-        }
+        App.serve(args, Routes.class);
     }
 
     /** Begins a chat with questions and answers, whose ids are their numbers. */
@@ -85,27 +69,22 @@ public final class ChatServer {
                 response);
     }
 
-    private static Flux<String> model(JsonNode request) {
-        Duration pause = Duration.ofMillis(request.path(PAUSE).asInt());
-        return Flux.just(ANSWER.substring(0, 6)).concatWith(Mono.delay(pause).thenReturn(ANSWER.substring(6)));
+    /** The pause keeps the work at an answer's end away from its first token. */
+    private static Flux<String> model() {
+        return Flux.just(ANSWER.substring(0, 6))
+                .concatWith(Mono.delay(Duration.ofMillis(5)).thenReturn(ANSWER.substring(6)));
     }
 
-    @RestController
-    record Routes(ChatHistory history) {
+    static final class Routes {
 
         @Bean
-        static Chat chat() {
-            return Chat.of(ChatAgent.text(turn -> model(turn.request())), ChatAccess.owner());
+        Chat chat() {
+            return Chat.of(ChatAgent.text(turn -> model()), ChatAccess.owner());
         }
 
         @Bean
-        static Filter signIn() {
+        Filter signIn() {
             return ChatServer.signIn();
-        }
-
-        @PostMapping("/api/chat/{chat}/fill/{messages}")
-        void fill(Principal user, @PathVariable("chat") String chat, @PathVariable("messages") int messages) {
-            ChatServer.fill(history, user.getName(), chat, messages);
         }
     }
 }

@@ -64,13 +64,6 @@ public final class Redis implements Store, AutoCloseable {
         return (byte[]) ((List<?>) ((List<?>) entry).get(1)).get(1);
     }
 
-    /** The size of the append-only file. */
-    public long logBytes() {
-        try (Jedis jedis = connect(port)) {
-            return Long.parseLong(jedis.info("persistence").replaceFirst("(?s).*aof_current_size:(\\d+).*", "$1"));
-        }
-    }
-
     private void connected(Consumer<Jedis> work) {
         Jedis jedis = idle.poll();
         if (jedis == null) {

@@ -4,19 +4,14 @@ import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Timing;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess;
-import dev.workflowstream.web.DurableStreamsAuthorizer;
 import dev.workflowstream.web.SseStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Profile;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -55,19 +50,8 @@ public final class Server implements AutoCloseable {
         process.close();
     }
 
-    /** Takes a JDBC URL and properties, and serves until its input closes. */
     public static void main(String[] args) throws IOException {
-        List<String> properties = new ArrayList<>(List.of(
-                "server.address=127.0.0.1",
-                "server.port=0",
-                "server.shutdown=immediate",
-                "server.tomcat.max-connections=20000",
-                "server.tomcat.accept-count=4096"));
-        properties.addAll(List.of(args).subList(1, args.length));
-        try (ConfigurableApplicationContext app = App.start(args[0], properties, Routes.class)) {
-            Child.answer(Map.of("port", app.getEnvironment().getRequiredProperty("local.server.port", Integer.class)));
-            System.in.readAllBytes();
-        }
+        App.serve(args, Routes.class);
     }
 
     @RestController
@@ -91,11 +75,6 @@ public final class Server implements AutoCloseable {
         }
 
         @Bean
-        static DurableStreamsAuthorizer everyone() {
-            return (request, stream, operation) -> true;
-        }
-
-        @Bean
         @Profile(CHAT)
         static Chat chat() {
             return Chat.of(turn -> Flux.empty(), ChatAccess.everyone());
@@ -111,11 +90,6 @@ public final class Server implements AutoCloseable {
         @GetMapping("/streams/{run}/{name}")
         SseStream stream(@PathVariable String run, @PathVariable String name) {
             return SseStream.of(run + "/" + name);
-        }
-
-        @GetMapping("/runs/{run}")
-        SseStream run(@PathVariable String run) {
-            return SseStream.ofRun(run);
         }
 
         /** What an app would write without workflow-stream. */

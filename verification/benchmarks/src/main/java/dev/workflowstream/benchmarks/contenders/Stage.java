@@ -7,7 +7,6 @@ import dev.workflowstream.benchmarks.harness.Workspace;
 import dev.workflowstream.testing.TestPostgres;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -21,7 +20,7 @@ import org.springframework.util.function.ThrowingSupplier;
  */
 public final class Stage implements AutoCloseable {
 
-    public static final String STREAMS = "workflow_stream.stream";
+    private static final String STREAMS = "workflow_stream.stream";
     public static final String SEGMENTS = "workflow_stream.stream_segment";
 
     public final String url;
@@ -38,17 +37,16 @@ public final class Stage implements AutoCloseable {
         world = once(() -> new WorldPostgres(url, new PagedSql(jdbc)));
     }
 
-    /** @param settings for every session of this database, each as {@code name = value} */
-    public Stage(DriverManagerDataSource postgres, String... settings) {
-        this(postgres, Workspace.numbered("benchmark_" + ProcessHandle.current().pid()), List.of(settings));
+    /** On a new database, which ends with it. */
+    public Stage(DriverManagerDataSource postgres) {
+        this(postgres, Workspace.numbered("benchmark_" + ProcessHandle.current().pid()));
     }
 
-    private Stage(DriverManagerDataSource postgres, String name, List<String> settings) {
+    private Stage(DriverManagerDataSource postgres, String name) {
         this(requireNonNull(postgres.getUrl()).replaceFirst("(//[^/]*/)[^?]*", "$1" + name));
         JdbcTemplate server = new JdbcTemplate(postgres);
         server.execute("create database " + name);
         started.addLast(() -> server.execute("drop database " + name + " with (force)"));
-        settings.forEach(setting -> server.execute("alter database " + name + " set " + setting));
     }
 
     public synchronized <T extends AutoCloseable> T own(T resource) {

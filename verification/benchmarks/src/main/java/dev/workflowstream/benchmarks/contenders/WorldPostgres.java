@@ -19,23 +19,14 @@ public final class WorldPostgres implements AutoCloseable {
 
     WorldPostgres(String url, PagedSql table) throws Exception {
         this.table = table;
-        node = start(NAME, url);
-    }
-
-    /** Runs one of the scripts that drive the package, and waits until it is ready. */
-    public static Child start(String script, String url) throws Exception {
         String address = url.substring("jdbc:".length());
-        Child node = new Child(script, List.of("node", "peers/" + script + ".js", address, App.POOL_SIZE + ""));
+        node = new Child(NAME, List.of("node", "peers/world-postgres.js", address, App.POOL_SIZE + ""));
         node.next();
-        return node;
     }
 
     /** Like {@link Store#write}. */
     public double write(Shape shape, Writing writing) throws Exception {
-        return write(Writing.newRun(), shape, writing);
-    }
-
-    public double write(String run, Shape shape, Writing writing) throws Exception {
+        String run = Writing.newRun();
         List<String> streams = Writing.names(run, writing.writers());
         double millis = send(
                 "write",

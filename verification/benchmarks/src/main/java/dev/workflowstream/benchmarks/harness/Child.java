@@ -4,26 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.commons.logging.LogFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A process that answers in lines of JSON. Its other output goes to a log, and it ends with this process. */
 public final class Child implements AutoCloseable {
 
-    public static final String CLASS_PATH = System.getProperty("java.class.path");
     public static final String DEFAULT_HEAP = "";
 
     private final Process process;
@@ -39,10 +32,6 @@ public final class Child implements AutoCloseable {
 
     /** Another JVM with this one's flags, but its own heap, which it does not survive exhausting. */
     public static Child java(Class<?> main, String heap, String... args) throws IOException {
-        return java(CLASS_PATH, main, heap, args);
-    }
-
-    public static Child java(String classPath, Class<?> main, String heap, String... args) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
@@ -52,15 +41,9 @@ public final class Child implements AutoCloseable {
             command.add("-Xmx" + heap);
         }
         command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "-XX:+DisplayVMOutputToStderr"));
-        command.addAll(List.of("-cp", classPath, main.getName()));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(List.of(args));
         return new Child(main.getSimpleName(), command);
-    }
-
-    /** The benchmark's classes on the released jars, which the run script has listed. */
-    public static String releasedClassPath() throws IOException {
-        return "target/classes:"
-                + Files.readString(Path.of("target/released/classpath")).strip();
     }
 
     /** How a child JVM answers. */
@@ -68,39 +51,14 @@ public final class Child implements AutoCloseable {
         System.out.println(JsonMapper.shared().writeValueAsString(values));
     }
 
-    /** How a child JVM says that it is ready, answers each request, and exits when its input closes. */
-    public static void serve(Function<JsonNode, Object> handler) {
-        answer(Map.of());
-        try (Stream<String> lines = new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines()) {
-            lines.map(JsonMapper.shared()::readTree).map(handler).forEach(Child::answer);
-        } catch (RuntimeException e) {
-            LogFactory.getLog(Child.class).error("A request failed", e);
-        }
-        System.exit(0);
-    }
-
     public long pid() {
         return process.pid();
     }
 
-    public synchronized void tell(Map<String, ?> request) {
-        try {
-            process.getOutputStream().write((JsonMapper.shared().writeValueAsString(request) + "\n").getBytes(UTF_8));
-            process.getOutputStream().flush();
-        } catch (IOException e) {
-            throw new UncheckedIOException("The process ended: see " + log, e);
-        }
-    }
-
     public JsonNode ask(Map<String, ?> request) throws Exception {
-        tell(request);
+        process.getOutputStream().write((JsonMapper.shared().writeValueAsString(request) + "\n").getBytes(UTF_8));
+        process.getOutputStream().flush();
         return next();
-    }
-
-    /** Hands over every further answer, on another thread. */
-    public void onAnswer(Consumer<JsonNode> listener) {
-        Timing.THREADS.execute(
-                () -> output.lines().map(JsonMapper.shared()::readTree).forEach(listener));
     }
 
     public JsonNode next() throws Exception {

@@ -1,114 +1,100 @@
 package dev.workflowstream.benchmarks.harness;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.springframework.util.Assert;
 
-/** Collects each section's figures, shows them as they arrive, and writes them in full or for the docs. */
+/** Collects the tables of one run. Each has a name, and its place in the docs is between two comments with that name. */
 public final class Report {
 
-    private static final String ROWS_HEAD = """
-            | Work | workflow-stream | Compared with | Its figure | Ratio | Target | Result |
-            |---|--:|---|--:|--:|--:|---|""";
+    private static final String HEADLINE = "headline";
+    private static final List<String> COLUMNS = List.of("Work", "workflow-stream", "Compared with");
+    private static final List<Path> PAGES = List.of(Path.of("../../docs/performance.md"), Path.of("../../README.md"));
 
-    /** A table with columns of its own, then one of rows. Either may be empty. */
-    private record Part(List<String> points, List<Row> rows) {}
+    /** The first line of each table has its columns. */
+    private final Map<String, List<List<String>>> tables = new LinkedHashMap<>();
 
-    private final Map<Section, Part> parts = new EnumMap<>(Section.class);
-    private Section section = Section.CHAT;
+    private String section = "";
 
-    /** What follows belongs to this section. */
-    public void enter(Section section) {
+    /** The rows that follow go into the table of this name. */
+    public void enter(String section) {
         this.section = section;
     }
 
-    private Part part() {
-        return parts.computeIfAbsent(section, key -> new Part(new ArrayList<>(), new ArrayList<>()));
+    public void figure(String work, Unit unit, double value) {
+        row(work, unit.format(value), "");
     }
 
-    /** Adds a line to the section's own table, which only the sections for Citus and the chat's routes publish. */
-    public void point(List<String> columns, String... cells) {
-        List<String> lines = part().points;
-        if (lines.isEmpty()) {
-            lines.add(Row.line(columns));
-            lines.add("|---|" + "--:|".repeat(columns.size() - 1));
-            Timing.progress(lines.get(0));
-        }
-        lines.add(Row.line(List.of(cells)));
-        Timing.progress(Row.line(List.of(cells)));
+    public void row(String work, String ours, String comparedWith) {
+        line(section, COLUMNS, work, ours, comparedWith);
     }
 
-    public void figure(Shown shown, String work, Unit unit, double value) {
-        add(Row.alone(shown, work, unit.format(value), "", true));
+    /** Adds a row to the README's table. */
+    public void headline(String work, String ours, String comparedWith) {
+        line(HEADLINE, COLUMNS, work, ours, comparedWith);
     }
 
-    public void atMost(Shown shown, String work, Unit unit, double value, double limit) {
-        check(shown, work, unit.format(value), "≤ " + unit.format(limit), value <= limit);
+    /** Adds a line to a table with columns of its own. A column that stays empty is left out. */
+    public void line(String table, List<String> columns, String... cells) {
+        Assert.isTrue(cells.length == columns.size(), () -> "Not a cell for each of " + columns);
+        tables.computeIfAbsent(table, name -> new ArrayList<>(List.of(columns))).add(List.of(cells));
+        Timing.progress(table + ": " + String.join(" | ", cells));
     }
 
-    /** For work whose target is to get here at all. */
-    public void finished(String work, Unit unit, double value) {
-        check(Shown.MANUAL, work, unit.format(value), "finishes", true);
-    }
-
-    public void failed(String scenario) {
-        check(Shown.MANUAL, "Scenario `" + scenario + "`", "failed", "finishes", false);
-    }
-
-    public void check(Shown shown, String work, String figure, String target, boolean met) {
-        add(Row.alone(shown, work, figure, target, met));
-    }
-
-    void add(Row row) {
-        part().rows.add(row);
-        Timing.progress(row.markdown());
-    }
-
-    /** Returns the Markdown, and leaves it and the chart in {@code target/}. */
+    /** Returns every table as Markdown, and leaves that in {@code target/results.md}. */
     public String write(String setting) throws IOException {
-        StringBuilder markdown = new StringBuilder(setting + "\n\n");
-        parts.forEach((key, part) -> markdown.append("## " + key.id() + "\n\n" + tables(part)));
-        markdown.append(Row.tally(rows()) + "\n");
-        Files.writeString(Path.of("target/results.md"), markdown);
-        Chart.write(rows(), Path.of("target"));
-        return markdown.toString();
+        StringBuilder text = new StringBuilder(setting + "\n");
+        tables.forEach((name, lines) -> text.append("\n## " + name + "\n\n" + markdown(lines)));
+        Files.writeString(Path.of("target/results.md"), text);
+        return text.toString();
     }
 
-    /**
-     * Replaces the manual's tables of the sections that ran. After a whole run, also its chart and the README's table.
-     */
-    public void publish(String setting, boolean whole) throws IOException {
-        Manual manual = new Manual(Path.of("../.."));
-        for (Map.Entry<Section, Part> part : parts.entrySet()) {
-            List<Row> rows = part.getValue().rows;
-            String points = String.join("\n", part.getValue().points) + "\n\n";
-            String tables = switch (part.getKey()) {
-                case CITUS -> points;
-                case ROUTES -> points + Manual.table(rows);
-                default -> Manual.table(rows);
-            };
-            manual.section(part.getKey(), tables, rows, setting);
-        }
-        if (whole) {
-            manual.overview(rows());
+    /** Replaces the tables in the docs. The headline draws on several sections, so it needs all of those. */
+    public void publish(String setting, boolean withHeadline) throws IOException {
+        for (Map.Entry<String, List<List<String>>> table : tables.entrySet()) {
+            if (withHeadline || !table.getKey().equals(HEADLINE)) {
+                replace(table.getKey(), markdown(table.getValue()) + "\n<sub>" + setting + "</sub>\n");
+            }
         }
     }
 
-    private static String tables(Part part) {
-        String points = part.points.isEmpty() ? "" : String.join("\n", part.points) + "\n\n";
-        return part.rows.isEmpty()
-                ? points
-                : part.rows.stream()
-                        .map(Row::markdown)
-                        .collect(Collectors.joining("\n", points + ROWS_HEAD + "\n", "\n\n"));
+    private static void replace(String name, String markdown) throws IOException {
+        Pattern between = Pattern.compile("(?s)(?<=<!-- %s -->\n).*(?=<!-- /%s -->)".formatted(name, name));
+        for (Path page : PAGES) {
+            Matcher place = between.matcher(Files.readString(page));
+            if (place.find()) {
+                Files.writeString(page, place.replaceFirst(Matcher.quoteReplacement(markdown)));
+                return;
+            }
+        }
+        throw new IllegalStateException("No place for the table " + name + " in " + PAGES);
     }
 
-    private List<Row> rows() {
-        return parts.values().stream().flatMap(part -> part.rows.stream()).toList();
+    private static String markdown(List<List<String>> lines) {
+        List<String> head = lines.get(0);
+        List<Integer> used = IntStream.range(0, head.size())
+                .filter(column -> lines.stream()
+                        .skip(1)
+                        .anyMatch(line -> !line.get(column).isEmpty()))
+                .boxed()
+                .toList();
+        List<String> text = new ArrayList<>();
+        lines.forEach(line -> text.add(used.stream().map(line::get).collect(joining(" | ", "| ", " |\n"))));
+        text.add(
+                1,
+                used.stream()
+                        .map(column -> column == 0 || head.get(column).equals(COLUMNS.get(2)) ? "---" : "--:")
+                        .collect(joining("|", "|", "|\n")));
+        return String.join("", text);
     }
 }

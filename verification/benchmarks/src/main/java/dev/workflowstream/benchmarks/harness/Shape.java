@@ -17,7 +17,6 @@ import java.util.stream.IntStream;
 public record Shape(int count, int size) {
 
     public static final Shape L = new Shape(11_597, 30 * 1024);
-    public static final Shape K = new Shape(1_000, 1024);
     public static final Shape M = new Shape(43_279, 200);
     public static final Shape XL = new Shape(1_000_000, 100);
 
@@ -34,7 +33,7 @@ public record Shape(int count, int size) {
 
     public byte[] chunk(int index) {
         byte[] chunk = new byte[size];
-        Text.copy((long) index * size, chunk, 0, size);
+        Text.copy((long) index * size, chunk);
         byte[] start = (OPENING + index + ",\"text\":\"").getBytes(US_ASCII);
         System.arraycopy(start, 0, chunk, 0, start.length);
         chunk[size - 2] = '"';

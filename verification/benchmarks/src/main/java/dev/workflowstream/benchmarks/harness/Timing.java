@@ -66,25 +66,29 @@ public final class Timing {
     }
 
     /**
-     * Has the sides take turns at each sample, at least twice. Their order is shuffled, since a side is faster after one
-     * like it. Returns each one's median of the later, warm half.
+     * Gives each side a turn in each round, so that a slow moment of the machine hits them all. A side repeats its sample
+     * until its turn is over. The order is shuffled, since a side is faster after one like it. The first half of the rounds
+     * is the warm-up. Returns each side's median of the rest.
      */
-    public static List<Double> inTurns(Duration time, List<Callable<Double>> sides) throws Exception {
+    public static List<Double> inTurns(int rounds, Duration turn, List<Callable<Double>> sides) throws Exception {
         List<List<Double>> samples =
                 sides.stream().<List<Double>>map(side -> new ArrayList<>()).toList();
         List<Integer> order =
                 new ArrayList<>(IntStream.range(0, sides.size()).boxed().toList());
         Random random = new Random(1);
-        long end = System.nanoTime() + time.toNanos();
-        while (samples.get(0).size() < 2 || System.nanoTime() < end) {
+        for (int round = 0; round < rounds; round++) {
+            if (round == rounds / 2) {
+                samples.forEach(List::clear);
+            }
             Collections.shuffle(order, random);
             for (int i : order) {
-                samples.get(i).add(sides.get(i).call());
+                long end = System.nanoTime() + turn.toNanos();
+                do {
+                    samples.get(i).add(sides.get(i).call());
+                } while (System.nanoTime() < end);
             }
         }
-        return samples.stream()
-                .map(each -> median(each.subList(each.size() / 2, each.size())))
-                .toList();
+        return samples.stream().map(Timing::median).toList();
     }
 
     public static double rate(long count, double millis) {

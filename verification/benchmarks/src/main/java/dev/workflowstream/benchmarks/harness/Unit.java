@@ -5,28 +5,19 @@ import java.math.MathContext;
 import java.util.Locale;
 
 /** What a figure means. A sample is multiplied by {@code factor}. */
-public record Unit(String label, boolean higherIsBetter, double factor) {
+public record Unit(String label, double factor) {
 
-    public static final Unit MILLIS = lower("ms");
-    public static final Unit MICROS = lower("µs");
-    public static final Unit CHUNKS = higher("chunks/s");
+    public static final Unit MILLIS = of("ms");
+    public static final Unit MICROS = of("µs");
+    public static final Unit CHUNKS = of("chunks/s");
 
-    public static Unit higher(String label) {
-        return new Unit(label, true, 1);
-    }
-
-    public static Unit lower(String label) {
-        return new Unit(label, false, 1);
+    public static Unit of(String label) {
+        return new Unit(label, 1);
     }
 
     /** For samples in chunks per second: large chunks are shown in MB/s. */
     public static Unit speed(Shape shape) {
-        return shape.size() < 10_000 ? CHUNKS : new Unit("MB/s", true, shape.size() / 1e6);
-    }
-
-    /** How many times better the first figure is. */
-    double advantage(double ours, double other) {
-        return higherIsBetter ? ours / other : other / ours;
+        return shape.size() < 10_000 ? CHUNKS : new Unit("MB/s", shape.size() / 1e6);
     }
 
     /** Empty for what could not be measured. */

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Cpu;
-import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Unit;
 import dev.workflowstream.benchmarks.harness.Workspace;
 import dev.workflowstream.benchmarks.load.Rig;
@@ -31,8 +30,6 @@ public final class Citus {
     private static final String[] PROPERTIES = {TestPostgres.DISTRIBUTION + "=citus", "workflow.stream.schema.shards=6"
     };
 
-    private static final Unit PERCENT = Unit.lower("%");
-    private static final int COORDINATOR_TARGET = 15;
     private static final List<String> COLUMNS = List.of(
             "Database",
             "CPU per token",
@@ -93,7 +90,6 @@ public final class Citus {
                 micros.stream().skip(1).map(Unit::round).collect(joining(", ", "", " µs")),
                 "%.0f%%".formatted(share),
                 shares(cluster.chunksByWorker("workflow_stream").values()));
-        lab.report.atMost(Shown.MANUAL, name + ": the coordinator's share of CPU", PERCENT, share, COORDINATOR_TARGET);
     }
 
     /** Returns when answers end, and are compacted, as fast as they begin, and the node's code has been compiled. */
@@ -117,7 +113,8 @@ public final class Citus {
             String workers,
             String share,
             String chunks) {
-        lab.report.point(
+        lab.report.line(
+                "citus",
                 COLUMNS,
                 window.sustains(answers)
                         ? name

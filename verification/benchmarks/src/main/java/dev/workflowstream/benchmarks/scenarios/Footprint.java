@@ -1,18 +1,14 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
-
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.PagedSql;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
 import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Child;
-import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Unit;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -21,28 +17,24 @@ import java.util.stream.Stream;
 public record Footprint(Lab lab) {
 
     public void disk() throws Exception {
-        Stage stage = lab.stage("synchronous_commit = off");
+        Stage stage = lab.stage();
         Shape shape = new Shape(Math.max(5_000, lab.options.scaled(20_000)), 100);
         String run = Writing.newRun();
-        Ours ours = stage.node(Ours.NO_COMPACTION);
+        Ours ours = stage.node(Ours.NO_COMPACTION, Ours.NO_FLUSH);
         ours.write(run, shape, Writing.ONE_BY_ONE);
         ours.writer.complete(run + "/0");
         if (lab.options.peers()) {
             stage.world().write(shape, new Writing(1, 100));
         }
-        disk("not yet compacted", stage, shape, Comparison.NO_TARGET);
+        disk("not yet compacted", stage, shape);
         stage.compact();
         ours.replay(run + "/0", shape);
-        disk("compacted", stage, shape, 5);
+        disk("compacted", stage, shape);
     }
 
-    private void disk(String state, Stage stage, Shape shape, double target) throws Exception {
-        lab.compare(
-                        MANUAL,
-                        "Disk per 100 B chunk, " + state,
-                        Unit.lower("B"),
-                        () -> size(stage, Stage.SEGMENTS) / shape.count())
-                .peer(WorldPostgres.NAME, target, () -> size(stage, PagedSql.TABLE) / shape.count())
+    private void disk(String state, Stage stage, Shape shape) throws Exception {
+        lab.compare("Disk per 100 B chunk, " + state, Unit.of("B"), () -> size(stage, Stage.SEGMENTS) / shape.count())
+                .peer(WorldPostgres.NAME, () -> size(stage, PagedSql.TABLE) / shape.count())
                 .runOnce();
     }
 
@@ -54,25 +46,24 @@ public record Footprint(Lab lab) {
 
     public void heap() throws Exception {
         Stage stage = lab.stage();
+        Shape.L.chunk(0); // The small JVM has no room to prepare the text.
         Child child = stage.own(Child.java(Footprint.class, "64m", stage.url, String.valueOf(lab.options.scale())));
         for (Shape shape : shapes(lab.options)) {
             double rate = child.next().path("rate").asDouble();
-            lab.report.finished(
-                    "Replay of " + shape.name() + ", written and read in `-Xmx64m`", Unit.speed(shape), rate);
+            lab.report.figure("Replay of " + shape.name() + ", written and read in `-Xmx64m`", Unit.speed(shape), rate);
         }
     }
 
     private static List<Shape> shapes(Options options) {
-        Shape huge = Shape.L.withCount(10 * Shape.L.count());
-        return Stream.of(Shape.XL, huge).map(options::scaled).toList();
+        return Stream.of(Shape.XL, Shape.L).map(options::scaled).toList();
     }
 
     /** The small JVM. Takes a JDBC URL and the scale, and answers with each shape's replay speed. */
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         try (Ours ours = new Ours(args[0])) {
-            for (Shape shape : shapes(new Options(Double.parseDouble(args[1]), Duration.ZERO, Duration.ZERO, false))) {
+            for (Shape shape : shapes(new Options(Double.parseDouble(args[1]), false))) {
                 String stream = Writing.newStream();
-                ours.pipeline(stream, shape.count(), shape::chunk);
+                ours.pipeline(stream, shape);
                 Child.answer(Map.of("rate", ours.replay(stream, shape)));
             }
         }

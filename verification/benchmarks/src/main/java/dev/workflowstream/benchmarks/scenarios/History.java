@@ -1,7 +1,5 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Stage;
@@ -9,77 +7,51 @@ import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Timing;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** The ended JSON streams that the reading scenarios share, because they take long to write. */
+/** Two ended and compacted JSON streams in every contender. Scenarios share them, because they take long to write. */
 final class History {
 
     final Stage stage;
     final Shape l;
     final Shape m;
-    final Shape k;
-    final Shape xl;
-
-    private final Options options;
-    private final Map<Shape, String> streams = new HashMap<>();
-    private boolean loose;
+    private final boolean peers;
+    private final String run = Writing.newRun();
 
     History(Stage stage, Options options) {
         this.stage = stage;
-        this.options = options;
+        peers = options.peers();
         l = options.scaled(Shape.L);
         m = options.scaled(Shape.M);
-        k = options.scaled(Shape.K);
-        xl = options.scaled(Shape.XL);
     }
 
     String stream(Shape shape) {
-        return requireNonNull(streams.get(shape));
+        return run + "/" + shape.size();
     }
 
-    /** Writes the shapes that are missing, to every contender. */
-    void load(Shape... shapes) throws Exception {
-        for (Shape shape : shapes) {
-            if (streams.containsKey(shape)) {
-                continue;
-            }
-            Timing.progress("Writing " + shape.name());
-            String stream = Writing.newStream();
-            CompletableFuture<Void> peers = Timing.start(() -> loadPeers(stream, shape));
-            // Not waiting for the disk changes nothing that is stored.
-            try (Ours loader = stage.node(
-                    Ours.NO_COMPACTION, "spring.datasource.hikari.connection-init-sql=set synchronous_commit = off")) {
-                loader.writer.create(stream, StreamOptions.json());
-                int batch = shape.equals(xl) ? 50 : 1;
-                for (int i = 0; i < shape.count(); i += batch) {
-                    loader.append(stream, shape.chunks(i, Math.min(shape.count(), i + batch)));
+    void load() throws Exception {
+        Timing.progress("Writing and compacting the streams to read");
+        CompletableFuture<Void> others = Timing.start(() -> List.of(l, m).forEach(this::loadPeers));
+        try (Ours loader = stage.node(Ours.NO_COMPACTION, Ours.NO_FLUSH)) {
+            for (Shape shape : List.of(l, m)) {
+                loader.writer.create(stream(shape), StreamOptions.json());
+                for (int i = 0; i < shape.count(); i++) {
+                    loader.writer.append(stream(shape), shape.chunk(i));
                 }
-                loader.writer.complete(stream);
+                loader.writer.complete(stream(shape));
             }
-            Timing.await(peers);
-            streams.put(shape, stream);
-            loose = true;
         }
+        stage.compact();
+        Timing.await(others);
+        stage.settle();
     }
 
-    /** Also has them compacted. */
-    void loadCompacted(Shape... shapes) throws Exception {
-        load(shapes);
-        if (loose) {
-            Timing.progress("Compacting");
-            stage.compact();
-            stage.settle();
-            loose = false;
-        }
-    }
-
-    private void loadPeers(String stream, Shape shape) {
-        if (options.peers()) {
-            stage.paged().load(stream, shape);
+    private void loadPeers(Shape shape) {
+        if (peers) {
+            stage.paged().load(stream(shape), shape);
             for (int i = 0; i < shape.count(); i += 1000) {
-                stage.redis().append(stream, shape.chunks(i, Math.min(shape.count(), i + 1000)));
+                stage.redis().append(stream(shape), shape.chunks(i, Math.min(shape.count(), i + 1000)));
             }
         }
     }

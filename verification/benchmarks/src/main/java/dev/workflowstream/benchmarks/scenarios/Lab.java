@@ -4,7 +4,6 @@ import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Comparison;
 import dev.workflowstream.benchmarks.harness.Options;
 import dev.workflowstream.benchmarks.harness.Report;
-import dev.workflowstream.benchmarks.harness.Shown;
 import dev.workflowstream.benchmarks.harness.Unit;
 import dev.workflowstream.benchmarks.harness.Workspace;
 import dev.workflowstream.testing.TestPostgres;
@@ -45,21 +44,22 @@ public final class Lab implements AutoCloseable {
     }
 
     /** A new database, which lasts until the scenario ends at the latest. */
-    Stage stage(String... settings) {
-        Stage stage = new Stage(postgres, settings);
+    Stage stage() {
+        Stage stage = new Stage(postgres);
         stages.add(stage);
         return stage;
     }
 
-    History history() {
+    History history() throws Exception {
         if (history == null) {
             history = new History(new Stage(postgres), options);
+            history.load();
         }
         return history;
     }
 
-    Comparison compare(Shown shown, String work, Unit unit, Callable<Double> ours) {
-        return new Comparison(report, options, shown, work, unit, ours);
+    Comparison compare(String work, Unit unit, Callable<Double> ours) {
+        return new Comparison(report, options, work, unit, ours);
     }
 
     public void endScenario() {
@@ -83,7 +83,7 @@ public final class Lab implements AutoCloseable {
             String value = jdbc.queryForObject("show " + setting, String.class);
             text += "on".equals(value) ? "" : " With `%s=%s`.".formatted(setting, value);
         }
-        return options.scale() == 1 ? text : text + " At " + options.scale() + " of the size that the targets are for.";
+        return options.scale() == 1 ? text : text + " At " + options.scale() + " of full size.";
     }
 
     @Override

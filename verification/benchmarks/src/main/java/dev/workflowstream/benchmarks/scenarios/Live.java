@@ -1,7 +1,6 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
-
+import dev.workflowstream.Chunk;
 import dev.workflowstream.benchmarks.contenders.Ours;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.contenders.WorldPostgres;
@@ -9,7 +8,6 @@ import dev.workflowstream.benchmarks.contenders.Writing;
 import dev.workflowstream.benchmarks.harness.Arrivals;
 import dev.workflowstream.benchmarks.harness.Shape;
 import dev.workflowstream.benchmarks.harness.Unit;
-import java.util.List;
 import java.util.function.ObjIntConsumer;
 import reactor.core.Disposable;
 
@@ -24,32 +22,29 @@ public record Live(Lab lab) {
     public void latency() throws Exception {
         Stage stage = lab.stage();
         Ours writer = stage.node();
-        latency("same node", stage, writer, writer, 2);
-        latency("other node", stage, writer, stage.node(), 1);
+        latency("same node", stage, writer, writer);
+        latency("other node", stage, writer, stage.node());
     }
 
-    private void latency(String where, Stage stage, Ours writer, Ours reader, double target) throws Exception {
+    private void latency(String where, Stage stage, Ours writer, Ours reader) throws Exception {
         boolean across = !reader.equals(writer);
-        int count = Math.max(30, lab.options.scaled(PER_SECOND));
-        int warmUp = lab.options.scaled(5_000);
+        int count = PER_SECOND / 2;
+        int warmUp = lab.options.scaled(3_000);
         median(writer, reader, warmUp, 2_000);
         if (lab.options.peers()) {
             stage.world().live(new Shape(warmUp / 2, 100), FLAT_OUT, across);
         }
-        lab.compare(
-                        MANUAL,
-                        "From append to follower, p50, " + where,
-                        Unit.MILLIS,
-                        () -> median(writer, reader, count, PER_SECOND))
-                .peer(WorldPostgres.NAME, target, () -> stage.world().live(new Shape(count, 100), PER_SECOND, across))
-                .run();
+        lab.compare("From append to follower, " + where, Unit.MILLIS, () -> median(writer, reader, count, PER_SECOND))
+                .peer(WorldPostgres.NAME, () -> stage.world().live(new Shape(count, 100), PER_SECOND, across))
+                .run(6);
     }
 
     private static double median(Ours writer, Ours reader, int count, double perSecond) throws Exception {
         String stream = Writing.newStream();
         writer.create(stream);
         Arrivals arrivals = new Arrivals(1, 100, 0, count);
-        Disposable follower = reader.follow(List.of(stream), arrivals);
+        Disposable follower =
+                reader.reader.followFlux(stream, 0).map(Chunk::bytes).subscribe(arrivals.follower(0), arrivals::fail);
         ObjIntConsumer<byte[]> send = (chunk, number) -> writer.writer.append(stream, chunk);
         arrivals.prime(send).run(perSecond, send);
         follower.dispose();

@@ -1,7 +1,5 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
-
 import dev.workflowstream.benchmarks.contenders.EventSource;
 import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.harness.Check;
@@ -15,19 +13,17 @@ public record SseReplay(Lab lab) {
 
     public void run() throws Exception {
         History history = lab.history();
-        history.loadCompacted(history.l, history.m);
         try (Server mvc = new Server(history.stage, "512m", Server.MVC)) {
             for (Shape shape : List.of(history.m, history.l)) {
                 String work = "SSE replay of " + shape.name();
-                lab.compare(MANUAL, work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
-                        .peer("SseEmitter", 2, () -> replay(mvc, "/paged/", shape))
-                        .onColdServers(shape.equals(history.m))
-                        .run();
+                lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
+                        .peer("SseEmitter", () -> replay(mvc, "/paged/", shape))
+                        .run(shape.equals(history.m) ? 8 : 6);
             }
         }
     }
 
-    private double replay(Server server, String route, Shape shape) {
+    private double replay(Server server, String route, Shape shape) throws Exception {
         String path = route + lab.history().stream(shape);
         return Check.all(shape)
                 .rate(check -> EventSource.follow(server.port, path, check).block(Timing.PATIENCE));

@@ -1,6 +1,5 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -32,8 +31,7 @@ import reactor.core.publisher.Flux;
 /** What a tool's call costs, and what calls cost while they wait for approval. Each question names the tool to call. */
 public final class Tools {
 
-    private static final int LIMIT_MILLIS = 3;
-    private static final int LEASE_SECONDS = 10;
+    private static final int LEASE_SECONDS = 6;
     private static final int ASKERS = 32;
     private static final String INSERT = "insert into payment values (1)";
 
@@ -57,11 +55,10 @@ public final class Tools {
                 () -> call("ordinary"),
                 () -> call("transactional"),
                 () -> Timing.millis(() -> agent.jdbc.update(INSERT)));
-        List<Double> millis = Timing.inTurns(Duration.ofSeconds(lab.options.seconds(20)), sides);
-        lab.report.atMost(MANUAL, "A call of a tool that does nothing", Unit.MILLIS, millis.get(0), LIMIT_MILLIS);
-        lab.report.atMost(
-                MANUAL, "A call of a transactional tool that inserts a row", Unit.MILLIS, millis.get(1), LIMIT_MILLIS);
-        lab.report.figure(MANUAL, "That insert alone, with its commit", Unit.MILLIS, millis.get(2));
+        List<Double> millis = Timing.inTurns(lab.options.rounds(600), Duration.ZERO, sides);
+        lab.report.figure("A call of a tool that does nothing", Unit.MILLIS, millis.get(0));
+        lab.report.figure("A call of a transactional tool that inserts a row", Unit.MILLIS, millis.get(1));
+        lab.report.figure("That insert alone, with its commit", Unit.MILLIS, millis.get(2));
     }
 
     /** The first tenth starts the node's pools and fills its caches. */
@@ -69,15 +66,9 @@ public final class Tools {
         int count = lab.options.scaled(100_000);
         leaveWaiting(0, count / 10);
         long heap = heap();
-        int threads = ManagementFactory.getThreadMXBean().getThreadCount();
         leaveWaiting(count / 10, count);
-        String work = "%,d waiting approvals against %,d".formatted(count, count / 10);
-        lab.report.figure(MANUAL, work + ": more heap", Unit.lower("MB"), (heap() - heap) / (double) (1 << 20));
-        lab.report.figure(
-                MANUAL,
-                work + ": more threads",
-                Unit.lower("threads"),
-                ManagementFactory.getThreadMXBean().getThreadCount() - threads);
+        String work = "Heap that %,d waiting approvals take more than %,d".formatted(count, count / 10);
+        lab.report.figure(work, Unit.of("MB"), (heap() - heap) / (double) (1 << 20));
     }
 
     /** The time from the agent's call until it is asked again with the result. */

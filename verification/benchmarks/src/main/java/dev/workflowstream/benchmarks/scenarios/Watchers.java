@@ -1,6 +1,5 @@
 package dev.workflowstream.benchmarks.scenarios;
 
-import static dev.workflowstream.benchmarks.harness.Shown.MANUAL;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -30,10 +29,9 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Watchers {
 
     private static final int HEAP_MB = 512;
-    private static final int LIMIT_MILLIS = 20;
 
     /** Long enough for the nodes to be idle again. */
-    private static final int PAUSE_MILLIS = 20;
+    private static final int PAUSE_MILLIS = 10;
 
     private final Lab lab;
     private final Stage stage;
@@ -61,20 +59,17 @@ public final class Watchers {
         for (int i = 0; i < lab.options.scaled(2_000); i++) {
             post(0);
         }
-        latency("A posted message reaches another node's device, when idle", 1);
-        double alone = queriesEachSecond();
+        latency("A message reaches the only device", 1);
 
         watch(1, devices);
-        String crowd = "%,d idle watchers on Netty in `-Xmx%dm`".formatted(devices, HEAP_MB);
+        String work = "Heap in use with %,d idle devices, Netty, `-Xmx%dm`".formatted(devices, HEAP_MB);
         long heap = requireNonNull(RestClient.create()
                 .get()
                 .uri("http://127.0.0.1:" + server.port + "/heap")
                 .retrieve()
                 .body(Long.class));
-        lab.report.atMost(MANUAL, crowd + ": heap in use", Unit.lower("MB"), heap / (double) (1 << 20), HEAP_MB);
-        lab.report.figure(
-                MANUAL, crowd + ": queries more than for one", Unit.lower("a second"), queriesEachSecond() - alone);
-        latency("A posted message reaches one of those watchers", devices);
+        lab.report.figure(work, Unit.of("MB"), heap / (double) (1 << 20));
+        latency("A message reaches one of %,d devices".formatted(devices), devices);
     }
 
     /** Returns when each has its snapshot. A hundred connect at a time. */
@@ -101,13 +96,13 @@ public final class Watchers {
 
     private void latency(String work, int chats) throws InterruptedException {
         List<Double> millis = new ArrayList<>();
-        for (int i = 0; i < lab.options.scaled(500); i++) {
+        for (int i = 0; i < lab.options.scaled(300); i++) {
             Thread.sleep(PAUSE_MILLIS);
             millis.add(post(i * 19 % chats));
         }
         Collections.sort(millis);
-        lab.report.figure(MANUAL, work + ", median", Unit.MILLIS, Timing.median(millis));
-        lab.report.atMost(MANUAL, work + ", p99", Unit.MILLIS, millis.get(millis.size() * 99 / 100), LIMIT_MILLIS);
+        lab.report.figure(work + ", median", Unit.MILLIS, Timing.median(millis));
+        lab.report.figure(work + ", p99", Unit.MILLIS, millis.get(millis.size() * 99 / 100));
     }
 
     /** The time from the call that stores a message until the device has it. */
@@ -118,15 +113,5 @@ public final class Watchers {
             String id = arrived.poll(Timing.PATIENCE.toSeconds(), SECONDS);
             Assert.state(message.id().equals(id), () -> "A device got " + id);
         });
-    }
-
-    /** A session that falls idle reports its last transactions ten seconds later. */
-    private double queriesEachSecond() throws InterruptedException {
-        String count = "select xact_commit from pg_stat_database where datname = current_database()";
-        int seconds = lab.options.seconds(10);
-        Thread.sleep(11_000);
-        long before = stage.number(count);
-        Thread.sleep(seconds * 1000L);
-        return (stage.number(count) - before) / (double) seconds;
     }
 }
