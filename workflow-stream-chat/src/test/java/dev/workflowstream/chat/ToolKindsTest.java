@@ -43,12 +43,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.advisor.ToolCallingAdvisor;
+import org.springframework.ai.mcp.AsyncMcpToolCallback;
 import org.springframework.ai.mcp.SyncMcpToolCallback;
 import org.springframework.ai.model.tool.ToolCallConfirmationPolicy;
 import org.springframework.ai.model.tool.ToolCallingManager;
+import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.method.MethodToolCallback;
 import org.springframework.ai.tool.support.ToolDefinitions;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.target.HotSwappableTargetSource;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -245,12 +248,13 @@ class ToolKindsTest extends ModelFixture {
     void aProxyAroundTheLibrarysOwnToolObjectHidesNoMark(Library library) throws Exception {
         Method method = BankTools.class.getMethod("approved");
         Object tool = library == Library.SPRING_AI
-                ? new ProxyFactory(MethodToolCallback.builder()
+                ? ProxyFactory.getProxy(
+                        ToolCallback.class,
+                        new HotSwappableTargetSource(MethodToolCallback.builder()
                                 .toolDefinition(ToolDefinitions.from(method))
                                 .toolMethod(method)
                                 .toolObject(bank)
-                                .build())
-                        .getProxy()
+                                .build()))
                 : AiServiceTool.builder()
                         .toolSpecification(ToolSpecifications.toolSpecificationFrom(method))
                         .toolExecutor((ToolExecutor) new ProxyFactory(new DefaultToolExecutor(bank, method)).getProxy())
@@ -322,6 +326,32 @@ class ToolKindsTest extends ModelFixture {
             assertThat(server.calls)
                     .containsExactly(
                             "idempotentHint", "idempotentHint", "readOnlyHint", "readOnlyHint", "destructiveHint");
+        }
+    }
+
+    @Test
+    void springAisAsynchronousMcpToolHasItsServersHintsToo() throws Exception {
+        try (McpServer server = new McpServer("idempotentHint", "destructiveHint")) {
+            var client = McpClient.async(HttpClientStreamableHttpTransport.builder(server.url())
+                            .build())
+                    .build();
+            try {
+                Stream<?> tools = client.listTools().block().tools().stream()
+                        .map(tool -> AsyncMcpToolCallback.builder()
+                                .mcpClient(client)
+                                .tool(tool)
+                                .prefixedToolName(tool.name())
+                                .build());
+                ChatAgent agent = agent(Library.SPRING_AI, tools.toArray());
+                for (String hint : List.of("idempotentHint", "destructiveHint")) {
+                    answerWith(cutOnce(agent));
+                    call(hint);
+                }
+            } finally {
+                client.close();
+            }
+
+            assertThat(server.calls).containsExactly("idempotentHint", "idempotentHint", "destructiveHint");
         }
     }
 
