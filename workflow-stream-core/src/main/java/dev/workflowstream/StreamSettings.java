@@ -13,7 +13,7 @@ public class StreamSettings {
     private int pageSize = 8192;
 
     /** Most uncompressed bytes that one reader holds, read-ahead included, or one larger segment. */
-    private DataSize pageBytes = DataSize.ofMegabytes(2);
+    private DataSize pageBytes = DataSize.ofMegabytes(6);
 
     /** Largest chunk that a write may carry. */
     private DataSize maxChunkSize = DataSize.ofMegabytes(16);
