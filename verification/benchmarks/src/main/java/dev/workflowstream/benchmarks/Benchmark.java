@@ -73,8 +73,8 @@ public final class Benchmark {
                 new Scenario("footprint", "small-heap", lab -> new Footprint(lab).heap()),
                 new Scenario("chats", "chat-requests", lab -> new Chats(lab).run()),
                 new Scenario("events", "devices", lab -> new Watchers(lab).run()),
-                new Scenario("tools", "tool-calls", lab -> new Tools(lab).calls()),
                 new Scenario("tools", "approvals", lab -> new Tools(lab).approvals()),
+                new Scenario("tools", "tool-calls", lab -> new Tools(lab).calls()),
                 new Scenario("citus", "citus-workers", lab -> new Citus(lab, answers).run()));
     }
 

@@ -48,7 +48,7 @@ public final class Chats {
         pages.put(list.formatted(CHATS, CHATS), list("few", CHATS));
         pages.put(list.formatted(CHATS, chats), list("many", chats));
         stage.settle();
-        measure(2_500, pages);
+        measure(1_500, pages);
 
         Timing.together(
                 4,

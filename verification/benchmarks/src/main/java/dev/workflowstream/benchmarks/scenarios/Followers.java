@@ -41,7 +41,7 @@ public record Followers(Lab lab) {
         Server server = new Server(stage, heap, properties);
         List<String> streams = Writing.names(Writing.newRun(), count);
         streams.forEach(stream -> writer.create(stream, StreamOptions.json()));
-        Arrivals arrivals = new Arrivals(count, 100, lab.options.seconds(4), lab.options.seconds(6));
+        Arrivals arrivals = new Arrivals(count, 100, lab.options.seconds(3), lab.options.seconds(5));
         server.process.onExit(arrivals::fail);
         for (int i = 0; i < followers; i++) {
             String path = "/streams/" + streams.get(i % count);

@@ -47,7 +47,7 @@ public record Reads(Lab lab) {
                     .peer(Redis.NAME, () -> stage.redis().firstChunk(stream, shape, start))
                     .peer(WorldPostgres.NAME, () -> stage.world().firstChunk(stream, shape, start))
                     .headline()
-                    .run(6);
+                    .run(4);
         }
     }
 }

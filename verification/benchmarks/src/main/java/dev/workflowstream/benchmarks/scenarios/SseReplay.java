@@ -18,7 +18,7 @@ public record SseReplay(Lab lab) {
                 String work = "SSE replay of " + shape.name();
                 lab.compare(work, Unit.speed(shape), () -> replay(mvc, "/streams/", shape))
                         .peer("SseEmitter", () -> replay(mvc, "/paged/", shape))
-                        .run(shape.equals(history.m) ? 8 : 6);
+                        .run(shape.equals(history.m) ? 8 : 4);
             }
         }
     }

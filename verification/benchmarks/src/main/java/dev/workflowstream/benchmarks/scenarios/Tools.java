@@ -55,7 +55,7 @@ public final class Tools {
                 () -> call("ordinary"),
                 () -> call("transactional"),
                 () -> Timing.millis(() -> agent.jdbc.update(INSERT)));
-        List<Double> millis = Timing.inTurns(lab.options.rounds(600), Duration.ZERO, sides);
+        List<Double> millis = Timing.inTurns(lab.options.rounds(400), Duration.ZERO, sides);
         lab.report.figure("A call of a tool that does nothing", Unit.MILLIS, millis.get(0));
         lab.report.figure("A call of a transactional tool that inserts a row", Unit.MILLIS, millis.get(1));
         lab.report.figure("That insert alone, with its commit", Unit.MILLIS, millis.get(2));

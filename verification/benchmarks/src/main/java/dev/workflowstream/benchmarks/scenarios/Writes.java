@@ -22,23 +22,15 @@ public record Writes(Lab lab) {
     public void appends() throws Exception {
         Stage stage = lab.stage();
         Ours ours = stage.node(Ours.NO_COMPACTION);
-        awaited(stage, ours, "64 writers on 64 streams", Writing.MANY_STREAMS, MANY, FEW)
+        awaited(stage, ours, "64 writers on 64 streams", Writing.MANY_STREAMS, MANY)
                 .headline()
-                .run(10);
-        awaited(stage, ours, "1 writer", Writing.ONE_BY_ONE, FEW, FEW).run(6);
-        awaited(
-                        stage,
-                        ours,
-                        "1 writer, in batches of 100",
-                        new Writing(1, 100),
-                        MANY.withCount(50_000),
-                        FEW.withCount(2_000))
-                .run(6);
+                .run(8);
+        awaited(stage, ours, "1 writer", Writing.ONE_BY_ONE, FEW).run(6);
     }
 
-    private Comparison awaited(Stage stage, Ours ours, String who, Writing writing, Shape shape, Shape forWorld) {
+    private Comparison awaited(Stage stage, Ours ours, String who, Writing writing, Shape shape) {
         return lab.compare("Awaited appends, " + who, Unit.CHUNKS, () -> ours.write(shape, writing))
                 .peer(Redis.NAME, () -> stage.redis().write(shape, writing))
-                .peer(WorldPostgres.NAME, () -> stage.world().write(forWorld, writing));
+                .peer(WorldPostgres.NAME, () -> stage.world().write(FEW, writing));
     }
 }
