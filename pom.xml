@@ -185,6 +185,7 @@
               <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               <excludes>
                 <exclude>dev.workflowstream.internal</exclude>
+                <exclude>dev.workflowstream.chat.internal</exclude>
                 <exclude>dev.workflowstream.spi</exclude>
                 <!-- The released jars have parts of the SPI in these two packages. -->
                 <exclude>dev.workflowstream.postgres.spi</exclude>
@@ -201,7 +202,7 @@
           </executions>
         </plugin>
         <!-- Joins a module's src/main/sql into the one script that its sql.script names, so that all functions are
-             installed together. The text of heads.inc takes the place of each @heads@. -->
+             installed together. The text of heads.inc takes the place of each @heads@, if the module has that file. -->
         <plugin>
           <artifactId>maven-antrun-plugin</artifactId>
           <version>3.1.0</version>
@@ -214,7 +215,12 @@
               <configuration>
                 <skip>${maven.resources.skip}</skip>
                 <target>
-                  <loadfile property="heads" srcFile="src/main/sql/heads.inc" encoding="UTF-8" quiet="true"/>
+                  <loadresource property="heads" quiet="true">
+                    <concat>
+                      <string value=""/>
+                      <fileset dir="src/main/sql" includes="heads.inc"/>
+                    </concat>
+                  </loadresource>
                   <concat destfile="${project.build.directory}/generated-resources/${sql.script}" encoding="UTF-8">
                     <sort>
                       <fileset dir="src/main/sql" includes="*.sql"/>
@@ -232,9 +238,17 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
         </plugin>
+        <!-- In every build, so that an IDE shows the Javadoc of a plain install. -->
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.4.0</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
@@ -375,22 +389,12 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the sources and Javadoc jars to the modules that are published. -->
+    <!-- Adds the Javadoc jars to the modules that are published. -->
     <profile>
       <id>release</id>
       <build>
         <pluginManagement>
           <plugins>
-            <plugin>
-              <artifactId>maven-source-plugin</artifactId>
-              <executions>
-                <execution>
-                  <goals>
-                    <goal>jar-no-fork</goal>
-                  </goals>
-                </execution>
-              </executions>
-            </plugin>
             <plugin>
               <artifactId>maven-javadoc-plugin</artifactId>
               <configuration>

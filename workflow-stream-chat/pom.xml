@@ -231,6 +231,28 @@
         <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
       <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <configuration>
+          <parameter>
+            <!-- Accepted breaks. Each has its upgrade step in CHANGELOG.md. -->
+            <excludes combine.children="append">
+              <exclude>dev.workflowstream.chat.Chat#Chat(dev.workflowstream.chat.ChatAgent,dev.workflowstream.chat.ChatAccess,reactor.util.retry.Retry,int,java.time.Duration,java.time.Duration,java.time.Duration,org.springframework.util.unit.DataSize,java.lang.String)</exclude>
+              <exclude>dev.workflowstream.chat.ChatAccess$Request#ChatAccess$Request(java.lang.String,java.security.Principal,org.springframework.http.HttpHeaders,boolean,boolean)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#annotate(java.lang.String,java.util.Map)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#annotate(java.lang.String,java.lang.String,java.util.Map)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#create(dev.workflowstream.chat.ChatUser,java.lang.String)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#erase(dev.workflowstream.chat.ChatUser)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#export(dev.workflowstream.chat.ChatUser,java.io.OutputStream)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#find(java.lang.String)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#find(dev.workflowstream.chat.ChatUser,java.lang.String)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#list(dev.workflowstream.chat.ChatUser,java.time.Instant,int)</exclude>
+              <exclude>dev.workflowstream.chat.ChatHistory#rename(java.lang.String,java.lang.String)</exclude>
+            </excludes>
+          </parameter>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>
       <plugin>

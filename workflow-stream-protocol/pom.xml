@@ -99,6 +99,18 @@
         <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
       <plugin>
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <configuration>
+          <parameter>
+            <!-- Classes in the released jar that are not public implement the SPI of their time. -->
+            <ignoreMissingClassesByRegularExpressions>
+              <expression>dev\.workflowstream\.web\.spi\..*</expression>
+            </ignoreMissingClassesByRegularExpressions>
+          </parameter>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>
       <plugin>
