@@ -147,8 +147,8 @@
           <version>3.5.6</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
-            <!-- A test JVM is over before the optimizing compiler pays for itself. -->
-            <argLine>-XX:TieredStopAtLevel=1</argLine>
+            <!-- A test JVM is over before the optimizing compiler or a concurrent collector pays for itself. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
         </plugin>
         <!-- A published pom has no parent and manages no version, so the app's own Boot version decides. -->

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Hints;
+import dev.workflowstream.testing.Waiters;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,40 +19,33 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.unit.DataSize;
 import reactor.core.publisher.Flux;
 
+@Isolated("It looks at every thread of the JVM")
 class FanOutTest {
 
     @RegisterExtension
     final Cluster cluster = new Cluster();
 
+    /** Those of the {@link #countingNode}'s readers. */
+    final AtomicInteger queries = new AtomicInteger();
+
     @Test
-    void liveFollowersShareOneQueryAndIdleOnesCostNothing() throws Exception {
+    void theFollowersOfAStreamShareOneQueryForEachChunk() {
         StreamWriter writer = cluster.node().writer();
         writer.append("s", "0");
-        AtomicInteger queries = new AtomicInteger();
-        Node node = cluster.node(
-                new DelegatingDataSource(cluster.pool) {
-                    @Override
-                    public Connection getConnection() throws SQLException {
-                        if (StackWalker.getInstance()
-                                .walk(frames -> frames.anyMatch(
-                                        frame -> frame.getClassName().contains(".internal.reading.")))) {
-                            queries.incrementAndGet();
-                        }
-                        return super.getConnection();
-                    }
-                },
-                settings -> settings.setPollInterval(Duration.ofDays(1)));
+        Node node = countingNode();
         List<ChunkCursor> followers = IntStream.range(0, 1000)
                 .mapToObj(i -> node.reader().follow("s", 1))
                 .toList();
         assertThat(node.reader().tails()).isOne();
-        assertThat(Thread.getAllStackTraces()).hasSizeLessThan(100);
+
         queries.set(0);
 
         for (String text : numbers(1, 11)) {
@@ -68,6 +62,30 @@ class FanOutTest {
     }
 
     @Test
+    void idleFollowersHoldNoThreadAndShareTheQueryOfAPoll() {
+        StreamWriter writer = cluster.node().writer();
+        numbers(0, 200).stream()
+                .map(stream -> writer.appendAsync(stream, bytes("a")))
+                .toList()
+                .forEach(CompletableFuture::join);
+        Node node = countingNode();
+        AtomicInteger received = new AtomicInteger();
+        numbers(0, 200)
+                .forEach(stream -> node.reader()
+                        .followFlux(stream, 0)
+                        .subscribe(chunk -> received.incrementAndGet(), closed -> {}));
+        await().until(() -> received.get() == 200 && node.reader().tails() == 200);
+
+        await().until(() -> Thread.getAllStackTraces().values().stream().noneMatch(FanOutTest::isReading));
+        writer.append("199", bytes("b"));
+        queries.set(0);
+        node.reader().poll();
+
+        await().until(() -> received.get() == 201);
+        assertThat(queries).as("the poll's, and one that was due already").hasValueLessThanOrEqualTo(2);
+    }
+
+    @Test
     void aStormTakesNoMoreConnectionsThanItsShare() {
         Node node = cluster.node(settings -> settings.setMaxConcurrentReads(2));
         node.writer().write("s", Batch.text("a").thenComplete());
@@ -78,7 +96,8 @@ class FanOutTest {
                 .count()
                 .toFuture();
 
-        await().during(Duration.ofMillis(200)).until(() -> cluster.blockedQueries("read_page") == 2);
+        await().until(() -> node.reader().followers() == 500 && cluster.blockedQueries("read_page") >= 2);
+        assertThat(cluster.blockedQueries("read_page")).isEqualTo(2);
         lock.end(true);
         assertThat(storm.join()).isEqualTo(500);
     }
@@ -128,15 +147,15 @@ class FanOutTest {
         Node node = cluster.node(settings -> settings.getMemory().setAppends(DataSize.ofKilobytes(100)));
         OpenTransaction lock = cluster.openTransaction(() -> node.writer().append("locked", new byte[1]));
 
-        Future<List<CompletableFuture<Long>>> flood = cluster.threads.submit(() -> Stream.generate(
-                        () -> node.writer().appendAsync("locked", new byte[10_000]))
-                .limit(100)
-                .toList());
+        Future<List<CompletableFuture<Long>>> flood =
+                Waiters.start(() -> Stream.generate(() -> node.writer().appendAsync("locked", new byte[10_000]))
+                        .limit(100)
+                        .toList());
 
-        await().during(Duration.ofMillis(200))
-                .until(node::queuedBytes, bytes -> bytes >= 50 * 1024 && bytes < 65 * 1024);
+        await().until(() -> node.queuedBytes() >= 50 * 1024);
         assertThat(node.writer().appendAsync("other", new byte[1]).join()).isZero();
         assertThat(flood).isNotDone();
+        assertThat(node.queuedBytes()).isLessThan(65 * 1024);
         lock.end(true);
         assertThat(flood.get().get(99).join()).isEqualTo(100);
         assertThat(node.queuedBytes()).isZero();
@@ -160,5 +179,23 @@ class FanOutTest {
 
         assertThat(sound.iterator().next().text()).isEqualTo("a");
         assertThatThrownBy(() -> texts(damaged)).hasMessageContainingAll("'damaged'", "index 0", "checksum");
+    }
+
+    /** It does not poll by itself, and no hint reaches it. */
+    private Node countingNode() {
+        DataSource counting = new DelegatingDataSource(cluster.pool) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                if (isReading(Thread.currentThread().getStackTrace())) {
+                    queries.incrementAndGet();
+                }
+                return super.getConnection();
+            }
+        };
+        return cluster.node(counting, settings -> settings.setPollInterval(Duration.ofDays(1)));
+    }
+
+    private static boolean isReading(StackTraceElement[] stack) {
+        return Stream.of(stack).anyMatch(frame -> frame.getClassName().contains(".internal.reading."));
     }
 }

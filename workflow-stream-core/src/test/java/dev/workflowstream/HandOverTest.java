@@ -48,7 +48,7 @@ class HandOverTest {
     }
 
     @Test
-    void aStreamThatNobodyTakesFailsAfterItsGracePeriod() {
+    void aStreamThatNobodyTakesFails() {
         Node other = node(new HandOverHandler() {
             @Override
             public boolean accepts(StreamInfo stream) {

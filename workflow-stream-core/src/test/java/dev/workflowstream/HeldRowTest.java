@@ -2,7 +2,7 @@ package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.numbers;
 import static dev.workflowstream.Cluster.texts;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -23,8 +23,6 @@ import reactor.core.publisher.Sinks;
 
 /** A caller's transaction holds the row of a stream for a long time. */
 class HeldRowTest {
-
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     @RegisterExtension
     final Cluster cluster = new Cluster();
@@ -50,7 +48,7 @@ class HeldRowTest {
         transaction.end(commit);
         other.end(commit);
 
-        assertThat(stamped.get(30, SECONDS)).isEqualTo(commit ? 3 : 4);
+        assertThat(stamped.get()).isEqualTo(commit ? 3 : 4);
         assertThat(cluster.count("{schema}.stream where retained_until = ended_at + interval '24 hours'"))
                 .isEqualTo(commit ? 3 : 4);
     }
@@ -110,7 +108,7 @@ class HeldRowTest {
     }
 
     private void awaitFailure(String stream) {
-        await().atMost(PATIENCE).until(() -> reader.info(stream).orElseThrow().state() == StreamState.FAILED);
+        await().until(() -> reader.info(stream).orElseThrow().state() == StreamState.FAILED);
     }
 
     private long[] renewals() {

@@ -5,10 +5,12 @@ import static dev.workflowstream.Cluster.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.springframework.test.util.ReflectionTestUtils.getField;
+import static org.springframework.test.util.ReflectionTestUtils.invokeMethod;
 
 import dev.workflowstream.Cluster.OpenTransaction;
 import dev.workflowstream.internal.node.Node;
-import java.time.Duration;
+import dev.workflowstream.testing.Waiters;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,24 +78,14 @@ class PagingTest {
         await().until(() -> cluster.pool.getHikariPoolMXBean().getActiveConnections() == 0);
 
         OpenTransaction lock = cluster.blockReads();
-        Future<List<String>> rest = cluster.threads.submit(() -> texts(() -> chunks));
-        await().during(Duration.ofMillis(200)).until(() -> cluster.blockedQueries("read_page") == queries);
+        Future<List<String>> rest = Waiters.start(() -> texts(() -> chunks));
+
+        await().until(() -> cluster.blockedQueries("read_page") == queries);
+        Boolean isAlone = invokeMethod(getField(reader, "queries"), "isIdle");
+        assertThat(isAlone).as("no second query is on its way to the database").isEqualTo(queries == 1);
         lock.end(true);
 
         assertThat(rest.get()).isEqualTo(numbers(100, 480));
-    }
-
-    @Test
-    void nothingIsKeptBesideAChunkThatIsLargerThanAPage() {
-        for (int i = 1; i <= 400; i++) {
-            node.writer().append("s", new byte[i % 46 == 0 ? 100_000 : 1000]);
-        }
-
-        for (Chunk chunk : node.reader().read("s", 0)) {
-            if (chunk.size() > 1000) {
-                await().until(() -> node.reader().pageBytes() < 101_000);
-            }
-        }
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.testing.Waiters;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -292,12 +293,7 @@ class PlainIoTest {
         writer.write(name, Batch.text("", "a", ""));
         InputStream in = reader.inputStream(name);
         assertThat(in.read(new byte[10])).isOne();
-        CompletableFuture<Thread> thread = new CompletableFuture<>();
-        var read = cluster.threads.submit(() -> {
-            thread.complete(Thread.currentThread());
-            return in.read();
-        });
-        await().until(() -> thread.join().getState() == Thread.State.TIMED_WAITING);
+        var read = Waiters.start(() -> in.read());
 
         in.close();
 

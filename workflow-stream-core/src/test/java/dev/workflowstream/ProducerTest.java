@@ -2,6 +2,7 @@ package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.*;
 import static dev.workflowstream.WritingTest.assertConflict;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,6 +26,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -130,10 +132,15 @@ class ProducerTest {
         OpenTransaction lock = cluster.blockReads();
         AtomicInteger emitted = new AtomicInteger();
 
-        CompletionStage<StreamInfo> piped = producer.pipeBytes(
-                Flux.range(0, 200).map(i -> new byte[100_000]).doOnNext(item -> emitted.incrementAndGet()));
+        AtomicLong requested = new AtomicLong();
+        CompletionStage<StreamInfo> piped = producer.pipeBytes(Flux.range(0, 200)
+                .map(i -> new byte[100_000])
+                .doOnRequest(requested::addAndGet)
+                .doOnNext(item -> emitted.incrementAndGet()));
 
-        await().during(Duration.ofMillis(200)).until(emitted::get, count -> count > 0 && count < 10);
+        cluster.awaitBlockedQuery("");
+        await().until(() -> emitted.get() > 5 && emitted.get() == requested.get());
+        assertThat(emitted).hasValueLessThan(10);
         lock.end(true);
         assertThat(end(piped).lastIndex()).isEqualTo(199);
     }
@@ -370,7 +377,7 @@ class ProducerTest {
                     return started;
                 })
                 .subscribeOn(Schedulers.parallel())
-                .block(Duration.ofSeconds(20));
+                .block(PATIENCE);
         lock.end(true);
         release.countDown();
 

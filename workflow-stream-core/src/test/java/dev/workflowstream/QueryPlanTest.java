@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * statements run in functions, where EXPLAIN cannot see, so this counts what they read.
  */
 @NotOnCitus("It counts the blocks that one server reads")
+@Isolated("Another test's open transaction would keep dead rows in the blocks that it counts")
 class QueryPlanTest {
 
     private static final String FILL = """

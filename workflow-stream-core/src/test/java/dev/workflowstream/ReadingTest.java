@@ -1,7 +1,7 @@
 package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.*;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -154,7 +154,7 @@ class ReadingTest {
         assertThat(cursor.poll(Duration.ZERO).chunk().map(Chunk::text)).contains("a");
         assertThat(cursor.poll(Duration.ofMillis(1))).isEqualTo(new ChunkCursor.Poll(Optional.empty(), false));
         writer.complete("s");
-        assertThat(cursor.poll(Duration.ofSeconds(10))).isEqualTo(new ChunkCursor.Poll(Optional.empty(), true));
+        assertThat(cursor.poll(PATIENCE)).isEqualTo(new ChunkCursor.Poll(Optional.empty(), true));
         assertThat(cursor.state()).isEqualTo(StreamState.COMPLETED);
     }
 
@@ -306,7 +306,7 @@ class ReadingTest {
                     .subscribe();
         }
 
-        all.await(20, SECONDS);
+        all.await();
         assertThat(reader.followFlux("s", 0).count().block()).isOne();
     }
 
@@ -326,7 +326,7 @@ class ReadingTest {
     }
 
     @Test
-    void typedValuesAreDecodedOnlyWhenAskedFor() {
+    void aJsonChunkDecodesAsARecordATreeOrAGenericType() {
         record Step(String tool, int tries) {}
         writer.appendJson("s", new Step("søk", 2));
         writer.appendJson("s", List.of(1, 2));

@@ -1,6 +1,7 @@
 package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.*;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -22,9 +23,6 @@ import org.springframework.util.unit.DataSize;
 
 class RunTest {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
-    private static final Duration A_MOMENT = Duration.ofMillis(150);
-
     @RegisterExtension
     final Cluster cluster = new Cluster();
 
@@ -40,7 +38,9 @@ class RunTest {
         writer.append("r/quiet", "a");
         writer.append("rr/other", "x");
         assertThat(take(cursor, 1)).containsExactly("r/quiet a");
-        assertThat(cursor.poll(A_MOMENT)).isEmpty();
+        assertThat(cursor.poll(Duration.ofMillis(150)))
+                .as("past deadlines.idle")
+                .isEmpty();
 
         writer.write("r", Batch.text("b", "c"));
         writer.fail("r", "why");
@@ -70,10 +70,11 @@ class RunTest {
 
         late.end(true);
 
-        for (RunCursor follower : List.of(cursor, cluster.node().reader().followRun("r", position))) {
+        List<RunCursor> followers = List.of(cursor, cluster.node().reader().followRun("r", position));
+        for (RunCursor follower : followers) {
             assertThat(take(follower, 2)).containsExactly("r/late 1", "r/late COMPLETED");
-            assertThat(follower.poll(A_MOMENT)).isEmpty();
         }
+        assertNothingElseIsDue(followers);
     }
 
     @Test
@@ -135,7 +136,7 @@ class RunTest {
             each.get();
         }
         assertThat(seen).isEqualTo(expected);
-        assertThat(reader.followRun("r", position).poll(A_MOMENT)).isEmpty();
+        assertNothingElseIsDue(List.of(reader.followRun("r", position)));
     }
 
     @Test
@@ -356,6 +357,11 @@ class RunTest {
         assertThatThrownBy(() -> take(cursor, 1)).isInstanceOf(StreamUnavailableException.class);
     }
 
+    private void assertNothingElseIsDue(List<RunCursor> followers) {
+        writer.append("r/last", "x");
+        followers.forEach(follower -> assertThat(take(follower, 1)).containsExactly("r/last x"));
+    }
+
     private Node smallNode() {
         return cluster.node(settings -> settings.getMemory().setFollowers(DataSize.ofKilobytes(64)));
     }
@@ -368,7 +374,7 @@ class RunTest {
     }
 
     private static RunEvent awaitEvent(RunFeed feed) {
-        return await().pollInSameThread().pollInterval(Duration.ofMillis(5)).until(feed::peek, event -> event != null);
+        return await().pollInSameThread().until(feed::peek, event -> event != null);
     }
 
     private static List<String> take(RunCursor cursor, int events) {

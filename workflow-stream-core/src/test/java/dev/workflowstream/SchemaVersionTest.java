@@ -1,8 +1,8 @@
 package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.texts;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -14,10 +14,10 @@ import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.storage.Migrations;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -27,7 +27,6 @@ import reactor.core.publisher.Flux;
 /** A node meets a schema that another build has installed, or is installing. */
 class SchemaVersionTest {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final String MARK = "-- of another build";
 
     @RegisterExtension
@@ -114,13 +113,19 @@ class SchemaVersionTest {
     @Test
     void aNodeThatALaterReleaseOvertakesAsItStartsLeavesTheLaterFunctions() throws Exception {
         creditToAnotherBuild(cluster);
-        OpenTransaction upgrade = cluster.openTransaction(() -> cluster.jdbc.execute(laterScript()));
+        AtomicInteger backend = new AtomicInteger();
+        OpenTransaction upgrade = cluster.openTransaction(() -> {
+            backend.set(cluster.jdbc.queryForObject("select pg_backend_pid()", int.class));
+            cluster.jdbc.execute(laterScript());
+        });
         Future<Node> starting = cluster.threads.submit(() -> cluster.node());
-        await().atMost(PATIENCE).until(() -> cluster.count("pg_locks where locktype = 'advisory' and not granted") > 0);
+        await().until(() ->
+                cluster.count("pg_locks where locktype = 'advisory' and " + backend + " = any (pg_blocking_pids(pid))")
+                        > 0);
 
         upgrade.end(true);
 
-        assertThat(starting.get(30, SECONDS).writer().append("s", "a")).isZero();
+        assertThat(starting.get().writer().append("s", "a")).isZero();
         assertThat(hasOtherFunctions()).isTrue();
     }
 

@@ -13,8 +13,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 import reactor.core.publisher.Sinks;
 
+@Isolated("It looks at every thread of the JVM")
 class ShutdownTest {
 
     @RegisterExtension

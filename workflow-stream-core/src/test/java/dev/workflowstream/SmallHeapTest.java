@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.Jvm;
 import dev.workflowstream.testing.TestPostgres;
-import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -38,18 +39,14 @@ class SmallHeapTest {
     }
 
     private String run(Class<?> program, String argument) throws Exception {
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx64m",
-                        "-XX:+ExitOnOutOfMemoryError",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        "-Dpostgres.url=" + TestPostgres.url(),
-                        "-D" + TestPostgres.DISTRIBUTION + "=" + System.getProperty(TestPostgres.DISTRIBUTION, ""),
-                        program.getName(),
-                        cluster.schema,
-                        argument)
-                .redirectErrorStream(true)
+        Process process = Jvm.command(
+                        List.of(
+                                "-Xmx64m",
+                                "-Dpostgres.url=" + TestPostgres.url(),
+                                "-D" + TestPostgres.DISTRIBUTION + "="
+                                        + System.getProperty(TestPostgres.DISTRIBUTION, "")),
+                        program,
+                        List.of(cluster.schema, argument))
                 .start();
         try {
             return new String(process.getInputStream().readAllBytes(), UTF_8);

@@ -85,7 +85,7 @@ class TransactionTest {
         OpenTransaction lock = cluster.openTransaction(() -> writer.append("locked", "a"));
 
         cluster.transaction.executeWithoutResult(status -> {
-            assertThatThrownBy(() -> impatient.append("ended", "b")).isInstanceOf(StreamEndedException.class);
+            assertThatThrownBy(() -> writer.append("ended", "b")).isInstanceOf(StreamEndedException.class);
             assertThatThrownBy(() -> impatient.append("locked", "b")).hasMessageContaining("deadlines.append");
             assertThat(cluster.jdbc.queryForObject("show lock_timeout", String.class))
                     .isEqualTo("0");
@@ -119,7 +119,7 @@ class TransactionTest {
     }
 
     @Test
-    void aWriteThatCouldOnlyWaitForItsCallerFailsAtOnce() {
+    void aWriteThatCouldOnlyWaitForItsCallerIsRefused() {
         TransactionTemplate inner = new TransactionTemplate(cluster.transactionManager);
         cluster.transaction.executeWithoutResult(status -> {
             writer.append("s", "a");

@@ -241,7 +241,7 @@ class UpkeepTest {
     }
 
     @Test
-    void aLargeStreamIsPurgedInBatchesAndTheNameIsFreeAtOnce() {
+    void aLargeDeletedStreamIsPurgedWithoutTouchingTheOneThatTakesItsName() {
         writer.write(
                 "s", Batch.text(Collections.nCopies(300, "x".repeat(50_000))).sentBy("worker", 0, 0));
 

@@ -9,7 +9,6 @@ import dev.workflowstream.StreamConflictException.Conflict;
 import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.spi.Measurements;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,7 +17,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -174,8 +172,7 @@ class WritingTest {
         try (Node failing =
                 Node.start(Cluster.settings(cluster.schema), cluster.pool, null, JsonMapper.shared(), outOfThreads)) {
             for (long index = 0; index < 2; index++) {
-                assertThat(failing.writer().appendAsync("s", bytes("x")).get(20, TimeUnit.SECONDS))
-                        .isEqualTo(index);
+                assertThat(failing.writer().appendAsync("s", bytes("x")).get()).isEqualTo(index);
             }
         }
     }
@@ -369,7 +366,7 @@ class WritingTest {
         BiConsumer<String, Batch> queue = (stream, batch) -> {
             long before = node.queuedBytes();
             writes.add(cluster.threads.submit(() -> writer.write(stream, batch)));
-            await().pollInterval(Duration.ofMillis(5)).until(() -> node.queuedBytes() > before);
+            await().until(() -> node.queuedBytes() > before);
         };
         queue.accept("s", Batch.text("a").as("text/markdown"));
         queue.accept("s", Batch.text("wrong").as("text/plain"));

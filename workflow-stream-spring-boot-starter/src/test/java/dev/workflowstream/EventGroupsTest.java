@@ -123,7 +123,7 @@ class EventGroupsTest {
 
     @Test
     void stuckAndFailingGroupsHoldUpNoOtherAndManyGroupsShareFewThreads() {
-        App app = apps.start(NONE, "logging.level.dev.workflowstream.internal.events=error");
+        App app = apps.start(NONE);
         EventGroups groups = app.bean(EventGroups.class);
         AtomicInteger handled = new AtomicInteger();
         Set<Thread> threads = ConcurrentHashMap.newKeySet();

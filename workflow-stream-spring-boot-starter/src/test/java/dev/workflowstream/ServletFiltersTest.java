@@ -19,6 +19,8 @@ import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -36,6 +38,7 @@ import org.springframework.web.util.ContentCachingResponseWrapper;
 /** Streams behind the filters that apps write for themselves. */
 @ParameterizedClass
 @EnumSource(names = {"TOMCAT", "JETTY"})
+@ResourceLock(Resources.SYSTEM_OUT)
 class ServletFiltersTest {
 
     private static Apps apps;

@@ -1,5 +1,7 @@
 package dev.workflowstream;
 
+import static dev.workflowstream.testing.App.NO_POLLING;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -33,8 +35,6 @@ import tools.jackson.databind.json.JsonMapper;
 
 class StarterTest {
 
-    private static final String NO_POLLING = "workflow.stream.poll-interval=1h";
-
     @AutoClose
     final Apps apps = new Apps();
 
@@ -61,7 +61,7 @@ class StarterTest {
         RunCursor run = b.bean(StreamReader.class).followRun("run");
         assertThat(run.poll(Duration.ofMillis(20))).isEmpty();
         a.bean(StreamWriter.class).append("run/new", "d");
-        assertThat(run.poll(Duration.ofSeconds(20)).orElseThrow().stream()).isEqualTo("run/new");
+        assertThat(run.poll(PATIENCE).orElseThrow().stream()).isEqualTo("run/new");
     }
 
     @Test
@@ -185,8 +185,7 @@ class StarterTest {
                 "retention=-1d"
             })
     void aNonsensicalPropertyStopsTheStartAndIsNamed(String property) {
-        assertThatThrownBy(() ->
-                        apps.start(NONE, "workflow.stream." + property, "logging.level.org.springframework.boot=off"))
+        assertThatThrownBy(() -> apps.start(NONE, "workflow.stream." + property))
                 .rootCause()
                 .isInstanceOf(StreamSetupException.class)
                 .hasMessageContaining("workflow.stream." + property.substring(0, property.indexOf('=')));

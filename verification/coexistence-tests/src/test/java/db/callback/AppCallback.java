@@ -1,16 +1,18 @@
 package db.callback;
 
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.flywaydb.core.api.callback.Callback;
 import org.flywaydb.core.api.callback.Context;
 import org.flywaydb.core.api.callback.Event;
+import org.springframework.util.function.ThrowingSupplier;
 
 /** An app's callback, in the package where every Flyway looks. */
 public class AppCallback implements Callback {
 
-    /** The history table of each Flyway that has called it. */
-    public static final List<String> CALLERS = new CopyOnWriteArrayList<>();
+    /** The history table of each Flyway that has called it, by database. */
+    public static final Map<String, Set<String>> CALLERS = new ConcurrentHashMap<>();
 
     @Override
     public boolean supports(Event event, Context context) {
@@ -24,7 +26,10 @@ public class AppCallback implements Callback {
 
     @Override
     public void handle(Event event, Context context) {
-        CALLERS.add(context.getConfiguration().getTable());
+        String database =
+                ThrowingSupplier.of(context.getConnection()::getCatalog).get();
+        CALLERS.computeIfAbsent(database, name -> ConcurrentHashMap.newKeySet())
+                .add(context.getConfiguration().getTable());
     }
 
     @Override

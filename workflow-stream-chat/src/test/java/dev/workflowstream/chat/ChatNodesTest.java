@@ -118,8 +118,7 @@ class ChatNodesTest {
 
         ChatNode next = start(chat(finishes).replayWindow(Duration.ZERO), retention);
 
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> next.bean(StreamReader.class).list("chat:chat", 10).isEmpty());
+        await().until(() -> next.bean(StreamReader.class).list("chat:chat", 10).isEmpty());
         assertThat(next.page("chat", "owner").texts()).containsExactly("Hi", "Bad");
     }
 

@@ -1,5 +1,6 @@
 package dev.workflowstream.chat;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,8 +15,6 @@ import tools.jackson.databind.JsonNode;
 
 /** A page that watches a chat's events. */
 final class Device implements AutoCloseable {
-
-    private static final int PATIENCE_SECONDS = 20;
 
     final ChatView view = new ChatView();
     final List<JsonNode> events = new ArrayList<>();
@@ -97,7 +96,7 @@ final class Device implements AutoCloseable {
 
     /** On JDK 17 a test's timeout cannot interrupt the read, so this closes the response under it. */
     private SseClient.Event nextFrame() throws IOException {
-        CompletableFuture<Void> patience = new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, SECONDS);
+        CompletableFuture<Void> patience = new CompletableFuture<Void>().orTimeout(PATIENCE.toSeconds(), SECONDS);
         var unused = patience.exceptionally(ThrowingFunction.of(timeout -> {
             close();
             return null;

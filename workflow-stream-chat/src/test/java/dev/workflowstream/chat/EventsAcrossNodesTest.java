@@ -1,5 +1,6 @@
 package dev.workflowstream.chat;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
@@ -173,7 +174,7 @@ class EventsAcrossNodesTest extends ChatFixture {
             await().until(() -> memory.used() > 0);
             await().until(() -> memory.used() == 0);
 
-            stalled.setSoTimeout(20_000);
+            stalled.setSoTimeout((int) PATIENCE.toMillis());
             assertThat(stalled.getInputStream().readAllBytes().length).isBetween(1, 7_000_000);
         } finally {
             strict.app().close();

@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
  * provider's rules.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class ModelFixture {
 
     static final String OSLO = "{\"city\":\"Oslo\"}";

@@ -165,8 +165,7 @@ class QueueAcrossNodesTest {
     }
 
     private void assertTheQueueGoesOn(ChatPage page) {
-        await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertThat(states(page)).containsExactly("FAILED", "COMPLETED", "COMPLETED"));
+        await().untilAsserted(() -> assertThat(states(page)).containsExactly("FAILED", "COMPLETED", "COMPLETED"));
         assertThat(turns).extracting(Turn::prompt).containsExactly("Two", "Three");
         assertThat(turns.get(0).user()).isEqualTo("owner");
         assertThat(turns.get(0).request().path("model").asString()).isEqualTo("large");

@@ -1,9 +1,12 @@
 package dev.workflowstream.chat;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.chat.internal.limits.Room;
-import java.util.concurrent.CompletableFuture;
+import dev.workflowstream.testing.Waiters;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 class RoomTest {
@@ -13,18 +16,17 @@ class RoomTest {
     private final Room room = new Room(64 * MB);
 
     @Test
-    void aLargeRequestWaitsForRoomWhileASmallOneGoesOn() {
+    void aLargeRequestWaitsForRoomWhileASmallOneGoesOn() throws Exception {
         Room.Lease first = room.lease();
         first.take(1000L * MB);
         room.lease().take(16 * MB);
 
-        CompletableFuture<Void> large =
-                CompletableFuture.runAsync(() -> room.lease().take(8 * MB));
+        Future<?> large = Waiters.start(Executors.callable(() -> room.lease().take(8 * MB, PATIENCE)));
         room.lease().take(MB);
 
         assertThat(room.budget().used()).isEqualTo(49 * MB);
         first.close();
-        large.join();
+        large.get();
         assertThat(room.budget().used()).isEqualTo(25 * MB);
     }
 

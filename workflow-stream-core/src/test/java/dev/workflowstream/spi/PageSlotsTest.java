@@ -3,8 +3,7 @@ package dev.workflowstream.spi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.time.Duration;
-import java.util.concurrent.FutureTask;
+import dev.workflowstream.testing.Waiters;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -71,10 +70,7 @@ class PageSlotsTest {
     void roomThatIsReservedIsWaitedFor() throws Exception {
         var first = slots.newSlot();
         first.reserve(100, 100, () -> true);
-        var second = new FutureTask<>(() -> slots.newSlot().reserve(60, 60, () -> true));
-        Thread waiter = new Thread(second);
-        waiter.start();
-        await().pollInterval(Duration.ofMillis(2)).until(() -> waiter.getState() == Thread.State.TIMED_WAITING);
+        var second = Waiters.start(() -> slots.newSlot().reserve(60, 60, () -> true));
         assertThat(budget.used()).isEqualTo(100);
 
         first.release();

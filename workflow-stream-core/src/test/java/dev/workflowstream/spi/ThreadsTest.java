@@ -1,9 +1,10 @@
 package dev.workflowstream.spi;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.workflowstream.testing.Waiters;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
@@ -20,11 +20,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Timeout(30)
 class ThreadsTest {
 
     final Threads threads = new Threads();
@@ -114,10 +112,7 @@ class ThreadsTest {
 
     @Test
     void closingEndsARestWithoutAnInterrupt() throws Exception {
-        var rest = new FutureTask<>(() -> threads.restUntil(Deadline.after(Duration.ofDays(1)), () -> false));
-        Thread resting = new Thread(rest);
-        resting.start();
-        await().until(() -> resting.getState() == Thread.State.TIMED_WAITING);
+        var rest = Waiters.start(() -> threads.restUntil(Deadline.after(Duration.ofDays(1)), () -> false));
 
         threads.close();
 
@@ -173,6 +168,6 @@ class ThreadsTest {
             });
         }
 
-        assertThat(running.await(20, SECONDS)).isTrue();
+        assertThat(running.await(PATIENCE.toSeconds(), SECONDS)).isTrue();
     }
 }

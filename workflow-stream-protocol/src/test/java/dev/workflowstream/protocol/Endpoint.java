@@ -1,5 +1,6 @@
 package dev.workflowstream.protocol;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -14,21 +15,16 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** A node as a client of the protocol sees it. */
 record Endpoint(App app, String path) {
-
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     record Answer(HttpResponse<byte[]> response) {
 
@@ -60,7 +56,8 @@ record Endpoint(App app, String path) {
     CompletableFuture<Answer> start(String method, String rest, byte[] body, String... headers) {
         HttpRequest.Builder request =
                 HttpRequest.newBuilder(URI.create(url(rest))).method(method, BodyPublishers.ofByteArray(body));
-        return HTTP.sendAsync(
+        return App.HTTP
+                .sendAsync(
                         (headers.length == 0 ? request : request.headers(headers)).build(), BodyHandlers.ofByteArray())
                 .thenApply(Answer::new);
     }
@@ -93,7 +90,7 @@ record Endpoint(App app, String path) {
     Socket open(String request) throws IOException {
         Socket socket = new Socket();
         socket.setReceiveBufferSize(64 * 1024);
-        socket.setSoTimeout(10_000);
+        socket.setSoTimeout((int) PATIENCE.toMillis());
         socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), app.port()));
         socket.getOutputStream().write(request.getBytes(UTF_8));
         return socket;
@@ -106,7 +103,6 @@ record Endpoint(App app, String path) {
     }
 
     void awaitResponses(int count) {
-        await().pollInterval(Duration.ofMillis(5))
-                .until(() -> app.bean(DeliveryRegistry.class).count() == count);
+        await().until(() -> app.bean(DeliveryRegistry.class).count() == count);
     }
 }

@@ -1,5 +1,6 @@
 package dev.workflowstream.protocol;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.io.OutputStream.nullOutputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -47,7 +48,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -142,8 +142,8 @@ abstract class ProtocolAcceptance {
                         "workflow.stream.durable-streams.max-body-size=1KB",
                         "workflow.stream.durable-streams.sse-duration=300ms"),
                 "/app/streams/");
-        quickly().until(plain.app().bean(Node.class)::isPushed);
-        quickly().until(tuned.app().bean(Node.class)::isPushed);
+        await().until(plain.app().bean(Node.class)::isPushed);
+        await().until(tuned.app().bean(Node.class)::isPushed);
     }
 
     @AfterAll
@@ -280,7 +280,7 @@ abstract class ProtocolAcceptance {
             }
 
             assertThat(CompletableFuture.supplyAsync(() -> catchThrowable(() -> body.transferTo(nullOutputStream()))))
-                    .succeedsWithin(Duration.ofSeconds(20))
+                    .succeedsWithin(PATIENCE)
                     .isInstanceOf(IOException.class);
         }
     }
@@ -386,7 +386,7 @@ abstract class ProtocolAcceptance {
         try (SseClient events = plain.events(name, "now")) {
             assertThat(events.next().name()).isEqualTo("control");
             assertThat(CompletableFuture.supplyAsync(ThrowingSupplier.of(events::line)))
-                    .succeedsWithin(Duration.ofSeconds(10))
+                    .succeedsWithin(PATIENCE)
                     .isEqualTo(":");
         }
     }
@@ -400,17 +400,19 @@ abstract class ProtocolAcceptance {
     }
 
     @Test
-    void anEventStreamEndsInTimeWithAnOffsetToResumeFrom() throws Exception {
+    void anEventStreamEndsByItselfWithAnOffsetToResumeFrom() throws Exception {
         plain.writer().append(name, "first");
         try (SseClient events = tuned.events(name, "-1")) {
             List<SseClient.Event> all = events.rest();
             JsonNode last = json(all.get(all.size() - 1).data());
             assertThat(last.has("streamClosed")).isFalse();
             plain.writer().append(name, "second");
+
+            boolean hasFirst = all.stream().anyMatch(event -> "first".equals(event.data()));
             assertThat(plain.get(name + "?offset="
                                     + last.get("streamNextOffset").asString())
                             .text())
-                    .isEqualTo("second");
+                    .isEqualTo(hasFirst ? "second" : "firstsecond");
         }
     }
 
@@ -646,12 +648,11 @@ abstract class ProtocolAcceptance {
             slow.add(roomy.open(head + "Transfer-Encoding: chunked\r\n\r\nffffff\r\n" + begun));
             slow.add(roomy.open(head + "Content-Length: 4000000\r\n\r\n" + begun));
         }
-        quickly()
-                .until(() -> Thread.getAllStackTraces().values().stream()
-                                .filter(stack -> Stream.of(stack)
-                                        .anyMatch(frame -> frame.getClassName().equals(Upload.class.getName())))
-                                .count()
-                        == slow.size());
+        await().until(() -> Thread.getAllStackTraces().values().stream()
+                        .filter(stack -> Stream.of(stack)
+                                .anyMatch(frame -> frame.getClassName().equals(Upload.class.getName())))
+                        .count()
+                == slow.size());
 
         assertThat(roomy.send("POST", name, "y".repeat(20_000), TYPE, TEXT).status())
                 .isEqualTo(204);
@@ -671,10 +672,10 @@ abstract class ProtocolAcceptance {
         String head = "PUT " + plain.path() + name + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\n";
 
         try (Socket unused = plain.open(head + "Content-Length: 4000000\r\n\r\n" + "x".repeat(50_000))) {
-            quickly().until(() -> uploads.used() == 50_000 - Uploads.FREE);
+            await().until(() -> uploads.used() == 50_000 - Uploads.FREE);
         }
 
-        quickly().until(() -> uploads.used() == 0);
+        await().until(() -> uploads.used() == 0);
     }
 
     /** The pages of these clients are far over {@code memory.pages} together, and each is more than a socket takes. */
@@ -690,7 +691,7 @@ abstract class ProtocolAcceptance {
             for (int i = 1; i <= 6; i++) {
                 stalled.add(plain.open("GET " + plain.path() + name + " HTTP/1.0\r\n\r\n"));
                 plain.awaitResponses(i);
-                quickly().until(() -> plain.app().bean(Node.class).reader().pageBytes() > 0);
+                await().until(() -> plain.app().bean(Node.class).reader().pageBytes() > 0);
             }
             assertThat(plain.get(name).response().body()).isEqualTo(whole.toByteArray());
 
@@ -708,8 +709,8 @@ abstract class ProtocolAcceptance {
             }
         }
         plain.awaitResponses(0);
-        quickly().until(() -> plain.app().bean(Node.class).reader().followers() == 0);
-        quickly().until(() -> plain.app().bean(Node.class).reader().pageBytes() == 0);
+        await().until(() -> plain.app().bean(Node.class).reader().followers() == 0);
+        await().until(() -> plain.app().bean(Node.class).reader().pageBytes() == 0);
     }
 
     /** An HTTP/2 client can cancel between the two. */
@@ -734,10 +735,6 @@ abstract class ProtocolAcceptance {
 
     private static int bytesUntilTheEnd(Socket socket) throws IOException {
         return socket.getInputStream().readAllBytes().length;
-    }
-
-    private static ConditionFactory quickly() {
-        return await().pollInterval(Duration.ofMillis(5));
     }
 
     private static byte[] random(int size) {

@@ -2,11 +2,12 @@ package dev.workflowstream.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.StreamSettings;
+import dev.workflowstream.testing.Waiters;
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.unit.DataSize;
 
@@ -28,10 +29,7 @@ class UploadsTest {
         second.growTo(Uploads.FREE + 50);
         first.growTo(Uploads.FREE + 500);
 
-        FutureTask<Boolean> grown = new FutureTask<>(() -> second.growTo(Uploads.FREE + 500), true);
-        Thread waiter = new Thread(grown);
-        waiter.start();
-        await().until(() -> waiter.getState() == Thread.State.TIMED_WAITING);
+        Future<Boolean> grown = Waiters.start(Executors.callable(() -> second.growTo(Uploads.FREE + 500), true));
         first.release();
 
         assertThat(grown.get()).isTrue();

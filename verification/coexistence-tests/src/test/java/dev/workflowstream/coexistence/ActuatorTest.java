@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.ChunkCursor;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import io.micrometer.core.instrument.Gauge;
@@ -35,7 +36,7 @@ class ActuatorTest {
 
     @Test
     void metersFollowTheWorkAndNameNoStream() throws Exception {
-        App app = site.start(MVC, JSON, ACTUATOR, OutputController.class, "workflow.stream.deadlines.creation=50ms")
+        SiteApp app = site.start(MVC, JSON, ACTUATOR, OutputController.class, "workflow.stream.deadlines.creation=50ms")
                 .awaitPush();
         MeterRegistry registry = app.bean(MeterRegistry.class);
 
@@ -43,7 +44,7 @@ class ActuatorTest {
         app.writer().append("secret/output", "d");
         try (ChunkCursor behind = app.reader().follow("secret/output", 0);
                 SseClient client = SseClient.get(app.url("/runs/secret/output"), null)) {
-            assertThat(App.next(behind)).isEqualTo("a");
+            assertThat(SiteApp.next(behind)).isEqualTo("a");
             assertThat(client.status()).isEqualTo(200);
             assertThat(gauge(registry, "followers")).isEqualTo(2);
             assertThat(gauge(registry, "responses")).isOne();
@@ -88,12 +89,12 @@ class ActuatorTest {
 
     @Test
     void aProtocolBodyThatIsStillArrivingIsMetered() throws Exception {
-        App app = site.start(
+        SiteApp app = site.start(
                 MVC,
                 JSON,
                 ACTUATOR,
                 "workflow.stream.durable-streams.enabled=true",
-                App.bean(DurableStreamsAuthorizer.class, (request, stream, operation) -> true));
+                SiteApp.bean(DurableStreamsAuthorizer.class, (request, stream, operation) -> true));
         Gauge uploads = app.bean(MeterRegistry.class)
                 .get("workflow.stream.memory")
                 .tag("use", "uploads")
@@ -111,14 +112,14 @@ class ActuatorTest {
 
     @Test
     void theEndpointListsStreamsButNothingOfTheirContent() throws Exception {
-        App app = site.start(MVC, JSON, ACTUATOR, EXPOSED, DETAILS).awaitPush();
+        SiteApp app = site.start(MVC, JSON, ACTUATOR, EXPOSED, DETAILS).awaitPush();
         app.writer().append("a/1", "private");
         app.writer().fail("a/1", "private reason");
         app.writer().write("b/<é>", Batch.text("private", "!"));
         app.writer().append("a/2", "private");
 
         try (ChunkCursor follower = app.reader().follow("b/<é>", 0)) {
-            App.next(follower);
+            SiteApp.next(follower);
             JsonNode first = json(app, "/actuator/workflowstreams?limit=2");
             assertThat(first.findValuesAsString("name")).containsExactly("a/2", "b/<é>");
             assertThat(first.at("/streams/1").toString())
@@ -135,7 +136,7 @@ class ActuatorTest {
                     .as(bad)
                     .isEqualTo(400);
         }
-        assertThat(app.send(HttpRequest.newBuilder(URI.create(app.url("/actuator/workflowstreams")))
+        assertThat(App.send(HttpRequest.newBuilder(URI.create(app.url("/actuator/workflowstreams")))
                                 .DELETE())
                         .statusCode())
                 .isEqualTo(405);
@@ -147,7 +148,7 @@ class ActuatorTest {
 
     @Test
     void aNodeThatNeitherListensNorCompactsIsUpSaysThatItPollsAndReportsNoBacklog() {
-        App app = site.start(
+        SiteApp app = site.start(
                 ACTUATOR,
                 "workflow.stream.listener.url=" + site.url() + "_missing",
                 "workflow.stream.compaction.enabled=false");
@@ -167,7 +168,7 @@ class ActuatorTest {
 
     @Test
     void metersAndHealthCanBeTurnedOff() {
-        App app = site.start(
+        SiteApp app = site.start(
                 ACTUATOR, "workflow.stream.metrics.enabled=false", "management.health.workflow-stream.enabled=false");
 
         app.writer().append("s", "a");
@@ -182,7 +183,7 @@ class ActuatorTest {
         return registry.get("workflow.stream." + name).gauge().value();
     }
 
-    private static JsonNode json(App app, String path) throws Exception {
+    private static JsonNode json(SiteApp app, String path) throws Exception {
         return JsonMapper.shared().readTree(app.get(path).body());
     }
 }

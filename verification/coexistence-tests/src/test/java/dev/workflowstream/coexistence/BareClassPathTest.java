@@ -7,6 +7,7 @@ import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.connections.DirectConnections;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.testing.Jvm;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
@@ -73,22 +73,17 @@ class BareClassPathTest {
 
     @Test
     void anAppNeedsNoWebStackNoMicrometerAndNoHikari(@TempDir Path directory) throws Exception {
-        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        List<String> classPath = Jvm.classPath().stream()
                 .filter(entry -> !entry.contains("workflow-stream-chat"))
                 .filter(entry -> !OPTIONAL.matcher(new File(entry).getName()).find())
-                .collect(Collectors.joining(File.pathSeparator));
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                Bare.class.getName(),
-                "--spring.datasource.dbcp2.max-total=1"));
-        site.connection().forEach((name, value) -> command.add("--" + name + "=" + value));
+                .toList();
+        List<String> arguments = new ArrayList<>(List.of("--spring.datasource.dbcp2.max-total=1"));
+        site.connection().forEach((name, value) -> arguments.add("--" + name + "=" + value));
         Path log = directory.resolve("log");
-        ProcessBuilder builder =
-                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
-        builder.environment().put("CLASSPATH", classPath);
 
-        Process process = builder.start();
+        Process process = Jvm.command(classPath, List.of(), Bare.class.getName(), arguments)
+                .redirectOutput(log.toFile())
+                .start();
         try {
             int status = process.waitFor();
             assertThat(Files.readString(log)).contains("Read a through BasicDataSource", "A fourth connection waited");

@@ -7,16 +7,17 @@ import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatInfo;
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.testing.Jvm;
 import dev.workflowstream.testing.NotOnCitus;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,7 +30,6 @@ import org.junit.jupiter.api.Timeout;
 @NotOnCitus("It copies a database, and holds the move up with a trigger")
 class ChatMoveTest {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final int CHATS = 3000;
     private static final int LENGTH = 4;
     private static final int LONG_CHAT = 2000;
@@ -65,7 +65,7 @@ class ChatMoveTest {
     static final class Node {
 
         public static void main(String[] args) {
-            App.start(
+            SiteApp.start(
                             Stack.CHAT,
                             Map.of(
                                     "spring.datasource.url",
@@ -102,19 +102,14 @@ class ChatMoveTest {
     @Test
     void aMoveThatIsKilledHalfwayIsFinishedByTheNextStart() throws Exception {
         Map<String, String> connection = site.connection();
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        Node.class.getName(),
-                        connection.get("spring.datasource.url"),
-                        connection.get("spring.datasource.username"),
-                        connection.get("spring.datasource.password"))
-                .redirectErrorStream(true)
-                .redirectOutput(Path.of("target", "killed-move.log").toFile());
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        Process node = builder.start();
+        List<String> login = Stream.of("url", "username", "password")
+                .map(key -> connection.get("spring.datasource." + key))
+                .toList();
+        Process node = Jvm.command(List.of(), Node.class, login)
+                .redirectOutput(Path.of("target", "killed-move.log").toFile())
+                .start();
         try {
-            await().atMost(PATIENCE).until(() -> !node.isAlive() || waiters() >= 1);
+            await().until(() -> !node.isAlive() || waiters() >= 1);
             assertThat(node.isAlive())
                     .as("it waits; see target/killed-move.log")
                     .isTrue();
@@ -138,14 +133,14 @@ class ChatMoveTest {
                 .mapToObj(node -> CompletableFuture.runAsync(
                         () -> assertEachChatIsWholeOnce(site.start(Stack.CHAT)), task -> new Thread(task).start()))
                 .toList();
-        await().atMost(PATIENCE).until(() -> nodes.stream().anyMatch(CompletableFuture::isDone) || waiters() >= 2);
+        await().until(() -> nodes.stream().anyMatch(CompletableFuture::isDone) || waiters() >= 2);
         assertThat(nodes).as("both nodes wait in the long chat").noneMatch(CompletableFuture::isDone);
         holder.close();
 
         nodes.forEach(CompletableFuture::join);
     }
 
-    private void assertEachChatIsWholeOnce(App app) {
+    private void assertEachChatIsWholeOnce(SiteApp app) {
         assertThat(count("stream where name is not null")).as("old streams").isZero();
         int messages = (CHATS - 1) * LENGTH + LONG_LENGTH;
         assertThat(count("chats where owner = 'alice'")).isEqualTo(CHATS);

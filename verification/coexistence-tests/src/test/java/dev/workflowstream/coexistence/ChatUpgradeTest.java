@@ -9,6 +9,7 @@ import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.chat.ChatAgent;
 import dev.workflowstream.chat.ChatHistory;
 import dev.workflowstream.chat.ChatUser;
+import dev.workflowstream.testing.App;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -100,16 +101,15 @@ class ChatUpgradeTest {
     final Site site = new Site();
 
     Recording recording;
-    App app;
+    SiteApp app;
 
     @BeforeAll
     void upgrade() throws IOException {
         recording = JSON.readValue(resource(".json"), Recording.class);
         site.load(resource(".sql"), recording.madeAt(), Duration.ZERO);
         site.dba.update("update workflow_stream.stream set lease = '1 s' where lease is not null");
-        app = site.start(Stack.MVC, Stack.JSON, Stack.CHAT, Beans.class, "workflow.stream.lease-time=1s");
+        app = site.start(Stack.MVC, Stack.JSON, Stack.CHAT, Beans.class, "workflow.stream.lease-time=3s");
         await("the end of the answers that the old nodes left open")
-                .atMost(Duration.ofSeconds(30))
                 .until(() -> site.dba
                         .queryForList("select from workflow_stream.chat_messages where state = 'OPEN'")
                         .isEmpty());
@@ -351,13 +351,13 @@ class ChatUpgradeTest {
 
     private String send(Recorded chat, Object message) throws Exception {
         String body = JSON.writeValueAsString(Map.of("id", chat.id(), "message", message));
-        return ok(app.send(request(userOf(chat), "/api/chat")
+        return ok(App.send(request(userOf(chat), "/api/chat")
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(body))));
     }
 
     private HttpResponse<String> get(String user, String path) throws Exception {
-        return app.send(request(user, path));
+        return App.send(request(user, path));
     }
 
     private HttpRequest.Builder request(String user, String path) {

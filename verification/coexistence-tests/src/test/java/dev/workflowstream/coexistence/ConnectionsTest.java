@@ -1,5 +1,6 @@
 package dev.workflowstream.coexistence;
 
+import static dev.workflowstream.testing.App.NO_POLLING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -57,9 +58,9 @@ class ConnectionsTest {
             })
     void anOrdinaryPoolSettingWorksAndIsLeftAsItWas(String setting) throws Exception {
         Object[] pool = {
-            "spring.datasource.hikari." + setting, "spring.datasource.hikari.maximum-pool-size=1", App.NO_POLLING
+            "spring.datasource.hikari." + setting, "spring.datasource.hikari.maximum-pool-size=1", NO_POLLING
         };
-        App app = site.start(pool);
+        SiteApp app = site.start(pool);
 
         app.assertHears(site.start(pool));
         app.bean(TransactionTemplate.class)
@@ -112,7 +113,7 @@ class ConnectionsTest {
                 return proxy;
             }
         };
-        App app = site.start(App.NO_POLLING, App.bean(BeanPostProcessor.class, proxying));
+        SiteApp app = site.start(NO_POLLING, SiteApp.bean(BeanPostProcessor.class, proxying));
 
         app.assertHears(site.start());
         app.assertJoinsTransactions();
@@ -120,10 +121,8 @@ class ConnectionsTest {
 
     @Test
     void withLazyFetchingTheReserveStandsInAndNoConnectionLeaks() throws SQLException {
-        App app = site.start(
-                "spring.datasource.connection-fetch=lazy",
-                "spring.datasource.hikari.maximum-pool-size=2",
-                "workflow.stream.deadlines.append=5s");
+        SiteApp app =
+                site.start("spring.datasource.connection-fetch=lazy", "spring.datasource.hikari.maximum-pool-size=2");
         HikariDataSource pool = app.bean(DataSource.class).unwrap(HikariDataSource.class);
 
         try (Connection first = pool.getConnection();
@@ -139,7 +138,7 @@ class ConnectionsTest {
     @Test
     @Tag("extended")
     void withLazyFetchingATransactionThatGetsNoConnectionInTimeLeaksNone() throws SQLException {
-        App app = site.start(
+        SiteApp app = site.start(
                 "spring.datasource.connection-fetch=lazy",
                 "spring.datasource.hikari.maximum-pool-size=1",
                 "workflow.stream.deadlines.page=300ms");
@@ -176,7 +175,7 @@ class ConnectionsTest {
             }
         };
 
-        try (App app = App.start(App.NO_POLLING, App.bean(JdbcConnectionDetails.class, details))) {
+        try (SiteApp app = SiteApp.start(NO_POLLING, SiteApp.bean(JdbcConnectionDetails.class, details))) {
             app.assertHears(site.start());
         }
     }
@@ -205,7 +204,7 @@ class ConnectionsTest {
 
     @Test
     void theQualifierChoosesAmongSeveralDataSources() {
-        App app = site.start(App.NO_POLLING, MainDatabase.class, StreamsDatabase.class, App.bean(Site.class, site));
+        SiteApp app = site.start(NO_POLLING, MainDatabase.class, StreamsDatabase.class, SiteApp.bean(Site.class, site));
 
         app.assertHears(site.start());
         app.bean(TransactionTemplate.class).executeWithoutResult(status -> {
@@ -219,8 +218,8 @@ class ConnectionsTest {
     @Test
     void severalDataSourcesWithNoChoiceAreRefused() {
         StreamSetupException refusal = site.refusal(
-                App.bean(DataSource.class, site.superuser),
-                App.bean(DriverManagerDataSource.class, new DriverManagerDataSource(site.url())));
+                SiteApp.bean(DataSource.class, site.superuser),
+                SiteApp.bean(DriverManagerDataSource.class, new DriverManagerDataSource(site.url())));
 
         assertThat(refusal).hasMessageContainingAll("found 2", "@WorkflowStreamDataSource");
     }
@@ -238,10 +237,10 @@ class ConnectionsTest {
                 return getConnection();
             }
         };
-        App polling = site.start(App.bean(DataSource.class, opaque));
-        App pushed = site.start(
-                App.bean(DataSource.class, opaque),
-                App.NO_POLLING,
+        SiteApp polling = site.start(SiteApp.bean(DataSource.class, opaque));
+        SiteApp pushed = site.start(
+                SiteApp.bean(DataSource.class, opaque),
+                NO_POLLING,
                 Map.of(
                         "workflow.stream.listener.url",
                         site.url(),
@@ -254,7 +253,7 @@ class ConnectionsTest {
         try (ChunkCursor cursor = polling.reader().follow("s", 0)) {
             assertThat(cursor.poll(Duration.ofMillis(10)).chunk()).isEmpty();
             pushed.writer().append("s", "a");
-            assertThat(App.next(cursor)).isEqualTo("a");
+            assertThat(SiteApp.next(cursor)).isEqualTo("a");
         }
         assertThat(polling.bean(Node.class).isPushed()).isFalse();
     }

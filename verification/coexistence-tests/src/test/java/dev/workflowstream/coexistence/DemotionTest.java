@@ -24,6 +24,7 @@ import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.jdbc.DataSourceBuilder;
@@ -35,6 +36,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** A connection that can only read, as to a demoted server, while a new one could write. */
 @ExtendWith(OutputCaptureExtension.class)
+@Isolated("It checks that a warning is not logged")
 class DemotionTest {
 
     private static final Duration LIMIT = Duration.ofSeconds(30);

@@ -50,7 +50,7 @@ class DurationsTest {
 
     @Test
     void zeroAndUnitsAndTheAppsOwnPropertiesPass() {
-        App app = site.start(
+        SiteApp app = site.start(
                 Properties.class,
                 "app.pause=600",
                 "workflow.stream.schema.mode=none",

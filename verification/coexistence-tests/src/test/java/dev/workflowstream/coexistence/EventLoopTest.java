@@ -23,6 +23,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
@@ -30,6 +31,7 @@ import reactor.core.publisher.Flux;
 
 /** The flight recorder sees every park, sleep, wait and socket call of a thread, on any JDK and without an agent. */
 @Tag("extended")
+@Isolated("It records every event loop of the JVM")
 class EventLoopTest {
 
     private static final List<String> WAITS =
@@ -68,9 +70,9 @@ class EventLoopTest {
 
     @Test
     void deliveryNeverBlocksAnEventLoop(@TempDir Path directory) throws Exception {
-        App app = site.start(
+        SiteApp app = site.start(
                 WEBFLUX, JSON, OutputController.class, Routes.class, "workflow.stream.deadlines.creation=100ms");
-        App other = site.start();
+        SiteApp other = site.start();
         other.writer().write("r/output", Batch.text(Collections.nCopies(600, "history ".repeat(1000))));
         other.writer().create("silent", StreamOptions.text());
         other.writer().appendJson("chat/1", Map.of("type", "start"));

@@ -20,6 +20,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -39,7 +40,7 @@ class JpaTest {
     @AutoClose
     final Site site = new Site();
 
-    private final App app = site.start(
+    private final SiteApp app = site.start(
             MVC,
             JSON,
             JPA,
@@ -63,6 +64,7 @@ class JpaTest {
 
     record Opened(String id, List<String> seenByOthers) {}
 
+    @AutoConfigurationPackage
     @RestController
     static class Chats {
 

@@ -36,8 +36,8 @@ class JtaTest {
 
     final JtaTransactionManager manager =
             new JtaTransactionManager(UserTransaction.userTransaction(), TransactionManager.transactionManager());
-    final App app =
-            site.start(App.bean(JtaTransactionManager.class, manager), "spring.datasource.hikari.auto-commit=false");
+    final SiteApp app = site.start(
+            SiteApp.bean(JtaTransactionManager.class, manager), "spring.datasource.hikari.auto-commit=false");
     final StreamWriter writer = app.writer();
     final TransactionTemplate transaction = new TransactionTemplate(manager);
 

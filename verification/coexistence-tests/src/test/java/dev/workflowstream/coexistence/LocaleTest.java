@@ -11,7 +11,9 @@ import dev.workflowstream.postgres.PostgresStreams;
 import java.util.Locale;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("It sets the JVM's locale")
 class LocaleTest {
 
     /** There, the capital of i is not I. */
@@ -25,7 +27,7 @@ class LocaleTest {
                 streams.writer().create("gif", StreamOptions.of("IMAGE/GIF"));
                 streams.writer().write("gif", Batch.bytes(new byte[1]).as("image/gif"));
             }
-            App app = site.start("workflow.stream.schema.name=items", "workflow.stream.schema.mode=MIGRATE");
+            SiteApp app = site.start("workflow.stream.schema.name=items", "workflow.stream.schema.mode=MIGRATE");
             app.writer().append("I", "i");
             app.writer().fail("I", "İı");
 

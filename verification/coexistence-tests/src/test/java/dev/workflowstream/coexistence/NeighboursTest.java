@@ -1,6 +1,7 @@
 package dev.workflowstream.coexistence;
 
 import static dev.workflowstream.coexistence.Stack.*;
+import static dev.workflowstream.testing.App.NO_POLLING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -11,11 +12,6 @@ import dev.workflowstream.StreamOptions;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.TestPostgres;
 import io.micrometer.core.instrument.MeterRegistry;
-import jakarta.servlet.FilterChain;
-import jakarta.servlet.ServletException;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -26,9 +22,6 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -37,68 +30,13 @@ import org.springframework.integration.channel.DirectChannel;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.messaging.support.GenericMessage;
 import org.springframework.scheduling.TaskScheduler;
-import org.springframework.security.authentication.TestingAuthenticationToken;
-import org.springframework.security.config.annotation.web.builders.HttpSecurity;
-import org.springframework.security.config.http.SessionCreationPolicy;
-import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.security.web.SecurityFilterChain;
-import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.web.filter.OncePerRequestFilter;
 import tools.jackson.databind.ObjectMapper;
 
 class NeighboursTest {
 
     @AutoClose
     final Site site = new Site();
-
-    @Configuration(proxyBeanMethods = false)
-    static class TokenSecurity {
-        @Bean
-        SecurityFilterChain tokens(HttpSecurity http) {
-            OncePerRequestFilter filter = new OncePerRequestFilter() {
-                @Override
-                protected void doFilterInternal(
-                        HttpServletRequest request, HttpServletResponse response, FilterChain chain)
-                        throws ServletException, IOException {
-                    if ("right".equals(request.getParameter("token"))) {
-                        SecurityContextHolder.getContext()
-                                .setAuthentication(new TestingAuthenticationToken("user", "", "USER"));
-                    }
-                    chain.doFilter(request, response);
-                }
-            };
-            return http.sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-                    .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
-                    .addFilterBefore(filter, AnonymousAuthenticationFilter.class)
-                    .build();
-        }
-    }
-
-    @Test
-    @ExtendWith(OutputCaptureExtension.class)
-    void aStreamBehindAStatelessTokenFilterEndsCleanly(CapturedOutput output) throws Exception {
-        App app = site.start(
-                MVC,
-                JSON,
-                SECURITY,
-                TokenSecurity.class,
-                OutputController.class,
-                "workflow.stream.deadlines.creation=50ms");
-        app.writer().append("r/output", "a");
-
-        try (SseClient client = SseClient.get(app.url("/runs/r/output?token=right"), null)) {
-            app.writer().write("r/output", Batch.text("b").thenComplete());
-
-            assertThat(client.rest())
-                    .map(SseClient.Event::data)
-                    .containsSubsequence("\"a\"", "\"b\"", "{\"state\":\"COMPLETED\"}");
-            assertThat(client.header("X-Content-Type-Options")).isEqualTo("nosniff");
-        }
-        assertThat(app.get("/runs/r/output?token=wrong").statusCode()).isEqualTo(403);
-        assertThat(app.get("/runs/unknown/output?token=right").statusCode()).isEqualTo(404);
-        assertThat(output.getAll()).doesNotContain("ERROR", "Denied");
-    }
 
     @Configuration(proxyBeanMethods = false)
     static class Flows {
@@ -123,7 +61,7 @@ class NeighboursTest {
 
     @Test
     void anAppWithSpringIntegrationKeepsItsChannelsAndCanUseOurs() throws Exception {
-        App app = site.start(INTEGRATION, Flows.class, "spring.integration.jdbc.initialize-schema=always");
+        SiteApp app = site.start(INTEGRATION, Flows.class, "spring.integration.jdbc.initialize-schema=always");
 
         app.bean(DirectChannel.class).send(new GenericMessage<>("order"));
         app.writer().write("s", Batch.text("a").thenComplete());
@@ -135,8 +73,8 @@ class NeighboursTest {
 
     @Test
     void lazyInitializationStillInstallsListensAndMeasures() throws Exception {
-        App app = site.start(
-                MVC, JSON, ACTUATOR, OutputController.class, App.NO_POLLING, "spring.main.lazy-initialization=true");
+        SiteApp app = site.start(
+                MVC, JSON, ACTUATOR, OutputController.class, NO_POLLING, "spring.main.lazy-initialization=true");
         assertThat(site.tablesIn("workflow_stream")).contains("stream");
 
         app.assertHears(site.start());
@@ -154,7 +92,7 @@ class NeighboursTest {
     @Test
     @EnabledForJreRange(minVersion = 21)
     void virtualThreadsWriteFollowAndServe() throws Exception {
-        App app = site.start(MVC, JSON, OutputController.class, "spring.threads.virtual.enabled=true");
+        SiteApp app = site.start(MVC, JSON, OutputController.class, "spring.threads.virtual.enabled=true");
         Executor virtual = app.context().getBean("applicationTaskExecutor", Executor.class);
         assertThat(CompletableFuture.supplyAsync(() -> Thread.currentThread().toString(), virtual)
                         .join())
@@ -211,7 +149,8 @@ class NeighboursTest {
         pool.setPassword(site.superuser.getPassword());
         JdbcTransactionManager manager = new JdbcTransactionManager(pool);
         manager.setTransactionExecutionListeners(List.of());
-        App app = site.start(App.bean(DataSource.class, pool), App.bean(PlatformTransactionManager.class, manager));
+        SiteApp app = site.start(
+                SiteApp.bean(DataSource.class, pool), SiteApp.bean(PlatformTransactionManager.class, manager));
 
         app.writer().appendJson("s", new Step("search"));
 

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.io.File;
+import dev.workflowstream.testing.Jvm;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** {@code upgrade/ReleasedApp.java} on the released jars, in a JVM of its own. Its log is in {@code target/released}. */
@@ -39,25 +38,20 @@ final class ReleasedNode implements AutoCloseable {
 
     /** Its first {@link #answer} says that it has started. */
     ReleasedNode(List<String> jars, Map<String, String> properties) throws IOException {
-        Stream<String> libraries = Stream.of(
-                        System.getProperty("java.class.path").split(File.pathSeparator))
+        Stream<String> libraries = Jvm.classPath().stream()
                 .filter(entry -> entry.endsWith(".jar")
                         && !Path.of(entry).getFileName().toString().startsWith("workflow-stream-"));
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                Stream.concat(jars.stream(), libraries).collect(Collectors.joining(File.pathSeparator)),
-                "src/test/resources/upgrade/ReleasedApp.java",
+        List<String> arguments = new ArrayList<>(List.of(
                 "--spring.main.web-application-type=none",
                 "--spring.autoconfigure.exclude=" + String.join(",", Stack.absentFrom(List.of(Stack.CHAT))),
                 "--logging.level.root=warn"));
-        properties.forEach((name, value) -> command.add("--" + name + "=" + value));
+        properties.forEach((name, value) -> arguments.add("--" + name + "=" + value));
         log = Files.createTempFile(Files.createDirectories(Path.of("target", "released")), "node", ".log");
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+        process = Jvm.command(
+                        Stream.concat(jars.stream(), libraries).toList(),
+                        List.of("-Xmx256m", "-XX:+UseSerialGC"),
+                        "src/test/resources/upgrade/ReleasedApp.java",
+                        arguments)
                 .redirectOutput(log.toFile())
                 .start();
         input = new PrintStream(process.getOutputStream(), true, UTF_8);

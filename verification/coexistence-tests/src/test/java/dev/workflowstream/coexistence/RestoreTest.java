@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.Batch;
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import java.net.URI;
 import java.net.http.HttpHeaders;
@@ -20,7 +21,7 @@ class RestoreTest {
     @AutoClose
     final Site site = new Site();
 
-    final App app = site.start(UpgradeRecorder.serving());
+    final SiteApp app = site.start(UpgradeRecorder.serving());
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -44,7 +45,7 @@ class RestoreTest {
             assertThat(app.get("/v1/stream/" + client.stream() + "?offset=" + client.offset())
                             .statusCode())
                     .isEqualTo(410);
-            assertThat(app.send(HttpRequest.newBuilder(URI.create(app.url("/v1/stream/" + client.stream())))
+            assertThat(App.send(HttpRequest.newBuilder(URI.create(app.url("/v1/stream/" + client.stream())))
                                     .header("If-None-Match", client.etag()))
                             .statusCode())
                     .isEqualTo(200);

@@ -41,7 +41,6 @@ import reactor.core.publisher.Flux;
 @Timeout(300)
 class RollingUpgradeTest {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final String SCRIPT = "dev/workflowstream/schema/R__functions.sql";
 
     static List<String> jars;
@@ -73,7 +72,7 @@ class RollingUpgradeTest {
         released.ask("chats 0,30,4");
         released.stop();
 
-        try (App app = App.start(Stack.CHAT, properties())) {
+        try (SiteApp app = SiteApp.start(Stack.CHAT, properties())) {
             ChatHistory history = app.bean(ChatHistory.class);
             assertThat(history.list(ChatUser.named("alice"), null, 100))
                     .hasSize(30)
@@ -90,7 +89,7 @@ class RollingUpgradeTest {
         first.ask("pipe first");
         awaitMore("first");
 
-        App today = todaysNode();
+        SiteApp today = todaysNode();
         CompletableFuture<List<String>> firstFollowed = follow(today, "first");
         AtomicBoolean stopped = new AtomicBoolean();
         CompletableFuture<StreamInfo> piped = today.writer()
@@ -182,8 +181,8 @@ class RollingUpgradeTest {
         return node;
     }
 
-    private App todaysNode() {
-        App app = App.start(properties());
+    private SiteApp todaysNode() {
+        SiteApp app = SiteApp.start(properties());
         nodes.add(app);
         return app;
     }
@@ -206,7 +205,7 @@ class RollingUpgradeTest {
                 TestPostgres.isCitus() ? "citus" : "none"));
     }
 
-    private static CompletableFuture<List<String>> follow(App app, String stream) {
+    private static CompletableFuture<List<String>> follow(SiteApp app, String stream) {
         return app.reader().followFlux(stream, 0).map(Chunk::text).collectList().toFuture();
     }
 
@@ -214,7 +213,7 @@ class RollingUpgradeTest {
     private void awaitMore(String stream) {
         String count = "select coalesce(max(next_index), 0) from " + schema + ".stream_head where name = ?";
         long before = dba.queryForObject(count, long.class, stream);
-        await().atMost(PATIENCE).until(() -> dba.queryForObject(count, long.class, stream) > before + 5);
+        await().until(() -> dba.queryForObject(count, long.class, stream) > before + 5);
     }
 
     private static void assertWhole(String pipesEnd, CompletableFuture<List<String>> followed) throws Exception {

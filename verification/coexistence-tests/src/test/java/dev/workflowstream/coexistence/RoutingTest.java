@@ -1,5 +1,6 @@
 package dev.workflowstream.coexistence;
 
+import static dev.workflowstream.testing.App.NO_POLLING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -42,7 +43,7 @@ class RoutingTest {
     @Test
     void everyTenantsStreamsAreInTheDefaultDatabase() {
         TENANT.set("other");
-        App app = home.start(App.NO_POLLING, App.bean(DataSource.class, byTenant()));
+        SiteApp app = home.start(NO_POLLING, SiteApp.bean(DataSource.class, byTenant()));
 
         for (String text : new String[] {"a", "b", "c"}) {
             app.writer().append("s", text);

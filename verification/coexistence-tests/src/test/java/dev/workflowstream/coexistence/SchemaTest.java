@@ -1,6 +1,7 @@
 package dev.workflowstream.coexistence;
 
 import static dev.workflowstream.coexistence.Stack.*;
+import static dev.workflowstream.testing.App.NO_POLLING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,6 +26,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -35,6 +38,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
 
+@ResourceLock(Resources.SYSTEM_OUT)
 class SchemaTest {
 
     private static final String DISABLED = "workflow.stream.enabled=false";
@@ -54,7 +58,7 @@ class SchemaTest {
     })
     @Tag("extended")
     void theAppsOwnMigrationsAndOursBothInstall(Stack tool, String order) {
-        AppCallback.CALLERS.clear();
+
         if (order.equals("theirs first")) {
             site.start(tool, DISABLED).close();
             assertThat(site.tablesIn("workflow_stream")).isEmpty();
@@ -63,19 +67,19 @@ class SchemaTest {
             assertThat(site.tablesIn("public")).isEmpty();
         }
 
-        App app = site.start(tool);
+        SiteApp app = site.start(tool);
 
         assertThat(app.writer().append("s", "a")).isZero();
         assertThat(site.tablesIn("public")).contains("invoice").noneMatch(table -> table.startsWith("stream"));
         assertThat(app.bean(JdbcTemplate.class).queryForObject("select current_schema", String.class))
                 .isEqualTo("public");
-        assertThat(Set.copyOf(AppCallback.CALLERS))
+        assertThat(AppCallback.CALLERS.getOrDefault(site.database, Set.of()))
                 .isEqualTo(tool == FLYWAY ? Set.of("flyway_schema_history") : Set.of());
     }
 
     @Test
     void ourTablesCanShareTheAppsSchema() {
-        App app = site.start(FLYWAY, "workflow.stream.schema.name=public");
+        SiteApp app = site.start(FLYWAY, "workflow.stream.schema.name=public");
 
         assertThat(app.writer().append("s", "a")).isZero();
         assertThat(site.tablesIn("public"))
@@ -135,7 +139,7 @@ class SchemaTest {
         assertThat(Docs.read("operations.md")).contains(grants.replace("\"", "").replace(site.database, "app"));
         site.dba.execute(grants);
 
-        App app = site.start(role, VALIDATE, App.NO_POLLING, "workflow.stream.compaction.delay=0s");
+        SiteApp app = site.start(role, VALIDATE, NO_POLLING, "workflow.stream.compaction.delay=0s");
         app.assertHears(
                 site.start(role, "workflow.stream.schema.mode=none", "workflow.stream.compaction.enabled=false"));
         BlockingQueue<Object> ended = new LinkedBlockingQueue<>();
@@ -155,7 +159,7 @@ class SchemaTest {
 
     @Test
     void modeNoneStartsWithoutADatabase() {
-        App app = site.start(
+        SiteApp app = site.start(
                 "spring.datasource.url=" + site.url() + "_missing",
                 "workflow.stream.schema.mode=none",
                 "workflow.stream.deadlines.page=200ms");
@@ -190,9 +194,9 @@ class SchemaTest {
 
     @Test
     void appsWithDifferentSchemasShareADatabaseAndNothingElse() throws Exception {
-        App one = site.start("workflow.stream.schema.name=one", App.NO_POLLING).awaitPush();
-        App two =
-                site.start("workflow.stream.schema.name=two-é", App.NO_POLLING).awaitPush();
+        SiteApp one = site.start("workflow.stream.schema.name=one", NO_POLLING).awaitPush();
+        SiteApp two =
+                site.start("workflow.stream.schema.name=two-é", NO_POLLING).awaitPush();
         BlockingQueue<Object> ended = new LinkedBlockingQueue<>();
         two.bean(PostgresSubscribableChannel.class).subscribe(message -> ended.add(message.getPayload()));
 

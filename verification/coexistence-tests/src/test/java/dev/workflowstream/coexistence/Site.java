@@ -61,9 +61,9 @@ final class Site implements AutoCloseable {
                 "spring.datasource.password", Objects.toString(superuser.getPassword(), ""));
     }
 
-    /** Starts an app on this database. The parts are those of {@link App#start}. */
-    App start(Object... parts) {
-        App app = App.start(
+    /** Starts an app on this database. The parts are those of {@link SiteApp#start}. */
+    SiteApp start(Object... parts) {
+        SiteApp app = SiteApp.start(
                 Stream.concat(Stream.of(connection()), Stream.of(parts)).toArray());
         contexts.add(app.context());
         return app;

@@ -1,5 +1,6 @@
 package dev.workflowstream.coexistence;
 
+import static dev.workflowstream.testing.App.NO_POLLING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -98,14 +99,14 @@ class TlsTest {
     void everyConnectionKeepsThePoolsPasswordAndTlsSettings(String pool, String size, String rootCertificate) {
         Object[] parts = {
             login(),
-            App.NO_POLLING,
+            NO_POLLING,
             "workflow.stream.schema.name=" + TestPostgres.newSchema(),
             "spring.datasource.type=" + pool,
             "spring.datasource." + size,
             "spring.datasource." + rootCertificate + certificate
         };
-        try (App app = App.start(parts);
-                App other = App.start(parts)) {
+        try (SiteApp app = SiteApp.start(parts);
+                SiteApp other = SiteApp.start(parts)) {
             app.assertHears(other);
             app.assertJoinsTransactions();
         }
@@ -114,10 +115,10 @@ class TlsTest {
     @Test
     void aFloodOfNotificationsNeverBreaksTheListenersTlsSession() {
         Object[] parts = {
-            login(), App.NO_POLLING, "spring.datasource.hikari.data-source-properties.sslrootcert=" + certificate
+            login(), NO_POLLING, "spring.datasource.hikari.data-source-properties.sslrootcert=" + certificate
         };
-        try (App app = App.start(parts).awaitPush();
-                App other = App.start(parts)) {
+        try (SiteApp app = SiteApp.start(parts).awaitPush();
+                SiteApp other = SiteApp.start(parts)) {
             // Enough at once to fill many TLS records, so that reads end in the middle of one.
             for (int burst = 0; burst < 10; burst++) {
                 dba.execute(
@@ -167,7 +168,7 @@ class TlsTest {
     void theAppsSocketFactoryIsUsedForTheListener(boolean inUrl) {
         OwnSockets.MADE.clear();
         String factory = "socketFactory=" + OwnSockets.class.getName();
-        try (App app = App.start(
+        try (SiteApp app = SiteApp.start(
                 login(),
                 "spring.datasource.hikari.data-source-properties.sslrootcert=" + certificate,
                 inUrl

@@ -12,6 +12,7 @@ import dev.workflowstream.StreamPosition;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import dev.workflowstream.StreamWriter;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import dev.workflowstream.web.SseStream;
@@ -71,7 +72,7 @@ final class UpgradeRecorder {
 
     private final String url;
     private final List<Mark> marks = new ArrayList<>();
-    private App app;
+    private SiteApp app;
     private StreamWriter writer;
 
     private UpgradeRecorder(String url) {
@@ -195,13 +196,13 @@ final class UpgradeRecorder {
     }
 
     private void start(Object... properties) {
-        app = App.start(serving(Stream.concat(Stream.of("spring.datasource.url=" + url), Stream.of(properties))
+        app = SiteApp.start(serving(Stream.concat(Stream.of("spring.datasource.url=" + url), Stream.of(properties))
                 .toArray()));
         writer = app.writer();
     }
 
     private void mark(String stream) throws IOException, InterruptedException {
-        String offset = app.send(HttpRequest.newBuilder(URI.create(app.url("/v1/stream/" + stream)))
+        String offset = App.send(HttpRequest.newBuilder(URI.create(app.url("/v1/stream/" + stream)))
                         .method("HEAD", HttpRequest.BodyPublishers.noBody()))
                 .headers()
                 .firstValue("Stream-Next-Offset")

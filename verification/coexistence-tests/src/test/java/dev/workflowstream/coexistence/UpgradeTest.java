@@ -2,6 +2,7 @@ package dev.workflowstream.coexistence;
 
 import static dev.workflowstream.coexistence.UpgradeRecorder.hex;
 import static dev.workflowstream.coexistence.UpgradeRecorder.segments;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,10 +27,10 @@ import dev.workflowstream.coexistence.UpgradeRecorder.Mark;
 import dev.workflowstream.coexistence.UpgradeRecorder.Recording;
 import dev.workflowstream.coexistence.UpgradeRecorder.Stored;
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -63,10 +64,7 @@ import tools.jackson.databind.json.JsonMapper;
 @ValueSource(strings = {"0.1.0", "9b0d686"})
 class UpgradeTest {
 
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final HexFormat HEX = HexFormat.of();
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     @Parameter
     String release;
@@ -79,7 +77,7 @@ class UpgradeTest {
 
     Recording recording;
     Duration shift;
-    App app;
+    SiteApp app;
 
     @Test
     void everyStreamOpensWholeAndEveryClientResumesBeforeAndAfterItIsWrittenOn() throws Exception {
@@ -116,7 +114,7 @@ class UpgradeTest {
                 .map(info -> new StreamEndedEvent(info.id(), info.name(), info.state(), info.reason()))
                 .toList();
 
-        await().atMost(PATIENCE).untilAsserted(() -> {
+        await().untilAsserted(() -> {
             assertThat(events).containsAll(pending);
             assertThat(info("run/leased").state()).isEqualTo(StreamState.FAILED);
             assertThat(segments(site.dba, recorded("run/loose").id())).isLessThan(5);
@@ -389,7 +387,8 @@ class UpgradeTest {
 
     private HttpResponse<byte[]> catchUp(Mark mark) throws Exception {
         URI address = URI.create(app.url("/v1/stream/" + mark.position().stream() + "?offset=" + mark.offset()));
-        return HTTP.sendAsync(HttpRequest.newBuilder(address).build(), HttpResponse.BodyHandlers.ofByteArray())
+        return App.HTTP
+                .sendAsync(HttpRequest.newBuilder(address).build(), HttpResponse.BodyHandlers.ofByteArray())
                 .get(PATIENCE.toSeconds(), SECONDS);
     }
 

@@ -35,7 +35,7 @@ final class BusyRun {
 
     final String log;
     private final String run;
-    private final List<Nodes.App> nodes;
+    private final List<FaultNode> nodes;
     private final Answers answers;
     private final AtomicInteger steps = new AtomicInteger();
     private final CompletableFuture<Void> writing;
@@ -45,7 +45,7 @@ final class BusyRun {
     private final StreamPosition early;
     private volatile boolean ending;
 
-    BusyRun(String run, Nodes.App one, Nodes.App other) {
+    BusyRun(String run, FaultNode one, FaultNode other) {
         this.run = run;
         log = run + "/log";
         nodes = List.of(one, other);
@@ -55,7 +55,7 @@ final class BusyRun {
             Waits.take(cursor, 1);
             early = cursor.position();
         }
-        for (Nodes.App node : nodes) {
+        for (FaultNode node : nodes) {
             logFollowers.add(node.reader()
                     .followFlux(log, 0)
                     .map(Chunk::text)

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.faults.AnswerRoutes.Kind;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.FaultProxy.Cut;
 import dev.workflowstream.testing.TestPostgres;
@@ -193,7 +194,7 @@ final class Chaos implements AutoCloseable {
     private void installSchema() {
         List<String> properties =
                 List.of("spring.datasource.url=" + Server.url(server.port()), "workflow.stream.schema.name=" + SCHEMA);
-        FaultApp.run(WebApplicationType.NONE, properties).close();
+        App.start(WebApplicationType.NONE, FaultApp.class, properties.toArray()).close();
         server.sql().execute(ScriptedTools.TABLE);
     }
 

@@ -52,7 +52,7 @@ class ChatFailoverTest {
     int names;
 
     /** Each has its own way to the database, so that a test decides which of them finds the new primary first. */
-    record ChatNode(Nodes.App app, FaultProxy database) {
+    record ChatNode(FaultNode app, FaultProxy database) {
 
         String url() {
             return app.url();

@@ -33,7 +33,7 @@ class ChurnTest {
     @Test
     @Timeout(value = 6, unit = TimeUnit.MINUTES)
     void manyShortFollowsLeaveNothingBehind() throws Exception {
-        Nodes.App app =
+        FaultNode app =
                 nodes.app(Server.url(nodes.own(Server.started()).port())).awaitPush();
         Reader reader = app.node().reader();
         Map<?, ?> subscriptions = (Map<?, ?>) getField(app.listener().subscriber(), "subscriptionsMap");

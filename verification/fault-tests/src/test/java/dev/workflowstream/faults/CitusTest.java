@@ -53,8 +53,8 @@ class CitusTest {
     final Citus citus = nodes.own(new Citus(nodes.schema));
     final CitusCluster cluster = citus.cluster;
     final int workers = cluster.workers().size();
-    final Nodes.App one = nodes.app(TestPostgres.url());
-    final Nodes.App other = nodes.app(TestPostgres.url());
+    final FaultNode one = nodes.app(TestPostgres.url());
+    final FaultNode other = nodes.app(TestPostgres.url());
 
     @AfterEach
     void leaveTheClusterAsItWas() throws Exception {
@@ -112,7 +112,7 @@ class CitusTest {
 
     @Test
     void aLongOutageOfOneWorkerFailsOnlyItsOwnFollowersAndItsWritesWaitForIt() throws Exception {
-        Nodes.App hasty = nodes.app(TestPostgres.url(), "workflow.stream.deadlines.page=2s");
+        FaultNode hasty = nodes.app(TestPostgres.url(), "workflow.stream.deadlines.page=2s");
         RUNS.forEach(run -> one.writer().append(run, "a"));
         Map<Boolean, List<String>> onTheFirst =
                 RUNS.stream().collect(partitioningBy(run -> cluster.workerOf(nodes.schema, run) == 1));
@@ -147,7 +147,7 @@ class CitusTest {
 
     @Test
     void runsSurviveAWorkerThatHangsUntilAWriteHasTimedOut() throws Exception {
-        Nodes.App hasty = nodes.app(TestPostgres.url(), "workflow.stream.deadlines.append=3s");
+        FaultNode hasty = nodes.app(TestPostgres.url(), "workflow.stream.deadlines.append=3s");
         List<BusyRun> runs = busyRuns();
         String cutOff = runs.stream()
                 .map(run -> run.log)
@@ -174,8 +174,8 @@ class CitusTest {
         String[] patient = {
             "workflow.stream.deadlines.append=1d", "workflow.stream.deadlines.page=1d", "workflow.stream.lease-time=1d"
         };
-        Nodes.App writing = nodes.app(TestPostgres.url(), patient);
-        Nodes.App reading = nodes.app(TestPostgres.url(), patient);
+        FaultNode writing = nodes.app(TestPostgres.url(), patient);
+        FaultNode reading = nodes.app(TestPostgres.url(), patient);
         RUNS.forEach(run -> writing.writer().append(run, "a"));
         Map<Boolean, List<String>> onTheFirst =
                 RUNS.stream().collect(partitioningBy(run -> cluster.workerOf(nodes.schema, run) == 1));

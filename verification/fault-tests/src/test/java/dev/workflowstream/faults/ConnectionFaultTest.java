@@ -87,7 +87,6 @@ class ConnectionFaultTest {
         awaitItsEnd();
     }
 
-    /** The driver waits 10 s for a cancel to be taken. */
     @Test
     @Tag("extended")
     void aCancelThatGetsNoAnswerDoesNotHoldUpTheCaller() throws SQLException {
@@ -101,8 +100,8 @@ class ConnectionFaultTest {
                 }))
                 .isInstanceOf(SQLException.class);
 
-        assertThat(Waits.since(began)).isLessThan(Duration.ofSeconds(5));
-        Waits.patiently().atMost(Duration.ofSeconds(5)).until(() -> proxy.accepted() > 1);
+        assertThat(Waits.since(began)).isLessThan(Waits.PATIENCE);
+        Waits.until(() -> proxy.accepted() > 1);
     }
 
     /** Left to itself, HikariCP would pause for 2.5 s after the ninth refusal, and for 5 s after each later one. */
@@ -125,7 +124,7 @@ class ConnectionFaultTest {
 
     @Test
     void aListenerThatIsBackAfterAShortOutageHasWarnedOfNothing() {
-        Nodes.App app = nodes.app(
+        FaultNode app = nodes.app(
                         Server.url(Server.shared()), "workflow.stream.listener.url=" + Server.url(proxy.port()))
                 .awaitPush();
         FaultProxy gone = nodes.proxy(Server.shared());
@@ -144,7 +143,7 @@ class ConnectionFaultTest {
     @Tag("extended")
     void aListenerThatStaysCutOffWarnsOnce() {
         proxy.close();
-        Nodes.App app =
+        FaultNode app =
                 nodes.app(Server.url(Server.shared()), "workflow.stream.listener.url=" + Server.url(proxy.port()));
 
         Waits.until(() -> !app.warnings().isEmpty());
@@ -152,8 +151,10 @@ class ConnectionFaultTest {
         assertThat(app.warnings()).singleElement().asString().contains("refused");
     }
 
+    /** Its driver would wait ten minutes for a cancel to be taken. */
     private Database database(int port) throws SQLException {
-        HikariDataSource pool = nodes.own(TestPostgres.pool(Server.url(port) + "&prepareThreshold=0", 1));
+        HikariDataSource pool =
+                nodes.own(TestPostgres.pool(Server.url(port) + "&prepareThreshold=0&cancelSignalTimeout=600", 1));
         pool.setMinimumIdle(1);
         pool.getConnection().close();
         return new Database(() -> pool, nodes.own(new Threads()));
@@ -165,12 +166,10 @@ class ConnectionFaultTest {
     }
 
     private void awaitItsEnd() {
-        Waits.patiently()
-                .atMost(Duration.ofSeconds(10))
-                .until(() -> 0
-                        == server.queryForObject(
-                                "select count(*) from pg_stat_activity where state = 'active' and query = ?",
-                                int.class,
-                                endless));
+        Waits.until(() -> 0
+                == server.queryForObject(
+                        "select count(*) from pg_stat_activity where state = 'active' and query = ?",
+                        int.class,
+                        endless));
     }
 }

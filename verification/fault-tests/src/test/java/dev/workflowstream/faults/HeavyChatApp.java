@@ -14,8 +14,6 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ApplicationContext;
@@ -32,7 +30,6 @@ import reactor.core.publisher.Mono;
 import tools.jackson.databind.json.JsonMapper;
 
 /** An app for a JVM of its own, whose chat has the default limits. Its agent tells how much it was given. */
-@EnableAutoConfiguration
 @RestController
 @Import(SignIn.class)
 class HeavyChatApp {
@@ -125,6 +122,6 @@ class HeavyChatApp {
     }
 
     public static void main(String[] properties) throws IOException {
-        FaultApp.serve(FaultApp.run(HeavyChatApp.class, WebApplicationType.SERVLET, List.of(properties)));
+        FaultApp.serve(HeavyChatApp.class, properties);
     }
 }

@@ -22,8 +22,8 @@ class LongOutageTest {
     @Timeout(300)
     void answersAndTheirLeasesOutlastAnOutageOfSeconds(int seconds) throws Exception {
         Server server = nodes.own(Server.started());
-        Nodes.App producing = nodes.app(Server.url(server.port()));
-        Nodes.App following = nodes.app(Server.url(server.port()));
+        FaultNode producing = nodes.app(Server.url(server.port()));
+        FaultNode following = nodes.app(Server.url(server.port()));
         Answers answers = new Answers("answer", 200, producing.writer(), following.reader()).awaitTokens(10);
 
         server.crash();

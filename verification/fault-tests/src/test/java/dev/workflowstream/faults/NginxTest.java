@@ -28,8 +28,8 @@ class NginxTest {
     @Test
     void aStreamThatIsSilentForSeventySecondsGetsHeartbeatsAndThenItsNextChunk(@TempDir Path directory)
             throws Exception {
-        Nodes.App app = nodes.webApp(Server.url(Server.shared()));
-        Program nginx = nodes.own(Program.nginx(directory, FaultApp.port(app.context())));
+        FaultNode app = nodes.webApp(Server.url(Server.shared()));
+        Program nginx = nodes.own(Program.nginx(directory, app.app().port()));
         app.writer().append("s", "a");
         SseClient client = nodes.own(SseClient.get(nginx.url() + "/sse/s", null));
         assertThat(client.header("Server")).startsWith("nginx");

@@ -4,14 +4,11 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamSettings;
-import dev.workflowstream.StreamWriter;
-import dev.workflowstream.internal.node.Node;
 import dev.workflowstream.internal.notifications.HintListener;
 import dev.workflowstream.postgres.PostgresStreams;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.FaultProxy;
-import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.testing.TestPostgres;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,14 +21,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The nodes of one test, on a schema of their own, and whatever else it starts. They are closed in reverse order. */
 @SuppressWarnings("LockOnNonEnclosingClassLiteral")
 final class Nodes implements AutoCloseable {
-
-    static final String NO_POLLING = "workflow.stream.poll-interval=1d";
 
     /** An app's listener thread inherits the list, which keeps apart the apps that share this JVM. */
     private static final InheritableThreadLocal<List<String>> WARNINGS = new InheritableThreadLocal<>();
@@ -55,39 +49,6 @@ final class Nodes implements AutoCloseable {
         }
     }
 
-    /** A Boot app in this JVM, with the warnings that its listener has logged. */
-    record App(ConfigurableApplicationContext context, List<String> warnings) {
-
-        Node node() {
-            return context.getBean(Node.class);
-        }
-
-        StreamReader reader() {
-            return node().reader();
-        }
-
-        StreamWriter writer() {
-            return node().writer();
-        }
-
-        HintListener listener() {
-            return context.getBean(HintListener.class);
-        }
-
-        App awaitPush() {
-            Waits.until(node()::isPushed);
-            return this;
-        }
-
-        String url() {
-            return "http://127.0.0.1:" + FaultApp.port(context);
-        }
-
-        SseClient sse(String stream, String lastEventId) throws IOException, InterruptedException {
-            return SseClient.get(url() + "/sse/" + stream, lastEventId);
-        }
-    }
-
     <T extends AutoCloseable> T own(T resource) {
         owned.push(resource);
         return resource;
@@ -97,11 +58,11 @@ final class Nodes implements AutoCloseable {
         return own(new FaultProxy(port));
     }
 
-    App app(String url, String... properties) {
+    FaultNode app(String url, String... properties) {
         return start(WebApplicationType.NONE, url, properties);
     }
 
-    App webApp(String url, String... properties) {
+    FaultNode webApp(String url, String... properties) {
         return start(WebApplicationType.SERVLET, url, properties);
     }
 
@@ -127,12 +88,14 @@ final class Nodes implements AutoCloseable {
         return own(PostgresStreams.start(pool, settings, JsonMapper.shared()));
     }
 
-    private App start(WebApplicationType type, String url, String... properties) {
+    private FaultNode start(WebApplicationType type, String url, String... properties) {
         List<String> all = new ArrayList<>(List.of("workflow.stream.shutdown.drain=0s"));
         all.addAll(properties(url, properties));
         WARNINGS.set(new CopyOnWriteArrayList<>());
         try {
-            return new App(own(FaultApp.run(type, all)), WARNINGS.get());
+            App app = App.start(type, FaultApp.class, all.toArray());
+            own(app.context());
+            return new FaultNode(app, WARNINGS.get());
         } finally {
             WARNINGS.remove();
         }

@@ -1,9 +1,9 @@
 package dev.workflowstream.faults;
 
-import static dev.workflowstream.faults.Nodes.NO_POLLING;
 import static dev.workflowstream.faults.Waits.atTail;
 import static dev.workflowstream.faults.Waits.ends;
 import static dev.workflowstream.faults.Waits.take;
+import static dev.workflowstream.testing.App.NO_POLLING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.Batch;
@@ -42,7 +42,7 @@ class NotificationTest {
 
     @Test
     void aTerminatedListenerLosesNothing() {
-        Nodes.App app = nodes.app(url, NO_POLLING, LISTENER + url + "&ApplicationName=" + nodes.schema)
+        FaultNode app = nodes.app(url, NO_POLLING, LISTENER + url + "&ApplicationName=" + nodes.schema)
                 .awaitPush();
         ChunkCursor cursor = atTail(app.reader(), "s");
 
@@ -61,15 +61,14 @@ class NotificationTest {
 
     @Test
     void anEndWhoseNotificationIsDroppedIsFoundByThePoll() {
-        Nodes.App app = nodes.app(url, LISTENER + Server.url(proxy.port())).awaitPush();
+        FaultNode app = nodes.app(url, LISTENER + Server.url(proxy.port())).awaitPush();
         writer.append("s", "a");
         ChunkCursor cursor = atTail(app.reader(), "s");
 
         AtomicInteger dropped = proxy.dropAnswers("channel_message_notify");
         writer.complete("s");
 
-        // One poll interval, and two for a busy machine.
-        assertThat(cursor.poll(Duration.ofSeconds(3)).ended()).isTrue();
+        assertThat(ends(cursor)).isTrue();
         Waits.until(() -> dropped.get() > 0);
         assertThat(app.listener().reconnects()).isZero();
     }
@@ -77,7 +76,7 @@ class NotificationTest {
     @Test
     @Tag("extended")
     void aListenerWhosePacketsAreSwallowedReconnectsAndCatchesUp() {
-        Nodes.App app =
+        FaultNode app =
                 nodes.app(url, NO_POLLING, LISTENER + Server.url(proxy.port())).awaitPush();
         ChunkCursor cursor = atTail(app.reader(), "s");
 
@@ -93,12 +92,13 @@ class NotificationTest {
     @Test
     void aNodeThatCannotListenSaysSoOnceAndPollsFasterUntilItCan() {
         String asUnknownRole = Server.url(proxy.port()).replace("user=postgres", "user=" + nodes.schema);
-        Nodes.App app = nodes.app(url, "workflow.stream.poll-interval=10s", LISTENER + asUnknownRole);
+        FaultNode app = nodes.app(url, "workflow.stream.poll-interval=10s", LISTENER + asUnknownRole);
         ChunkCursor cursor = atTail(app.reader(), "s");
 
         for (String text : List.of("a", "b")) {
             writer.append("s", text);
-            assertThat(cursor.poll(Duration.ofSeconds(4)).chunk().orElseThrow().text())
+            // The second chunk comes just after a poll, so at the usual pace it would take 10 s.
+            assertThat(cursor.poll(Duration.ofSeconds(9)).chunk().orElseThrow().text())
                     .isEqualTo(text);
         }
         Waits.until(() -> proxy.accepted() >= 4);
@@ -114,7 +114,7 @@ class NotificationTest {
     @Test
     void aListenerThatHearsNothingHoldsUpNeitherStartNorStop() {
         proxy.swallow();
-        Nodes.App app = nodes.app(url, LISTENER + Server.url(proxy.port()));
+        FaultNode app = nodes.app(url, LISTENER + Server.url(proxy.port()));
         Waits.until(() -> proxy.accepted() > 0);
 
         long began = System.nanoTime();
@@ -123,7 +123,8 @@ class NotificationTest {
             assertThat(app.listener().subscriber().isRunning()).isFalse();
             app.listener().start();
         }
-        assertThat(Waits.since(began)).isLessThan(Duration.ofSeconds(2));
+        // A start or a stop that waited for the connection would take 5 s each time.
+        assertThat(Waits.since(began)).isLessThan(Waits.PATIENCE);
 
         proxy.routeTo(Server.shared());
         proxy.cutAll();

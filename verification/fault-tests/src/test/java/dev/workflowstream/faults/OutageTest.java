@@ -99,7 +99,7 @@ class OutageTest {
     @Test
     @Tag("extended")
     void pastTheDeadlineFollowersAreToldWhereToResume() throws Exception {
-        Nodes.App app = nodes.webApp(Server.url(primary.port()), "workflow.stream.deadlines.page=2s");
+        FaultNode app = nodes.webApp(Server.url(primary.port()), "workflow.stream.deadlines.page=2s");
         long id = app.writer().write("s", Batch.text("a", "b")).streamId();
         ChunkCursor cursor = atTail(app.reader(), "s");
         SseClient open = nodes.own(app.sse("s", id + ":0"));
@@ -126,7 +126,7 @@ class OutageTest {
     void aFollowerThatHasMoreThanThePromotedReplicaGetsAnError() throws Exception {
         Server replica = replica();
         FaultProxy address = nodes.proxy(primary.port());
-        Nodes.App app = nodes.webApp(Server.url(address.port()));
+        FaultNode app = nodes.webApp(Server.url(address.port()));
         long id = app.writer().write("s", Batch.text("a", "b")).streamId();
         app.writer().append("whole", "a");
         replica.awaitReplayOf(primary);
@@ -200,14 +200,14 @@ class OutageTest {
 
         private static final int BEFORE = 20;
 
-        private final Nodes.App app;
+        private final FaultNode app;
         private final ChunkCursor live;
         private final ChunkCursor catchingUp;
         private final CompletableFuture<List<String>> flux;
         private final SseClient sse;
         private CompletableFuture<ChunkCursor> late;
 
-        Followers(Nodes.App app) throws Exception {
+        Followers(FaultNode app) throws Exception {
             this.app = app.awaitPush();
             Chunks.texts(0, BEFORE).forEach(text -> app.writer().append("s", text));
             flux = app.reader()

@@ -6,6 +6,7 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.internal.storage.Sql;
+import dev.workflowstream.testing.App;
 import dev.workflowstream.testing.NotOnCitus;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ class PgBouncerTest {
 
     @Test
     void everythingArrivesByPollingWithOneWarning() {
-        Nodes.App app = nodes.app(pooled);
+        FaultNode app = nodes.app(pooled);
         Waits.until(() -> !app.warnings().isEmpty());
 
         assertEveryKindOfWriteReaches(app);
@@ -51,8 +52,7 @@ class PgBouncerTest {
 
     @Test
     void aDirectListenerUrlRestoresPush() {
-        Nodes.App app = nodes.app(
-                        pooled, Nodes.NO_POLLING, "workflow.stream.listener.url=" + Server.url(Server.shared()))
+        FaultNode app = nodes.app(pooled, App.NO_POLLING, "workflow.stream.listener.url=" + Server.url(Server.shared()))
                 .awaitPush();
 
         assertEveryKindOfWriteReaches(app);
@@ -84,8 +84,8 @@ class PgBouncerTest {
         }
     }
 
-    private void assertEveryKindOfWriteReaches(Nodes.App app) {
-        Nodes.App other = nodes.app(pooled);
+    private void assertEveryKindOfWriteReaches(FaultNode app) {
+        FaultNode other = nodes.app(pooled);
         TransactionTemplate transactions = other.context().getBean(TransactionTemplate.class);
         other.writer().create("plain", StreamOptions.text());
         try (StreamProducer producer = other.writer().produce("produced", StreamOptions.text())) {

@@ -36,8 +36,8 @@ class ProcessTest {
     /** How long Kubernetes waits before it kills. */
     private static final Duration GRACE = Duration.ofSeconds(30);
 
-    /** Far less than the drain, and enough for a busy machine. */
-    private static final Duration SOON = Duration.ofSeconds(5);
+    /** A node that takes less has not waited out its drain. */
+    private static final Duration SOON = DEFAULTS.getShutdown().getDrain().minusSeconds(5);
 
     @AutoClose
     final Nodes nodes = new Nodes();
@@ -46,7 +46,7 @@ class ProcessTest {
 
     final List<Clients.Reader> readers = new ArrayList<>();
 
-    Nodes.App survivor;
+    FaultNode survivor;
     Program leaving;
     Clients clients;
 
@@ -62,7 +62,7 @@ class ProcessTest {
     }
 
     @Test
-    void withNothingRunningSigtermEndsTheProcessAtOnceAndItsClientsResumeOnAnotherNode() throws Exception {
+    void withNothingRunningSigtermSkipsTheDrainAndItsClientsResumeOnAnotherNode() throws Exception {
         survivor.writer().append("s", "a");
         List<SseClient> followers = new ArrayList<>();
         List<String> lastIds = new ArrayList<>();

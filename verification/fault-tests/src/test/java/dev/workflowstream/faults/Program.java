@@ -2,13 +2,13 @@ package dev.workflowstream.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.workflowstream.testing.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -24,17 +24,8 @@ record Program(Process process, int port) implements AutoCloseable {
 
     /** The JVM exits if it runs out of heap. */
     static Program app(Class<?> main, int heapMegabytes, List<String> properties) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heapMegabytes + "m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
-        command.addAll(properties);
+        ProcessBuilder command =
+                Jvm.command(List.of("-Xmx" + heapMegabytes + "m", "-XX:+UseSerialGC"), main, properties);
         return start("app", FaultApp.READY + "(\\d+)\\R", command);
     }
 
@@ -54,7 +45,8 @@ record Program(Process process, int port) implements AutoCloseable {
                 %s
                 """.formatted(
                         postgres, freePort(), System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
-        return start("pgbouncer", "listening on 127.0.0.1:(\\d+)\\R", List.of("pgbouncer", settings.toString()));
+        return start(
+                "pgbouncer", "listening on 127.0.0.1:(\\d+)\\R", new ProcessBuilder("pgbouncer", settings.toString()));
     }
 
     /** nginx with its default proxy settings, which buffer responses and give up after 60 s of silence. */
@@ -79,18 +71,16 @@ record Program(Process process, int port) implements AutoCloseable {
                     }
                 }
                 """.formatted(port, upstream));
-        List<String> command = List.of("nginx", "-e", "stderr", "-p", directory + "/", "-c", settings.toString());
+        ProcessBuilder command =
+                new ProcessBuilder("nginx", "-e", "stderr", "-p", directory + "/", "-c", settings.toString());
         return new Program(start("nginx", "nginx/(\\d+)", command).process(), port);
     }
 
     /** Returns once the output matches {@code ready}, whose group is taken for the port. */
-    private static Program start(String name, String ready, List<String> command) throws IOException {
+    private static Program start(String name, String ready, ProcessBuilder command) throws IOException {
         File log = Files.createTempFile(Files.createDirectories(Path.of("target", "programs")), name, ".log")
                 .toFile();
-        Process process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log)
-                .start();
+        Process process = command.redirectErrorStream(true).redirectOutput(log).start();
         try {
             Waits.patiently()
                     .atMost(Waits.PATIENCE.multipliedBy(3))

@@ -46,12 +46,13 @@ class StallTest {
 
     private static final Duration DEADLINE = Duration.ofSeconds(1);
 
-    /** Allows for a busy machine, and is still below the 5 s that the pool takes to test one dead connection. */
-    private static final Duration LATEST = Duration.ofSeconds(4);
+    /** How long the pool waits for a connection, and tests a dead one. A call that took less has not waited for it. */
+    private static final Duration LATEST = Duration.ofSeconds(30);
 
     private static final String[] PROPERTIES = {
         "workflow.stream.deadlines.page=" + DEADLINE,
         "workflow.stream.deadlines.append=" + DEADLINE,
+        "spring.datasource.hikari.validation-timeout=" + LATEST.toMillis(),
         "spring.datasource.hikari.maximum-pool-size=4"
     };
 
@@ -67,7 +68,7 @@ class StallTest {
     @Test
     @Tag("extended")
     void withoutAReserveAnExhaustedPoolFailsEveryCallInTimeAndStoresNothing() throws Exception {
-        HikariDataSource pool = nodes.own(TestPostgres.pool(url, 4));
+        HikariDataSource pool = pool();
         PostgresStreams streams = nodes.plain(pool, StallTest::shorten);
         Map<String, Runnable> calls = calls(streams.reader(), streams.writer());
         List<Connection> held = exhaust(pool);
@@ -83,7 +84,7 @@ class StallTest {
 
     @Test
     void theStartersReserveServesEveryCallWhileThePoolIsExhausted() throws Exception {
-        Nodes.App app = nodes.app(url, "spring.datasource.hikari.maximum-pool-size=4");
+        FaultNode app = nodes.app(url, "spring.datasource.hikari.maximum-pool-size=4");
         Map<String, Runnable> calls = calls(app.reader(), app.writer());
         exhaust(app.context().getBean(HikariDataSource.class));
 
@@ -100,10 +101,10 @@ class StallTest {
     void swallowedPacketsFailEveryCallInTime(boolean starter) {
         Map<String, Runnable> calls;
         if (starter) {
-            Nodes.App app = nodes.app(url, PROPERTIES);
+            FaultNode app = nodes.app(url, PROPERTIES);
             calls = calls(app.reader(), app.writer());
         } else {
-            PostgresStreams streams = nodes.plain(nodes.own(TestPostgres.pool(url, 4)), StallTest::shorten);
+            PostgresStreams streams = nodes.plain(pool(), StallTest::shorten);
             calls = calls(streams.reader(), streams.writer());
         }
         swallow();
@@ -114,7 +115,7 @@ class StallTest {
     @Test
     @Tag("extended")
     void swallowedPacketsFailCallsInsideATransactionInTime() {
-        HikariDataSource pool = nodes.own(TestPostgres.pool(url, 4));
+        HikariDataSource pool = pool();
         PostgresStreams streams = nodes.plain(pool, StallTest::shorten);
         JdbcTransactionManager manager = new JdbcTransactionManager(pool);
         streams.writer().append("s", "a");
@@ -132,6 +133,12 @@ class StallTest {
         swallow();
 
         assertAllFailInTime(calls, StreamUnavailableException.class);
+    }
+
+    private HikariDataSource pool() {
+        HikariDataSource pool = nodes.own(TestPostgres.pool(url, 4));
+        pool.setValidationTimeout(LATEST.toMillis());
+        return pool;
     }
 
     private void swallow() {

@@ -41,8 +41,8 @@ class SurvivalTest {
 
     Server primary;
     FaultProxy replication;
-    Nodes.App producing;
-    Nodes.App following;
+    FaultNode producing;
+    FaultNode following;
 
     @BeforeEach
     void startPrimary() throws IOException {
@@ -105,7 +105,7 @@ class SurvivalTest {
     void aProducerThatNoLongerHasWhatWasLostFailsAndADeletedStreamStaysDeleted() throws Exception {
         Server replica = nodes.own(primary.replicate(replication.port()));
         FaultProxy address = nodes.proxy(primary.port());
-        Nodes.App app = nodes.app(Server.url(address.port()), "workflow.stream.memory.producers=64KB");
+        FaultNode app = nodes.app(Server.url(address.port()), "workflow.stream.memory.producers=64KB");
         StreamProducer producer = app.writer().produce("s", StreamOptions.text());
         producer.append("kept");
         app.writer()
@@ -205,7 +205,7 @@ class SurvivalTest {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void aPipeGivesUpAfterTheOutageDeadlineAndItsStreamFails(CapturedOutput output) throws Exception {
-        Nodes.App app = nodes.app(
+        FaultNode app = nodes.app(
                 Server.url(primary.port()),
                 "workflow.stream.lease-time=1s",
                 "workflow.stream.deadlines.outage=500ms",

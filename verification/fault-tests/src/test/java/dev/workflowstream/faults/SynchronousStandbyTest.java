@@ -63,7 +63,7 @@ class SynchronousStandbyTest {
     @Test
     @Tag("extended")
     void answersAreNotAcknowledgedWithoutTheStandbyAndAreWholeAfterItsPromotion() throws Exception {
-        Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
+        FaultNode app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
         Sinks.Many<String> source = Sinks.many().unicast().onBackpressureBuffer();
         CompletableFuture<StreamInfo> piped =
                 app.writer().pipeText("pipe", source.asFlux()).toCompletableFuture();
@@ -102,7 +102,7 @@ class SynchronousStandbyTest {
     void aTransactionalToolWhoseCommitTheStandbyLacksRunsAgainAfterItsPromotion(@TempDir Path folder) throws Exception {
         Path journal = Files.createFile(folder.resolve("journal"));
         primary.sql().execute(ScriptedTools.TABLE);
-        Nodes.App app = nodes.app(Server.url(address.port()), ScriptedChat.ENABLED, "faults.journal=" + journal);
+        FaultNode app = nodes.app(Server.url(address.port()), ScriptedChat.ENABLED, "faults.journal=" + journal);
         var order = new ScriptedTools.Order("q", ScriptedTools.TRANSACTIONAL, false, 0);
         try (Connection blocker = DriverManager.getConnection(Server.url(primary.port()));
                 Statement lock = blocker.createStatement()) {
@@ -139,7 +139,7 @@ class SynchronousStandbyTest {
     @Test
     @Tag("extended")
     void neitherAWriteNorItsRepeatIsAcknowledgedUntilTheStandbyIsBack() throws Exception {
-        Nodes.App app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
+        FaultNode app = nodes.app(Server.url(address.port()), SHORT_DEADLINE);
         StreamWriter patient = nodes.plain(Server.url(address.port())).writer();
         List.of("ended", "deleted", "run/deleted").forEach(stream -> patient.append(stream, "a"));
         Batch batch = Batch.text("a").at(0);

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.testing.SseClient;
+import dev.workflowstream.testing.Waiters;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -13,10 +14,10 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
-/** Waits that are long enough for a busy machine, and fail rather than hang. */
+/** Waits for followers and their events, which fail rather than hang. */
 final class Waits {
 
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration PATIENCE = Waiters.PATIENCE;
 
     private Waits() {}
 
@@ -25,11 +26,7 @@ final class Waits {
     }
 
     static ConditionFactory patiently() {
-        return await().dontCatchUncaughtExceptions()
-                .pollInSameThread()
-                .pollInterval(Duration.ofMillis(20))
-                .pollDelay(Duration.ZERO)
-                .atMost(PATIENCE);
+        return await().pollInSameThread();
     }
 
     static List<String> take(ChunkCursor cursor, int count) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one response as server-sent events, the way a browser parses them. */
 public final class SseClient implements AutoCloseable {
 
-    private static final HttpClient HTTP =
+    static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     /** One frame. A field that it lacks is null. */

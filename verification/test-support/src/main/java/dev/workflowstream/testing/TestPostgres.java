@@ -76,7 +76,8 @@ public final class TestPostgres {
             return container.getJdbcUrl() + "&user=" + container.getUsername() + "&password=" + container.getPassword();
         }
         try {
-            return durable().start().getJdbcUrl("postgres", "postgres");
+            // No test crashes this server's machine, so it need not wait for the disk.
+            return durable().setServerConfig("fsync", "off").start().getJdbcUrl("postgres", "postgres");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,6 @@
 package dev.workflowstream.coexistence;
 
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,70 +10,34 @@ import dev.workflowstream.ChunkCursor;
 import dev.workflowstream.StreamReader;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.internal.node.Node;
+import dev.workflowstream.testing.App;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** A running Boot app. */
-record App(ConfigurableApplicationContext context) implements AutoCloseable {
+/** An {@link App} that has only the {@link Stack}s that a test names, with the checks that many set-ups must pass. */
+record SiteApp(App app) implements AutoCloseable {
 
-    /** With this, only a notification can wake a follower in time. */
-    static final String NO_POLLING = "workflow.stream.poll-interval=1h";
-
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-
-    @Configuration(proxyBeanMethods = false)
-    @EnableAutoConfiguration
-    static class Base {}
-
-    /**
-     * The parts are {@link Stack}s, configuration classes, {@code name=value} properties, maps of properties and {@link
-     * #bean(Class, Object) beans}.
-     */
-    @SuppressWarnings("unchecked")
-    static App start(Object... parts) {
+    /** The parts are those of {@link App#start}, and {@link Stack}s. */
+    static SiteApp start(Object... parts) {
         List<Object> all = List.of(parts);
-        SpringApplicationBuilder builder = new SpringApplicationBuilder(Base.class)
-                .web(
-                        all.contains(Stack.MVC)
-                                ? WebApplicationType.SERVLET
-                                : all.contains(Stack.WEBFLUX) ? WebApplicationType.REACTIVE : WebApplicationType.NONE)
-                .properties(
-                        "spring.autoconfigure.exclude=" + String.join(",", Stack.absentFrom(all)),
-                        "spring.datasource.hikari.minimum-idle=0",
-                        "spring.main.banner-mode=off",
-                        "spring.liquibase.analytics-enabled=false",
-                        "server.address=127.0.0.1",
-                        "server.port=0");
-        for (Object part : all) {
-            if (part instanceof Class<?> configuration) {
-                builder.sources(configuration);
-            } else if (part instanceof String property) {
-                builder.properties(property);
-            } else if (part instanceof Registration<?> registration) {
-                builder.initializers(registration);
-            } else if (part instanceof Map<?, ?> properties) {
-                builder.properties((Map<String, Object>) properties);
-            }
-        }
-        return new App(builder.run());
+        return new SiteApp(App.start(
+                all.contains(Stack.MVC)
+                        ? WebApplicationType.SERVLET
+                        : all.contains(Stack.WEBFLUX) ? WebApplicationType.REACTIVE : WebApplicationType.NONE,
+                "spring.autoconfigure.exclude=" + String.join(",", Stack.absentFrom(all)),
+                "spring.datasource.hikari.minimum-idle=0",
+                "spring.liquibase.analytics-enabled=false",
+                all.stream().filter(part -> !(part instanceof Stack)).toArray()));
     }
 
     /** A part that adds a bean, which the app closes with itself if it is a pool. */
@@ -92,8 +57,12 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
         }
     }
 
+    ConfigurableApplicationContext context() {
+        return app.context();
+    }
+
     <T> T bean(Class<T> type) {
-        return context.getBean(type);
+        return app.bean(type);
     }
 
     StreamReader reader() {
@@ -111,24 +80,20 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     }
 
     String url(String path) {
-        return "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path;
+        return app.url(path);
     }
 
     HttpResponse<String> get(String path) throws IOException, InterruptedException {
-        return send(HttpRequest.newBuilder(URI.create(url(path))));
+        return App.send(app.request(path));
     }
 
-    HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
-        return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
-    }
-
-    App awaitPush() {
-        await().pollInterval(Duration.ofMillis(10)).until(bean(Node.class)::isPushed);
+    SiteApp awaitPush() {
+        await().until(bean(Node.class)::isPushed);
         return this;
     }
 
     /** Follows a new stream here while another app writes it. */
-    void assertHears(App other) {
+    void assertHears(SiteApp other) {
         String stream = UUID.randomUUID().toString();
         other.writer().append(stream, "history");
         try (ChunkCursor cursor = awaitPush().reader().follow(stream, 0)) {
@@ -164,11 +129,11 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     }
 
     static String next(ChunkCursor cursor) {
-        return cursor.poll(Duration.ofSeconds(20)).chunk().orElseThrow().text();
+        return cursor.poll(PATIENCE).chunk().orElseThrow().text();
     }
 
     @Override
     public void close() {
-        context.close();
+        app.close();
     }
 }
