@@ -561,13 +561,18 @@ test('across a restart an EventSource resumes, and the interrupted answer shows 
   });
 });
 
-test('while the database is down the page says so, and afterwards it recovers by itself', async t => {
+test('while the database is down the page says so, and afterwards it and a bare EventSource recover by themselves', async t => {
   await control('stopDatabase');
   try {
     await inBoth(async tab => {
       await begin(t, tab);
       await tab.reads('#state', 'Reconnecting');
       await tab.reads('#no-chats');
+      await tab.page.evaluate(() => {
+        const source = new EventSource('/api/chat/bare/events');
+        source.onmessage = ({ data }) => (window.firstEvent ??= JSON.parse(data).type);
+        return new Promise(resolve => (source.onerror = () => resolve()));
+      });
     });
   } finally {
     await control('startDatabase');
@@ -577,6 +582,7 @@ test('while the database is down the page says so, and afterwards it recovers by
     await tab.reads('#no-chats', 'No chats yet.');
     await tab.halfAnswered('Is anybody there?');
     await tab.reads('[role=alert]');
+    await eventually(async () => assert.equal(await tab.page.evaluate('window.firstEvent'), 'snapshot'));
   });
 });
 

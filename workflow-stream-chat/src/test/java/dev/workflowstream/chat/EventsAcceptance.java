@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.chat.Part.Text;
+import dev.workflowstream.chat.internal.limits.Refusal;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.spi.MemoryBudget;
+import dev.workflowstream.testing.SseClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.http.HttpStatus;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Flux;
@@ -316,6 +320,54 @@ abstract class EventsAcceptance extends ChatFixture {
 
         assertThat(device.isBehind(page)).isFalse();
         await().until(() -> node.bean(Room.class).budget().used() < 100_000);
+    }
+
+    @Test
+    void aWatchersCopyOfTheRunningAnswerCountsTowardTheMemoryUntilThatEnds() throws Exception {
+        MemoryBudget memory = node.bean(Room.class).budget();
+        Sinks.Many<Part> model = held("Half");
+        page.ask("q", "Hi").until("text-delta");
+        Device device = watch(page);
+
+        model.tryEmitNext(new Text("x".repeat(200_000))).orThrow();
+        device.until("delta");
+        await().until(() -> memory.used() > 400_000);
+
+        page.stop();
+        device.until("changed");
+        await().until(() -> memory.used() < 100_000);
+    }
+
+    @Test
+    void aWatcherWhoseAnswerOutgrowsTheMemoryIsSentAwayAndResumes() throws Exception {
+        MemoryBudget memory = node.bean(Room.class).budget();
+        Sinks.Many<Part> model = held("One");
+        page.ask("q", "Hi").until("text-delta");
+        Device device = watch(page);
+
+        memory.add(memory.limit());
+        try {
+            model.tryEmitNext(new Text("x".repeat(10_000))).orThrow();
+            device.rest();
+        } finally {
+            memory.add(-memory.limit());
+        }
+        model.tryEmitNext(new Text("End")).orThrow();
+
+        assertThat(device.connect(page).untilItShows("End").isBehind(page)).isFalse();
+        page.stop();
+    }
+
+    @Test
+    void aPassingFaultIsAnEventAndNoStatusThatWouldStopAnEventSource() throws Exception {
+        alsoAdmitted = request -> {
+            throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "Short of memory");
+        };
+
+        try (SseClient response = SseClient.get(page.request(page.path("chat", "events")), null)) {
+            assertThat(response.status()).isEqualTo(200);
+            assertThat(response.rest()).extracting(SseClient.Event::name).containsExactly("interrupted");
+        }
     }
 
     /** Returns once it has its snapshot. */

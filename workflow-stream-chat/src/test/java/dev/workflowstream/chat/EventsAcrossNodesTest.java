@@ -7,7 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.awaitility.Awaitility.await;
 
 import dev.workflowstream.chat.Part.Text;
+import dev.workflowstream.chat.internal.history.ChatStore;
+import dev.workflowstream.chat.internal.history.Snapshot;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.chat.internal.live.Viewer;
+import dev.workflowstream.chat.internal.live.Watchers;
+import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
 import java.net.InetAddress;
@@ -30,6 +35,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 import reactor.util.retry.Retry;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Watchers on another node than the one that answers. Neither polls, so whatever a watcher learns was hinted.
@@ -207,6 +213,33 @@ class EventsAcrossNodesTest extends ChatFixture {
             post(page.chatId(), "Second");
 
             assertThat(device.connect(page).untilItShows("Second").types()).containsExactly("snapshot", "snapshot");
+        }
+    }
+
+    @Test
+    void aResponseFinishesAtTheEndOfItsLifeOnceItsSnapshotIsSent() {
+        Watchers watchers = Watchers.start(node.bean(ChatStore.class), node.bean(StreamNode.class));
+        Deadline now = Deadline.after(Duration.ZERO);
+        var feed = watchers.watch(page.chatId(), null, new EmptyChatsViewer(), Room.UNLIMITED.lease(), now);
+
+        assertThat(new String(feed.next().array(), UTF_8)).contains("snapshot");
+        assertThat(feed.next()).isNull();
+        assertThat(feed.finished()).isTrue();
+    }
+
+    private static final class EmptyChatsViewer implements Viewer {
+
+        @Override
+        public void admit(Snapshot snapshot) {}
+
+        @Override
+        public ObjectNode toJson(ChatMessage message, boolean queued) {
+            throw new AssertionError(message);
+        }
+
+        @Override
+        public ObjectNode toJson(ChatInfo chat) {
+            throw new AssertionError(chat);
         }
     }
 

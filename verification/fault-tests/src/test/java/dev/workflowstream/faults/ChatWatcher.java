@@ -87,7 +87,7 @@ final class ChatWatcher implements AutoCloseable {
     /** Returns false if the node ends the response. */
     private boolean readSome(SseClient opened) throws IOException {
         connections.incrementAndGet();
-        for (SseClient.Event event; (event = opened.next()) != null; ) {
+        for (SseClient.Event event; (event = opened.next()) != null && !"interrupted".equals(event.name()); ) {
             events.add(event.data());
             lastId = event.id();
             if (ThreadLocalRandom.current().nextInt(EVENTS_FOR_EACH_MOVE) == 0) {

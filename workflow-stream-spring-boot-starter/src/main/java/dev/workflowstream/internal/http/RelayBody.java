@@ -27,7 +27,7 @@ final class RelayBody extends Body {
 
     @Override
     Reply refuse(RuntimeException error) {
-        return Reply.problem(error);
+        return SseFraming.refusal(error);
     }
 
     @Override

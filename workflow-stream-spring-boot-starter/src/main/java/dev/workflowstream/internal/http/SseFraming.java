@@ -16,7 +16,6 @@ import dev.workflowstream.spi.web.Plan;
 import dev.workflowstream.spi.web.Reply;
 import dev.workflowstream.web.SseStream;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import org.springframework.http.HttpStatus;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -145,14 +144,12 @@ final class SseFraming implements Framing {
         return true;
     }
 
-    /** The jitter spreads the reconnects of clients that were all sent away at once. */
     static void addInterruption(RuntimeException error, Frames out) {
         String reason = error instanceof StreamGoneException
                 ? "gone"
                 : error instanceof StreamNotFoundException
                         ? "not-found"
                         : error instanceof InvalidStreamInputException ? "refused" : "unavailable";
-        out.add("event: interrupted\nretry: " + ThreadLocalRandom.current().nextInt(500, 3000) + "\n")
-                .addData(Map.of("reason", reason));
+        out.addInterruption(reason);
     }
 }

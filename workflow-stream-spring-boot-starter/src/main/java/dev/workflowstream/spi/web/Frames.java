@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import tools.jackson.core.io.JsonStringEncoder;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -43,6 +45,12 @@ public final class Frames {
     /** Adds a comment line. A blank line after it would be an empty message to some clients. */
     public Frames addHeartbeat() {
         return add(":\n");
+    }
+
+    /** Adds the event that tells a client to reconnect. The jitter spreads clients that were all sent away at once. */
+    public Frames addInterruption(String reason) {
+        return add("event: interrupted\nretry: " + ThreadLocalRandom.current().nextInt(500, 3000) + "\n")
+                .addData(Map.of("reason", reason));
     }
 
     public int size() {

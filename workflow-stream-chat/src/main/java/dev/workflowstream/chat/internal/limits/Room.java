@@ -79,6 +79,14 @@ public final class Room {
             }
         }
 
+        /** Holds just so much from now on. Returns false at once if there is no room for that. */
+        public boolean tryToHold(long bytes) {
+            synchronized (budget) {
+                shrinkTo(bytes);
+                return tryToTake(bytes - held);
+            }
+        }
+
         /** Gives a part of what it holds to a new lease. */
         public Lease split(long bytes) {
             synchronized (budget) {

@@ -72,6 +72,11 @@ final class ChatEvents {
         return answer;
     }
 
+    /** The memory that it keeps between reads. */
+    long memory() {
+        return answer == null ? 0 : answer.memory();
+    }
+
     /** The page may have text that the database has lost, so the next read gives a snapshot. */
     void distrust() {
         resumable = false;
@@ -86,11 +91,11 @@ final class ChatEvents {
     Frames read() {
         Frames out = new Frames();
         if (!resumable || !tellNews(loadNews(), out)) {
-            lease.shrinkTo(0);
+            lease.shrinkTo(memory());
             tellAll(load(Query.latest(SNAPSHOT_MESSAGES)), out);
         }
         resumable = true;
-        lease.shrinkTo(out.array().length);
+        lease.shrinkTo(memory() + out.array().length);
         return out;
     }
 

@@ -9,6 +9,7 @@ import dev.workflowstream.chat.internal.history.ChatFiles;
 import dev.workflowstream.chat.internal.history.Draft;
 import dev.workflowstream.chat.internal.history.Entry;
 import dev.workflowstream.chat.internal.history.StoredForm;
+import dev.workflowstream.chat.internal.history.StoredJson;
 import dev.workflowstream.chat.internal.history.Transcripts;
 import dev.workflowstream.chat.internal.limits.Room;
 import dev.workflowstream.spi.web.Frames;
@@ -19,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Turns the chunks of the running answer into events. A token of the open part is a {@code delta}. After any other chunk
+ * Turns the chunks of the running answer into events. A token of the open part is a {@code delta}. After any other change
  * the message is rendered as the history would, and the page gets what differs, so the two cannot disagree. A chunk
  * gives the same events on every node, which lets a page resume between them. One thread at a time.
  */
@@ -33,6 +34,8 @@ final class RunningAnswer implements Draft.Listener {
 
     /** The message as the page has it, apart from the tokens that have come since. */
     private ObjectNode shown;
+
+    private long shownWeight;
 
     private final StringBuilder tokens = new StringBuilder();
     private int tokensSent;
@@ -81,6 +84,11 @@ final class RunningAnswer implements Draft.Listener {
         return shown;
     }
 
+    /** The memory that it takes. */
+    long memory() {
+        return Room.COPIES * (shownWeight + tokens.length());
+    }
+
     /** Where its next chunk is, or null if its stream is gone. */
     @Nullable
     StreamPosition position() {
@@ -94,8 +102,8 @@ final class RunningAnswer implements Draft.Listener {
         changes = 0;
         token = null;
         StoredForm.apply(chunk, draft, files);
-        if (changes == 1 && token != null) {
-            tokens.append(token);
+        if (changes == 0 || (changes == 1 && token != null)) {
+            tokens.append(token == null ? "" : token);
             cursor.follow(entry.seq(), cursor.index + 1);
             return;
         }
@@ -133,6 +141,11 @@ final class RunningAnswer implements Draft.Listener {
         changes++;
     }
 
+    @Override
+    public void discarded(List<Part> kept, List<Part> gone) {
+        changes++;
+    }
+
     private List<ObjectNode> differences() {
         JsonNode before = parts();
         if (!tokens.isEmpty()) {
@@ -156,7 +169,12 @@ final class RunningAnswer implements Draft.Listener {
     }
 
     private ObjectNode render() {
-        return viewer.toJson(entry.message().withParts(draft.parts()), false);
+        List<Part> parts = draft.parts();
+        shownWeight = parts.stream()
+                .map(StoredForm::chunk)
+                .mapToLong(StoredJson::weight)
+                .sum();
+        return viewer.toJson(entry.message().withParts(parts), false);
     }
 
     private JsonNode parts() {

@@ -18,7 +18,6 @@ import dev.workflowstream.spi.web.Plan.FrameFeed;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -38,11 +37,6 @@ final class Watcher implements FrameFeed {
     /** Tokens go out for so long after the access rule has allowed it. */
     private static final Duration TRUST = Duration.ofSeconds(1);
 
-    /**
-     * A response lasts between this and twice as long. Only a new request shows whether its user is still signed in.
-     */
-    private static final Duration LIFE = Duration.ofMinutes(10);
-
     private static final int BYTES_AT_ONCE = 16 * 1024;
     private static final long NOTHING = -1;
 
@@ -52,18 +46,19 @@ final class Watcher implements FrameFeed {
     private final StreamReader reader;
     private final Threads threads;
     private final Room.Lease lease;
+    private final Deadline end;
     private final AtomicLong heard = new AtomicLong(NOTHING);
-    private final Deadline end =
-            Deadline.after(LIFE.plusMillis(ThreadLocalRandom.current().nextLong(LIFE.toMillis())));
 
     private volatile Runnable wake = () -> {};
     private volatile Deadline trusted;
     private volatile long revision;
     private @Nullable CompletableFuture<Frames> work;
-    private boolean holdsRoom;
     private boolean finished;
     private @Nullable RunningAnswer followed;
     private @Nullable ChunkFeed feed;
+
+    /** What the lease holds, or {@link #NOTHING} if a read has changed that. */
+    private long held = NOTHING;
 
     /** Makes the first read, and throws if the viewer is refused. */
     Watcher(
@@ -72,13 +67,15 @@ final class Watcher implements FrameFeed {
             ChatEvents events,
             StreamReader reader,
             Threads threads,
-            Room.Lease lease) {
+            Room.Lease lease,
+            Deadline end) {
         this.chatId = chatId;
         this.shard = shard;
         this.events = events;
         this.reader = reader;
         this.threads = threads;
         this.lease = lease;
+        this.end = end;
         this.work = CompletableFuture.completedFuture(events.read());
         this.trusted = Deadline.after(TRUST);
         this.revision = events.revision();
@@ -100,14 +97,10 @@ final class Watcher implements FrameFeed {
 
     @Override
     public @Nullable Frames next() {
-        if (holdsRoom) {
-            holdsRoom = false;
-            lease.shrinkTo(0);
-        }
         if (work != null) {
             return work.isDone() ? take(work) : null;
         }
-        finished |= events.isDeleted() || end.passed();
+        finished |= events.isDeleted() || end.passed() || !hasRoom();
         long now = heard.getAndSet(NOTHING);
         if (finished) {
             return null;
@@ -128,6 +121,13 @@ final class Watcher implements FrameFeed {
         closeFeed();
     }
 
+    /** The frames so far have been sent, so only the running answer takes memory. */
+    private boolean hasRoom() {
+        long before = held;
+        held = events.memory();
+        return held == before || lease.tryToHold(held);
+    }
+
     private @Nullable Frames begin(Supplier<Frames> blocking) {
         work = CompletableFuture.supplyAsync(
                 () -> {
@@ -144,7 +144,7 @@ final class Watcher implements FrameFeed {
     /** After any failure the response just ends, and the next request is told why. */
     private @Nullable Frames take(CompletableFuture<Frames> done) {
         work = null;
-        holdsRoom = true;
+        held = NOTHING;
         try {
             return done.join();
         } catch (CompletionException e) {

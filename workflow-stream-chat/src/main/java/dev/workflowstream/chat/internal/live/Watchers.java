@@ -3,6 +3,7 @@ package dev.workflowstream.chat.internal.live;
 import dev.workflowstream.chat.internal.history.ChatNames;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.limits.Room;
+import dev.workflowstream.spi.Deadline;
 import dev.workflowstream.spi.Hints;
 import dev.workflowstream.spi.Job;
 import dev.workflowstream.spi.StreamNode;
@@ -42,11 +43,11 @@ public final class Watchers implements Tables.Listener {
         return watchers;
     }
 
-    /** Makes the first read, so it blocks, and throws if the viewer is refused. */
-    public FrameFeed watch(String chatId, @Nullable String lastEventId, Viewer viewer, Room.Lease lease) {
+    /** Makes the first read, so it blocks, and throws if the viewer is refused. The feed finishes at {@code end}. */
+    public FrameFeed watch(String chatId, @Nullable String lastEventId, Viewer viewer, Room.Lease lease, Deadline end) {
         Shard shard = shards.computeIfAbsent(node.tables().shardOf(ChatNames.run(chatId)), number -> new Shard());
         ChatEvents events = new ChatEvents(chatId, lastEventId, store.transcripts(), viewer, lease);
-        return new Watcher(chatId, shard, events, node.reader(), node.threads(), lease);
+        return new Watcher(chatId, shard, events, node.reader(), node.threads(), lease, end);
     }
 
     @Override
