@@ -40,6 +40,8 @@ export class LiveChat {
   #following;
   #lastEventId;
   #submitting = new Set();
+  /** By id, what the events since the last snapshot have made of messages that are not loaded. Undefined is removed. */
+  #earlier = new Map();
 
   constructor(id, options) {
     // A URL would take the dots for a step in its path.
@@ -69,9 +71,13 @@ export class LiveChat {
   async loadEarlier() {
     const first = this.#state.messages[0];
     if (!first) return;
+    const told = this.#earlier;
     const page = await this.#before(first);
     const hasEarlier = page.length > 0 && (await this.#before(page[0], 1)).length > 0;
-    if (this.#state.messages[0]?.id === first.id) this.#set({ messages: [...page, ...this.#state.messages], hasEarlier });
+    if (this.#state.messages[0]?.id !== first.id || told !== this.#earlier) return;
+    // The page is of another moment than the events, which go on from their own version of a message.
+    const loaded = page.flatMap(message => (told.has(message.id) ? (told.get(message.id) ?? []) : message));
+    this.#set({ messages: [...loaded, ...this.#state.messages], hasEarlier });
   }
 
   async send({ id = newId(), text, files = [], parts, metadata }, { replacing, ...options } = {}) {
@@ -190,7 +196,8 @@ export class LiveChat {
         await pause(backoff(0, {}), signal);
       } catch (error) {
         if (signal.aborted) return;
-        if (!isPassing(error)) {
+        // The route itself has no 404, but a proxy may have while it is between two nodes.
+        if (!isPassing(error) && !(error.status === 404 && this.#lastEventId)) {
           this.#stopFollowing();
           return this.#set({ connection: 'refused', error });
         }
@@ -221,13 +228,24 @@ export class LiveChat {
   #take(events) {
     let state = this.#state;
     for (const { id, data } of events) {
-      if (data) state = apply(state, data);
+      if (data) {
+        this.#noteIfEarlier(data, state.messages);
+        state = apply(state, data);
+      }
       this.#lastEventId = id ?? this.#lastEventId;
     }
     if (state.connection === 'deleted') this.#stopFollowing();
     else if (state.connection !== 'live' && this.#lastEventId) state = { ...state, connection: 'live', error: undefined };
     if (state !== this.#state) this.#set(state);
     if (events.some(({ data }) => data?.type === 'snapshot')) this.#lookForEarlier();
+  }
+
+  #noteIfEarlier(event, loaded) {
+    if (event.type === 'snapshot') this.#earlier = new Map();
+    const id = event.type === 'changed' ? event.message.id : event.id;
+    if (id === undefined || loaded.some(message => message.id === id)) return;
+    const known = event.message ?? this.#earlier.get(id);
+    this.#earlier.set(id, known && apply({ messages: [known] }, event).messages[0]);
   }
 
   /** A page of large messages is short, so its length does not tell. In doubt, let the user try. */
@@ -301,7 +319,7 @@ function sameText(one, other) {
 async function readEvents(response, isBrief, take) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = '';
-  let canResume = take([]);
+  let canResume = false;
   const leave = () => canResume && rest === '' && reader.cancel().catch(() => {});
   const timer = isBrief ? setInterval(leave, TURN_MILLIS) : undefined;
   try {
@@ -314,6 +332,7 @@ async function readEvents(response, isBrief, take) {
       for (const line of lines) {
         if (line.startsWith('id:')) event.id = line.slice('id:'.length).trim();
         else if (line.startsWith('data:')) event.data = JSON.parse(line.slice('data:'.length));
+        else if (line === 'event: interrupted') throw new ChatError('The server is unavailable for now.', { status: 503 });
         else if (line === '') event = (events.push(event), {});
       }
       canResume = take(events);

@@ -254,6 +254,30 @@ describe('the hook', { concurrency: 3 }, () => {
     await app.shows('Question 0', 'Question 1', prompt, 'A');
   });
 
+  test('shows each word once of a running answer that it loads among the earlier messages', async t => {
+    const id = randomUUID();
+    const [second, last] = [gate(), gate()];
+    const prompt = await question([text('One'), second.wait, text(' two'), last.wait, text(' three'), gate().wait]);
+    const isStored = words =>
+      eventually(async () => {
+        const [, answer] = await getJson(`${APP_URL}/api/chat/${id}/messages?limit=100`);
+        assert.equal(answer.parts.at(-1)?.text, words);
+      });
+    await askElsewhere(id, prompt, 'anybody');
+    await isStored('One');
+    await control('addQuestions', id, 50);
+    const app = await open(t, { id, bare: {} });
+    const release = app.network.holdResponses(EVENTS);
+    await second.open();
+    await isStored('One two');
+
+    await app.page.evaluate('chat.loadEarlier()');
+    release();
+    await last.open();
+
+    await app.has('chat.messages[1].parts.at(-1).text', 'One two three');
+  });
+
   test("runs a page's tool in the tab that asked, and sends only its result", async t => {
     const app = await open(t, { bare: {} });
     const other = await open(t, { id: app.id, bare: {} });
@@ -400,6 +424,19 @@ describe('the hook', { concurrency: 3 }, () => {
 
     await app.shows(prompt, AWKWARD + AWKWARD);
     assert.match(app.network.sent(EVENTS).at(-1).line, /lastEventId=/);
+  });
+
+  test("reconnects after a proxy's 404", async t => {
+    const app = await open(t, { bare: {} });
+    const mend = app.network.refuse(EVENTS, 404);
+    app.network.cut();
+    await app.has('chat.connection', 'reconnecting');
+    await eventually(() => assert.ok(app.network.sent(EVENTS).length > 1));
+
+    mend();
+    await control('post', app.id, 'Back');
+
+    await app.shows('Back');
   });
 
   test('sends the newest headers with every request, also with a file', async t => {

@@ -14,7 +14,7 @@ let lastLoad;
 /** Takes the open chat's state, and loads the list if what it shows of that chat may have changed. */
 export function showSidebarFor({ info, messages, connection }) {
   const sign = JSON.stringify([addressedChat(), info?.title, messages.at(-1)?.id, connection === 'live']);
-  if (sign !== lastSign) loadSidebar();
+  if (sign !== lastSign && connection !== 'reconnecting') loadSidebar();
   lastSign = sign;
 }
 
