@@ -6,8 +6,6 @@ server:
 spring:
   application.name: workflow-stream-sample
   mvc.problemdetails.enabled: true
-  # Runs schema.sql, for the table behind /runs. The starter and the chat install theirs by themselves.
-  sql.init.mode: always
 
 # An answer whose process was killed counts as running for this long.
 workflow.stream.lease-time: 10s

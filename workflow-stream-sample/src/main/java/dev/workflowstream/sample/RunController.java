@@ -1,13 +1,10 @@
 package dev.workflowstream.sample;
 
-import static dev.workflowstream.sample.RunHistory.outputOf;
-
 import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.web.SseStream;
-import java.util.List;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -25,24 +22,20 @@ class RunController {
 
     private final StreamWriter writer;
     private final SimulatedAgent agent;
-    private final RunHistory history;
 
-    RunController(StreamWriter writer, SimulatedAgent agent, RunHistory history) {
+    RunController(StreamWriter writer, SimulatedAgent agent) {
         this.writer = writer;
         this.agent = agent;
-        this.history = history;
     }
 
     @PostMapping("/runs/{id}")
     @ResponseStatus(HttpStatus.ACCEPTED)
     StreamInfo start(@PathVariable String id, @RequestParam String prompt) {
-        if (prompt.isBlank() || prompt.length() > MAX_PROMPT || prompt.contains("\0")) {
+        if (prompt.isBlank() || prompt.length() > MAX_PROMPT) {
             throw new ResponseStatusException(
-                    HttpStatus.BAD_REQUEST, "A prompt has 1 to " + MAX_PROMPT + " characters, and no NUL.");
+                    HttpStatus.BAD_REQUEST, "A prompt has 1 to " + MAX_PROMPT + " characters.");
         }
-        // The stream comes first, so every run in the history is one that will end.
         try (StreamProducer producer = writer.produce(outputOf(id), StreamOptions.text())) {
-            history.started(id, producer.info().id(), prompt);
             producer.pipeText(agent.tokens(prompt));
             return producer.info();
         }
@@ -58,8 +51,7 @@ class RunController {
         return writer.cancel(outputOf(id));
     }
 
-    @GetMapping("/runs")
-    List<RunHistory.Run> runs() {
-        return history.newest();
+    private static String outputOf(String id) {
+        return "run-" + id + "/output";
     }
 }

@@ -37,7 +37,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** The examples in docs/agents.md that need no model. */
 @SpringBootTest(classes = ProducerExamplesTest.App.class, webEnvironment = SpringBootTest.WebEnvironment.NONE)
 @AutoConfigureStreams
-@TestPropertySource(properties = {"spring.main.banner-mode=off", "spring.sql.init.mode=never"})
+@TestPropertySource(properties = "spring.main.banner-mode=off")
 class ProducerExamplesTest {
 
     @Autowired

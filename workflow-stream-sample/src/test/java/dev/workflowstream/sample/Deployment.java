@@ -20,7 +20,6 @@ final class Deployment implements AutoCloseable {
 
     Deployment(String jdbcUrl) {
         database = jdbcUrl;
-        execute("create schema " + schema);
     }
 
     /** Port 0 is any free one. */
@@ -32,10 +31,10 @@ final class Deployment implements AutoCloseable {
                 .run(Stream.of(
                                 "server.port=" + port,
                                 "spring.main.banner-mode=off",
-                                "spring.datasource.url=" + database + "&currentSchema=" + schema,
+                                "spring.datasource.url=" + database,
                                 "spring.datasource.hikari.minimum-idle=0",
                                 "workflow.stream.shutdown.drain=1s",
-                                "workflow.stream.schema.name=" + schema + "_streams")
+                                "workflow.stream.schema.name=" + schema)
                         .map("--"::concat)
                         .toArray(String[]::new)));
         nodes.add(node);
@@ -45,12 +44,8 @@ final class Deployment implements AutoCloseable {
     @Override
     public void close() {
         nodes.forEach(App::close);
-        execute("drop schema if exists %1$s, %1$s_streams cascade".formatted(schema));
-    }
-
-    private void execute(String sql) {
         try (HikariDataSource pool = TestPostgres.pool(database, 1)) {
-            new JdbcTemplate(pool).execute(sql);
+            new JdbcTemplate(pool).execute("drop schema if exists " + schema + " cascade");
         }
     }
 }

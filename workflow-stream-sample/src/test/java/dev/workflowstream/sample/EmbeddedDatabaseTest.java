@@ -56,8 +56,6 @@ class EmbeddedDatabaseTest {
         List<SseClient.Event> afterKill = replay();
         assertThat(Http.texts(afterKill)).startsWith("You", " asked:");
         assertThat(afterKill.get(afterKill.size() - 1).data()).contains("FAILED");
-        await().untilAsserted(() ->
-                assertThat(Http.get(url + "/runs").body().toString()).contains("FAILED"));
         stop();
         assertThat(directory.resolve("data/postgres/postmaster.pid"))
                 .as("the adopted server stops with the app")
