@@ -566,13 +566,13 @@ test('while the database is down the page says so, and afterwards it and a bare 
   try {
     await inBoth(async tab => {
       await begin(t, tab);
-      await tab.reads('#state', 'Reconnecting');
-      await tab.reads('#no-chats');
       await tab.page.evaluate(() => {
         const source = new EventSource('/api/chat/bare/events');
         source.onmessage = ({ data }) => (window.firstEvent ??= JSON.parse(data).type);
         return new Promise(resolve => (source.onerror = () => resolve()));
       });
+      await tab.reads('#state', 'Reconnecting');
+      await tab.reads('#no-chats');
     });
   } finally {
     await control('startDatabase');

@@ -33,6 +33,7 @@ final class Deployment implements AutoCloseable {
                                 "spring.main.banner-mode=off",
                                 "spring.datasource.url=" + database,
                                 "spring.datasource.hikari.minimum-idle=0",
+                                "spring.datasource.hikari.connection-timeout=5000",
                                 "workflow.stream.shutdown.drain=1s",
                                 "workflow.stream.schema.name=" + schema)
                         .map("--"::concat)
