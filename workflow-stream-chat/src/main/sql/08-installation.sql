@@ -30,9 +30,9 @@ begin
     perform ${schema}.prepare_functions('{chat_read,chat_write}', '${schema}.stored_chat');
 end $$;
 
-select ${schema}.prepare_functions('{chat_read,chat_write}', '${schema}.stored_chat');
+do $$ begin perform ${schema}.prepare_functions('{chat_read,chat_write}', '${schema}.stored_chat'); end $$;
 
-select ${schema}.grant_new_functions();
+do $$ begin perform ${schema}.grant_new_functions(); end $$;
 
 -- A role that may write streams may use what this transaction has created. One that may only read them is not shown
 -- people's chats without a grant of its own.

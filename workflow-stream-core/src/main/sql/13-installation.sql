@@ -102,7 +102,7 @@ begin
     perform ${schema}.prepare_calls();
 end $$;
 
-select ${schema}.prepare_calls();
+do $$ begin perform ${schema}.prepare_calls(); end $$;
 
 -- Running nodes call new functions through the old ones as soon as this commits. So the roles that may call era(),
 -- which every version has, may call all that this transaction has defined.
@@ -120,4 +120,4 @@ begin
     end loop;
 end $$;
 
-select ${schema}.grant_new_functions();
+do $$ begin perform ${schema}.grant_new_functions(); end $$;
