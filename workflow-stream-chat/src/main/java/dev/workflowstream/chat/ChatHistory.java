@@ -31,8 +31,8 @@ public interface ChatHistory {
     Optional<ChatInfo> find(ChatUser owner, String chatId);
 
     /**
-     * Begins an empty chat for a user, unless the user has it already. A chat whose owner is known only by name, and has
-     * this user's, becomes this user's alone.
+     * Begins an empty chat for a user, unless the user has it already. A chat from 0.2.0, whose owner is known only by
+     * this user's name, becomes this user's alone.
      *
      * @throws IllegalStateException if the id is that of somebody else's chat
      */
@@ -71,11 +71,12 @@ public interface ChatHistory {
     List<ChatMessage> before(String chatId, String messageId, int limit);
 
     /**
-     * Adds finished messages atomically, such as a greeting, a support agent's reply or a conversation from elsewhere. They go at the end, also while an answer runs or waits. A message is left out if the
-     * chat has had one with its id, so the call is safe to repeat.
+     * Adds finished messages atomically, such as a greeting, a support agent's reply or a conversation from elsewhere.
+     * They go at the end, also while an answer runs or waits. A message is left out if the chat has had one with its id,
+     * so the call is safe to repeat.
      *
-     * @param owner if this begins the chat, the name of the user who gets it. That is the first user of this name to ask a
-     *     question in it, so call {@link #create} first if several realms can have the name
+     * @param owner if this begins the chat, it belongs to the {@linkplain ChatUser#named user of this name who has no
+     *     realm}. For a user with a realm, as from a token's issuer, call {@link #create} first
      */
     void append(String chatId, @Nullable String owner, List<ChatMessage> messages);
 

@@ -99,9 +99,26 @@ class ChatRecordsTest extends ChatFixture {
     }
 
     @Test
-    void aChatThatWasGivenToANameBelongsToTheFirstOfThatNameWhoAsks() {
+    void aChatThatIsAppendedForANameIsClosedToThatNameInARealm() {
         String name = newName();
         history.append(page.chatId(), name, List.of(ChatMessage.assistant("greeting", "Hello")));
+        ChatPage namesake = node.page(page.chatId(), name + " from https://south.example");
+
+        namesake.get("chat", "messages").isRefused(403, "may not");
+        assertThat(namesake.list("")).isEmpty();
+        assertThat(node.page(page.chatId(), name).messages("")).hasSize(1);
+    }
+
+    /** As 0.2.0 left it, with no realm. */
+    private void beginMovedChat(String owner) {
+        history.create(ChatUser.named(owner), page.chatId());
+        node.update("update {schema}.stored_chat set realm = null where id = ?", page.chatId());
+    }
+
+    @Test
+    void aMovedChatBelongsToTheFirstOfItsOwnersNameWhoAsks() {
+        String name = newName();
+        beginMovedChat(name);
         ChatPage north = node.page(page.chatId(), name + " from https://north.example");
         assertThat(north.list("")).hasSize(1);
 
@@ -392,9 +409,9 @@ class ChatRecordsTest extends ChatFixture {
     }
 
     @Test
-    void createGivesAChatThatWasGivenToANameItsRealm() {
+    void createGivesAMovedChatItsRealm() {
         String name = newName();
-        history.append(page.chatId(), name, List.of(ChatMessage.user("q", "Hi")));
+        beginMovedChat(name);
 
         history.create(new ChatUser(name, "one"), page.chatId());
 

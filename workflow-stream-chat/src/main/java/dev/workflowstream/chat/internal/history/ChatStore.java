@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The app's view of the chats. Any thread may call. */
@@ -100,7 +101,7 @@ public final class ChatStore implements ChatHistory {
         Snapshot snapshot;
         do {
             snapshot = transcripts.readHeads(chatId, Query.NONE);
-        } while (snapshot.chat() == null && !commit(change(snapshot, Owner.of(owner))));
+        } while (snapshot.chat() == null && !commit(change(snapshot, owner)));
         Assert.state(snapshot.chat() == null || snapshot.chat().belongsTo(owner), "The chat is somebody else's");
         if (snapshot.chat() != null && !Objects.equals(snapshot.chat().owner(), Owner.of(owner))) {
             Assert.state(
@@ -188,7 +189,7 @@ public final class ChatStore implements ChatHistory {
             if (wanted.isEmpty()) {
                 return;
             }
-            Change change = change(snapshot, Owner.named(owner));
+            Change change = change(snapshot, StringUtils.hasLength(owner) ? ChatUser.named(owner) : null);
             wanted.forEach((id, message) ->
                     change.add(prepared.computeIfAbsent(id, same -> withOwnFiles(message, files)), null));
             stored = commit(change);
@@ -224,8 +225,8 @@ public final class ChatStore implements ChatHistory {
         }
     }
 
-    private Change change(Snapshot snapshot, @Nullable Owner beginner) {
-        return new Change(snapshot, beginner, null, idleTtl.get().orElse(null));
+    private Change change(Snapshot snapshot, @Nullable ChatUser beginner) {
+        return new Change(snapshot, Owner.of(beginner), null, idleTtl.get().orElse(null));
     }
 
     /** False, with nothing stored, if the chat has changed since it was read. */

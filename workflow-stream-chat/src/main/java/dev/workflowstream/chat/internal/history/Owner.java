@@ -7,7 +7,7 @@ import org.springframework.util.StringUtils;
 /**
  * Whom a chat belongs to.
  *
- * @param realm null if only the name is known. Any user of that name then counts, until one of them asks a question
+ * @param realm null for a chat of 0.2.0, which stored none. Any user of that name then counts, until one of them asks
  */
 public record Owner(String name, @Nullable String realm) {
 
