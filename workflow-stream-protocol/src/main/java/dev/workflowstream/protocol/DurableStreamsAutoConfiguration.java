@@ -7,6 +7,7 @@ import dev.workflowstream.StreamWriter;
 import dev.workflowstream.autoconfigure.WorkflowStreamWebAutoConfiguration;
 import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
+import dev.workflowstream.spi.web.ReservedNames;
 import dev.workflowstream.spi.web.ServletResponses;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import java.time.Duration;
@@ -65,6 +66,7 @@ public final class DurableStreamsAutoConfiguration {
                 StreamWriter writer,
                 Uploads uploads,
                 ServletResponses responses,
+                ObjectProvider<ReservedNames> reserved,
                 ObjectProvider<DurableStreamsAuthorizer> authorizers) {
             DurableStreamsAuthorizer authorizer = authorizers.getIfAvailable(() -> {
                 throw new StreamSetupException(
@@ -78,6 +80,7 @@ public final class DurableStreamsAutoConfiguration {
             ProtocolHandler handler = new ProtocolHandler(
                     path,
                     properties.getAllowedOrigins(),
+                    reserved.getIfAvailable(() -> ReservedNames.NONE),
                     authorizer,
                     new ReadRequests(
                             reader,

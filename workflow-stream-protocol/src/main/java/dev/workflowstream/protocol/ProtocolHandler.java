@@ -7,6 +7,7 @@ import dev.workflowstream.UnknownOutcomeException;
 import dev.workflowstream.spi.InputRules;
 import dev.workflowstream.spi.web.Plan;
 import dev.workflowstream.spi.web.Reply;
+import dev.workflowstream.spi.web.ReservedNames;
 import dev.workflowstream.spi.web.ServletResponses;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
 import dev.workflowstream.web.DurableStreamsAuthorizer.Operation;
@@ -48,6 +49,7 @@ final class ProtocolHandler implements HttpRequestHandler, CorsConfigurationSour
 
     private final String prefix;
     private final CorsConfiguration cors = new CorsConfiguration();
+    private final ReservedNames reserved;
     private final DurableStreamsAuthorizer authorizer;
     private final ReadRequests reads;
     private final WriteRequests writes;
@@ -56,11 +58,13 @@ final class ProtocolHandler implements HttpRequestHandler, CorsConfigurationSour
     ProtocolHandler(
             String path,
             List<String> allowedOrigins,
+            ReservedNames reserved,
             DurableStreamsAuthorizer authorizer,
             ReadRequests reads,
             WriteRequests writes,
             ServletResponses responses) {
         this.prefix = path + "/";
+        this.reserved = reserved;
         this.authorizer = authorizer;
         this.reads = reads;
         this.writes = writes;
@@ -99,6 +103,9 @@ final class ProtocolHandler implements HttpRequestHandler, CorsConfigurationSour
         }
         try {
             String stream = streamOf(request);
+            if (reserved.includes(stream)) {
+                return ReservedNames.refusal();
+            }
             return authorizer.allows(request, stream, operation)
                     ? perform(operation, stream, request)
                     : Reply.problem(HttpStatus.FORBIDDEN, operation + " is not allowed on this stream.");

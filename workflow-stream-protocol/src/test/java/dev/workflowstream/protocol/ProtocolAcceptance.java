@@ -21,6 +21,7 @@ import dev.workflowstream.protocol.Endpoint.Answer;
 import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.PageSlots;
 import dev.workflowstream.spi.web.Plan;
+import dev.workflowstream.spi.web.ReservedNames;
 import dev.workflowstream.testing.Apps;
 import dev.workflowstream.testing.SseClient;
 import dev.workflowstream.web.DurableStreamsAuthorizer;
@@ -92,6 +93,11 @@ abstract class ProtocolAcceptance {
     }
 
     static class Access {
+        @Bean
+        ReservedNames reserved() {
+            return name -> name.startsWith("module:");
+        }
+
         @Bean
         DurableStreamsAuthorizer authorizer() {
             return (request, stream, operation) -> {
@@ -493,6 +499,14 @@ abstract class ProtocolAcceptance {
         assertThat(asked.stream().filter(question -> question.contains(name)))
                 .map(question -> question.replace(decoded, "it"))
                 .containsExactly("CREATE it", "APPEND it", "READ it", "READ it", "DELETE it");
+    }
+
+    @Test
+    void aModulesStreamIsClosedThoughTheAuthorizerWouldAllowIt() {
+        plain.writer().append("module:" + name, "x");
+        for (String method : List.of("PUT", "POST", "GET", "HEAD", "DELETE")) {
+            assertThat(plain.send(method, "module%3A" + name, "").status()).isEqualTo(403);
+        }
     }
 
     @Test

@@ -13,6 +13,7 @@ import dev.workflowstream.internal.http.WebFluxWriter;
 import dev.workflowstream.spi.Measurements;
 import dev.workflowstream.spi.Threads;
 import dev.workflowstream.spi.web.ReactiveResponses;
+import dev.workflowstream.spi.web.ReservedNames;
 import dev.workflowstream.spi.web.ServletResponses;
 import dev.workflowstream.web.StreamResponse;
 import jakarta.servlet.http.HttpServletRequest;
@@ -57,10 +58,16 @@ public final class WorkflowStreamWebAutoConfiguration {
     @ConditionalOnMissingBean
     DeliveryRegistry workflowStreamDeliveries(
             @Lazy StreamReader reader,
+            ObjectProvider<ReservedNames> reserved,
             Threads threads,
             StreamSettings settings,
             ObjectProvider<Measurements> measurements) {
-        return new DeliveryRegistry(reader, threads, settings, measurements.getIfUnique(() -> Measurements.NONE));
+        return new DeliveryRegistry(
+                reader,
+                reserved.getIfAvailable(() -> ReservedNames.NONE),
+                threads,
+                settings,
+                measurements.getIfUnique(() -> Measurements.NONE));
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -13,6 +13,7 @@ import dev.workflowstream.chat.internal.answering.AppAnswers;
 import dev.workflowstream.chat.internal.answering.Desk;
 import dev.workflowstream.chat.internal.answering.Setting;
 import dev.workflowstream.chat.internal.history.AnswerMeters;
+import dev.workflowstream.chat.internal.history.ChatNames;
 import dev.workflowstream.chat.internal.history.ChatRows;
 import dev.workflowstream.chat.internal.history.ChatStore;
 import dev.workflowstream.chat.internal.history.Endings;
@@ -28,6 +29,7 @@ import dev.workflowstream.chat.internal.upgrade.Move;
 import dev.workflowstream.spi.MemoryBudget;
 import dev.workflowstream.spi.StreamNode;
 import dev.workflowstream.spi.web.ReactiveResponses;
+import dev.workflowstream.spi.web.ReservedNames;
 import dev.workflowstream.spi.web.ServletResponses;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
@@ -92,6 +94,11 @@ public final class ChatAutoConfiguration {
                 endings,
                 () -> chat.get().map(Chat::idleTtl),
                 settings.getMaxChunkSize().toBytes());
+    }
+
+    @Bean
+    ReservedNames workflowStreamChatNames() {
+        return ChatNames::isOfAChat;
     }
 
     @Bean

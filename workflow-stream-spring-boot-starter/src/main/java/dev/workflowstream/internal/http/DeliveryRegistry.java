@@ -11,6 +11,7 @@ import dev.workflowstream.spi.Threads;
 import dev.workflowstream.spi.web.Frames;
 import dev.workflowstream.spi.web.Plan;
 import dev.workflowstream.spi.web.Reply;
+import dev.workflowstream.spi.web.ReservedNames;
 import dev.workflowstream.web.AiSdkStream;
 import dev.workflowstream.web.SseStream;
 import dev.workflowstream.web.StreamResponse;
@@ -38,6 +39,7 @@ public final class DeliveryRegistry implements SmartLifecycle {
     private static final ThreadLocal<Frames> SCRATCH = ThreadLocal.withInitial(Frames::new);
 
     private final StreamReader reader;
+    private final ReservedNames reserved;
     private final Duration heartbeat;
     private final Duration slowClient;
     private final Duration drain;
@@ -51,8 +53,14 @@ public final class DeliveryRegistry implements SmartLifecycle {
     private volatile boolean running;
     private volatile @Nullable Deadline stopBy;
 
-    public DeliveryRegistry(StreamReader reader, Threads threads, StreamSettings settings, Measurements measurements) {
+    public DeliveryRegistry(
+            StreamReader reader,
+            ReservedNames reserved,
+            Threads threads,
+            StreamSettings settings,
+            Measurements measurements) {
         this.reader = reader;
+        this.reserved = reserved;
         this.threads = threads;
         this.heartbeat = settings.getHeartbeat();
         this.slowClient = settings.getDeadlines().getSlowClient();
@@ -67,8 +75,18 @@ public final class DeliveryRegistry implements SmartLifecycle {
 
     /** Decides how to answer, without blocking. */
     CompletableFuture<Plan> plan(StreamResponse response, AskedPosition asked, ChosenHead head, boolean headOnly) {
+        if (reserved.includes(nameOf(response))) {
+            return CompletableFuture.completedFuture(ReservedNames.refusal());
+        }
         CompletableFuture<Plan> plan = plan(response, asked, head);
         return headOnly ? plan.thenApplyAsync(this::withoutAwaitingCreation, threads.lookups()) : plan;
+    }
+
+    private static String nameOf(StreamResponse response) {
+        if (response instanceof SseStream sse) {
+            return sse.stream();
+        }
+        return ((AiSdkStream) response).name();
     }
 
     private Plan withoutAwaitingCreation(Plan plan) {

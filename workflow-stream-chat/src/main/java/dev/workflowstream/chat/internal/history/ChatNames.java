@@ -28,6 +28,11 @@ public final class ChatNames {
         return PREFIX + chatId;
     }
 
+    /** Whether a stream or a run with this name would be a chat's. */
+    public static boolean isOfAChat(String name) {
+        return name.startsWith(PREFIX);
+    }
+
     /** A name that no other stream has. */
     public static String newAnswer(String chatId) {
         return run(chatId) + "/answers/" + UUID.randomUUID();
