@@ -172,11 +172,14 @@ export class LiveChat {
       signal.addEventListener('abort', unsubscribe);
     });
     const json = { ...body, id: this.id, ...fields };
-    const posted = this.#server.request('', { method: 'POST', json, headers, signal }).catch(async error => {
-      // A repeat can be in conflict with its own first request, which the events will show.
-      if (error.status === 409 && error.wasRepeated) await pause(this.#server.timeout, signal);
-      throw error;
-    });
+    // An earlier question may be waiting to be repeated, and must not be overtaken.
+    const posted = Promise.allSettled(this.#submitting)
+      .then(() => this.#server.request('', { method: 'POST', json, headers, signal }))
+      .catch(async error => {
+        // A repeat can be in conflict with its own first request, which the events will show.
+        if (error.status === 409 && error.wasRepeated) await pause(this.#server.timeout, signal);
+        throw error;
+      });
     const taken = Promise.race([shown, posted]);
     this.#submitting.add(taken);
     try {

@@ -426,6 +426,33 @@ describe('the hook', { concurrency: 3 }, () => {
     assert.match(app.network.sent(EVENTS).at(-1).line, /lastEventId=/);
   });
 
+  test('waits as long as an overloaded node says, and keeps its questions in order', async t => {
+    const app = await open(t, { bare: {} });
+    const [first, second] = [await scripted([text('One')]), await scripted([text('Two')])];
+    const mend = app.network.refuse(QUESTION, 503, { 'Retry-After': '3' });
+    await app.ask(first);
+    await eventually(() => assert.ok(app.posted().length > 0));
+
+    mend();
+    await app.ask(second);
+
+    await app.shows(first, 'One', second, 'Two');
+    const [refused, next] = app.network.sent(QUESTION);
+    assert.ok(next.time - refused.time >= 2900);
+    assert.equal(await timesAsked(first), 1);
+  });
+
+  test('goes on in mid-answer when the server ends a response of events', async t => {
+    const app = await open(t, { bare: {} });
+    const { prompt, finish } = await halfAnswered(app);
+
+    app.network.end();
+    await finish();
+
+    await app.shows(prompt, 'One two three');
+    assert.match(app.network.sent(EVENTS).at(-1).line, /lastEventId=/);
+  });
+
   test("reconnects after a proxy's 404", async t => {
     const app = await open(t, { bare: {} });
     const mend = app.network.refuse(EVENTS, 404);

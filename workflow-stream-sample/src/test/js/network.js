@@ -14,7 +14,7 @@ const SLOW_PIECE = 61;
 /** The way from a browser to the app, which a test can make slow, silent or lossy. Each one is a user of its own. */
 export class Network {
   user = randomUUID();
-  /** What the browser has sent: { line, headers, body }, where the line is as "GET /path". */
+  /** What the browser has sent: { line, headers, body, time }, where the line is as "GET /path". */
   requests = [];
   /** Whether the events come in small pieces. */
   isSlow = false;
@@ -44,8 +44,8 @@ export class Network {
   // Each of these four lasts until its result is called.
 
   /** Requests do not reach the app, and get this status. */
-  refuse(pattern, status = 502) {
-    return this.#add({ pattern, status });
+  refuse(pattern, status = 502, headers = {}) {
+    return this.#add({ pattern, status, headers });
   }
 
   /** Requests wait before they reach the app. They reach it later even if the browser has given up. */
@@ -68,6 +68,11 @@ export class Network {
     for (const exchange of this.#open) exchange.isSilent = true;
   }
 
+  /** The responses that are open end without an error. */
+  end() {
+    for (const exchange of this.#open) exchange.end();
+  }
+
   cut() {
     this.#server.closeAllConnections();
   }
@@ -84,17 +89,18 @@ export class Network {
     if (file) return response.setHeader('Content-Type', file.type).end(file.content);
 
     const { method, url, headers } = request;
-    const exchange = { line: `${method} ${url}`, headers, body: await buffer(request) };
+    const exchange = { line: `${method} ${url}`, headers, body: await buffer(request), time: Date.now() };
     const rule = test => [...this.#rules].find(each => each.pattern.test(exchange.line) && test(each));
     this.requests.push(exchange);
     const refusal = rule(each => each.status);
-    if (refusal) return response.writeHead(refusal.status).end();
+    if (refusal) return response.writeHead(refusal.status, refusal.headers).end();
     await rule(each => each.holds === 'request')?.lifted;
 
     const upstream = http.request(APP_URL + url, { method, headers: { ...headers, 'X-User': this.user }, agent: false });
     const [answer] = await once(upstream.on('error', () => {}).end(exchange.body), 'response');
     exchange.status = answer.statusCode;
     if (rule(each => each.loses) || response.destroyed) return (upstream.destroy(), response.destroy());
+    exchange.end = () => ((exchange.isSilent = true), response.end());
     this.#open.add(exchange);
     response.on('close', () => (upstream.destroy(), this.#open.delete(exchange)));
 

@@ -518,6 +518,19 @@ describe('on a bad connection', { concurrency: true }, () => {
     assert.equal(new Set(tab.network.sent(QUESTION).map(({ body }) => String(body))).size, 1);
   });
 
+  patientTest('a question that an overloaded node refuses is sent again, and shows once', async tab => {
+    const prompt = await scripted('Busy', [text('Done')]);
+    const mend = tab.network.refuse(QUESTION, 503, { 'Retry-After': '3' });
+    await tab.send(prompt);
+    await eventually(() => assert.ok(tab.network.sent(QUESTION).length > 0));
+
+    mend();
+
+    await tab.shows('Completed', 'Done');
+    await tab.reads('#chat-error');
+    await tab.holds('');
+  });
+
   patientTest('an answer goes on after its connection has fallen silent', async tab => {
     const { whole, finish } = await tab.halfAnswered('Are you there?');
 
