@@ -9,6 +9,7 @@ import dev.workflowstream.benchmarks.scenarios.Followers;
 import dev.workflowstream.benchmarks.scenarios.Footprint;
 import dev.workflowstream.benchmarks.scenarios.Lab;
 import dev.workflowstream.benchmarks.scenarios.Live;
+import dev.workflowstream.benchmarks.scenarios.Overload;
 import dev.workflowstream.benchmarks.scenarios.Reads;
 import dev.workflowstream.benchmarks.scenarios.Served;
 import dev.workflowstream.benchmarks.scenarios.SseReplay;
@@ -38,7 +39,7 @@ public final class Benchmark {
               --quick          a tenth of full size
               --scale=0.3      another fraction of full size
               --no-peers       workflow-stream alone, which needs neither Node nor Redis
-              --answers=1,500  for served and citus: these numbers of answers
+              --answers=1,500  for served, overload and citus: these numbers of answers
               --sides=A,B      for served: only these setups, such as chat-tomcat-300-1
               --debian         a throw-away cluster of Debian's PostgreSQL in place of the embedded one
               --url=URL        or any server, by its JDBC URL; the run makes and drops databases there
@@ -60,8 +61,10 @@ public final class Benchmark {
     private record Scenario(String section, String name, ThrowingConsumer<Lab> body) {}
 
     private static List<Scenario> scenarios(List<String> sides, List<Integer> answers) {
+        Served served = new Served(sides, answers);
         return List.of(
-                new Scenario("served", "live-answers", lab -> new Served(lab).run(sides, answers)),
+                new Scenario("served", "live-answers", served::run),
+                new Scenario("overload", "cold-overloaded-and-steady", lab -> new Overload(lab, served).run()),
                 new Scenario("reads", "replay", lab -> new Reads(lab).replay()),
                 new Scenario("reads", "resume", lab -> new Reads(lab).resume()),
                 new Scenario("writes", "appends", lab -> new Writes(lab).appends()),

@@ -72,7 +72,8 @@ final class Client implements Connection.Listener {
         if (route != Route.CHAT) {
             isNamed = length > 0 && (isNamed || startsWith(line, length, EVENT));
             if (!isNamed && startsWith(line, length, DATA)) {
-                receive(line, line[DATA.length] == ' ' ? DATA.length + 1 : DATA.length, length);
+                int quote = route == Route.PIPE ? 1 : 0;
+                receive(line, DATA.length + (line[DATA.length] == ' ' ? 1 : 0) + quote, length - quote);
             }
         } else if (startsWith(line, length, DELTA)) {
             int from = length - 2;

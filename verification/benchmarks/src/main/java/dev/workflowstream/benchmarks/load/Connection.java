@@ -81,6 +81,7 @@ final class Connection {
     }
 
     /** The buffer is shared by all connections. */
+    @SuppressWarnings("ByteBufferBackingArray") // It was allocated on the heap.
     void ready(SelectionKey key, ByteBuffer buffer) {
         SocketChannel socket = (SocketChannel) key.channel();
         try {

@@ -14,11 +14,11 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import org.HdrHistogram.Histogram;
 
-/** All clients of one load, on one thread. That thread and the public methods take turns under this object's lock. */
-public final class Crowd implements AutoCloseable {
+/** All clients of one load, on one thread. That thread and the rig take turns under this object's lock. */
+final class Crowd implements AutoCloseable {
 
     /** New clients begin over this time, which is that of an answer of 300 tokens. */
-    public static final Duration RAMP = Duration.ofSeconds(6);
+    static final Duration RAMP = Duration.ofSeconds(6);
 
     private record Later(long time, Client client) {}
 
@@ -50,7 +50,7 @@ public final class Crowd implements AutoCloseable {
     }
 
     /** Clients that are too many leave when their answers end. */
-    public synchronized void resize(int size) {
+    synchronized void resize(int size, Duration ramp) {
         while (clients.size() > size) {
             clients.remove(clients.size() - 1).leave();
         }
@@ -58,12 +58,12 @@ public final class Crowd implements AutoCloseable {
         for (int added = 0, missing = size - clients.size(); added < missing; added++) {
             Client client = new Client(this, made++, tokens);
             clients.add(client);
-            later.add(new Later(now + RAMP.toNanos() * added / missing, client));
+            later.add(new Later(now + ramp.toNanos() * added / missing, client));
         }
     }
 
     /** Ends the window that began with the last call. */
-    public synchronized Window window() {
+    synchronized Window window() {
         loop.getNow(null);
         long now = System.nanoTime();
         Window window = new Window(
@@ -74,7 +74,6 @@ public final class Crowd implements AutoCloseable {
                 answers,
                 refused,
                 failed,
-                running,
                 failure);
         since = now;
         delays.reset();
@@ -85,12 +84,18 @@ public final class Crowd implements AutoCloseable {
 
     @Override
     public synchronized void close() throws IOException {
-        selector.keys().forEach(key -> ((Connection) key.attachment()).close());
-        selector.close();
+        if (selector.isOpen()) {
+            selector.keys().forEach(key -> ((Connection) key.attachment()).close());
+            selector.close();
+        }
     }
 
     synchronized void askFor(int count) {
         tokens = count;
+    }
+
+    synchronized int running() {
+        return running;
     }
 
     void asked() {

@@ -3,7 +3,6 @@ package dev.workflowstream.benchmarks.load;
 import dev.workflowstream.StreamWriter;
 import dev.workflowstream.benchmarks.contenders.App;
 import dev.workflowstream.benchmarks.contenders.ChatServer;
-import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.chat.Chat;
 import dev.workflowstream.chat.ChatAccess;
 import dev.workflowstream.chat.ChatAgent;
@@ -11,16 +10,13 @@ import dev.workflowstream.web.SseStream;
 import jakarta.servlet.Filter;
 import java.io.IOException;
 import java.security.Principal;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -39,14 +35,8 @@ public final class LoadNode {
 
     /** Takes a JDBC URL and properties, and serves until its input closes. */
     public static void main(String[] args) throws IOException {
-        List<String> properties =
-                new ArrayList<>(List.of("server.address=127.0.0.1", "server.port=0", "server.shutdown=immediate"));
-        properties.addAll(List.of(args).subList(1, args.length));
         var unused = MODEL.tokens("0_0_0").blockLast(); // It loads the text.
-        try (ConfigurableApplicationContext app = App.start(args[0], properties, Routes.class)) {
-            Child.answer(Map.of("port", app.getEnvironment().getRequiredProperty("local.server.port", Integer.class)));
-            System.in.readAllBytes();
-        }
+        App.serve(args, Routes.class);
     }
 
     @RestController
@@ -60,6 +50,7 @@ public final class LoadNode {
         }
 
         @Bean
+        @Lazy
         @ConditionalOnProperty("redis")
         static RedisRelay relay(@Value("${redis}") int port) {
             return new RedisRelay(port);

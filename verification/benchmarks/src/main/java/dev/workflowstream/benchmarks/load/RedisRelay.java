@@ -81,7 +81,7 @@ final class RedisRelay {
 
     /** Each call names every stream, so a pause between calls leaves Redis more time for the writes. */
     private void read(Jedis jedis) throws InterruptedException {
-        Thread.sleep(1 + followers.size() / 40);
+        Thread.sleep(followers.isEmpty() ? 20 : 1 + followers.size() / 40);
         List<Follower> all = List.copyOf(followers.values());
         if (all.isEmpty()) {
             return;

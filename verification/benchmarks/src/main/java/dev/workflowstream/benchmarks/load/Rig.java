@@ -4,59 +4,85 @@ import dev.workflowstream.benchmarks.contenders.Server;
 import dev.workflowstream.benchmarks.contenders.Stage;
 import dev.workflowstream.benchmarks.harness.Child;
 import dev.workflowstream.benchmarks.harness.Cpu;
+import dev.workflowstream.benchmarks.harness.Timing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The processes of one setup, its clients, and the meters on them. They end with the stage. */
+/** Nodes of one web server, their clients, and the meters on them. They end with the stage. */
 public final class Rig {
 
     /** A window, and the microseconds of CPU that each of its tokens took. The store is PostgreSQL, or Redis. */
-    public record Reading(Window window, double nodes, double store, double clients) {}
+    public record Reading(Window window, double nodes, double store, double clients) {
+        @Override
+        public String toString() {
+            return "%s; CPU per token: nodes %.1f, store %.1f, clients %.1f".formatted(window, nodes, store, clients);
+        }
+    }
 
     private static final int WARMING_CLIENTS = 150;
     private static final int WARMING_TOKENS = 20;
 
-    public final Crowd crowd;
-
+    private final Stage stage;
+    private final List<String> args;
     private final List<Child> nodes = new ArrayList<>();
-    private final Setup setup;
-    private final long store;
+    private final List<Integer> ports = new ArrayList<>();
+    private Crowd crowd;
+    private long store;
 
     public Rig(Stage stage, Setup setup, String... properties) throws Exception {
-        this.setup = setup;
-        List<String> args =
-                new ArrayList<>(List.of(stage.url, setup.server() == Setup.Server.NETTY ? Server.WEBFLUX : Server.MVC));
+        this.stage = stage;
+        args = new ArrayList<>(List.of(stage.url, setup.server() == Setup.Server.NETTY ? Server.WEBFLUX : Server.MVC));
         args.addAll(List.of(properties));
-        if (setup.route() == Route.REDIS) {
-            args.add("redis=" + stage.redis().port);
-            store = stage.redis().server.pid();
-        } else {
-            store = Cpu.postmasterOf(stage.number("select pg_backend_pid()"));
-        }
-        for (int i = 0; i < setup.nodes(); i++) {
-            nodes.add(stage.own(Child.java(LoadNode.class, Child.DEFAULT_HEAP, args.toArray(String[]::new))));
-        }
-        List<Integer> ports = new ArrayList<>();
-        for (Child node : nodes) {
+        crowd = crowdFor(setup);
+    }
+
+    /** Goes on to another setup of the same server, on nodes that stay warm. It must not need fewer of them. */
+    public void change(Setup setup) throws Exception {
+        drain();
+        crowd.close();
+        crowd = crowdFor(setup);
+    }
+
+    private Crowd crowdFor(Setup setup) throws Exception {
+        while (nodes.size() < setup.nodes()) {
+            Child node = stage.own(Child.java(LoadNode.class, Child.DEFAULT_HEAP, args.toArray(String[]::new)));
+            nodes.add(node);
             ports.add(node.next().path("port").asInt());
         }
-        crowd = stage.own(new Crowd(setup, ports));
+        store = setup.route() == Route.REDIS
+                ? stage.redis().server.pid()
+                : Cpu.postmasterOf(stage.number("select pg_backend_pid()"));
+        return stage.own(new Crowd(setup, List.copyOf(ports)));
     }
 
     /** Short answers get the code of a turn compiled, and leave the compiler some of the cores. */
-    public void warmUp(Duration length) throws InterruptedException {
+    public void warmUp(Duration length) throws Exception {
         crowd.askFor(WARMING_TOKENS);
-        crowd.resize(WARMING_CLIENTS);
+        crowd.resize(WARMING_CLIENTS, Duration.ofSeconds(1));
         Thread.sleep(length.toMillis());
-        crowd.resize(0);
-        crowd.askFor(setup.tokens());
+        drain();
+        crowd.askFor(crowd.setup.tokens());
     }
 
     /** Returns when there are so many clients. */
-    public void offer(int clients) throws InterruptedException {
-        crowd.resize(clients);
+    public void offer(int clients) throws Exception {
+        crowd.resize(clients, Crowd.RAMP);
         Thread.sleep(Crowd.RAMP.toMillis());
+        Timing.until("clients to leave", () -> crowd.running() <= clients);
+    }
+
+    /** So many clients ask within a second, and the next window begins. */
+    public void flood(int clients) {
+        crowd.window();
+        crowd.resize(clients, Duration.ofSeconds(1));
+    }
+
+    /** Lets every answer end, and returns what the clients have seen since the last window. */
+    public Window drain() throws Exception {
+        crowd.resize(0, Duration.ZERO);
+        Timing.until("the answers to end", () -> crowd.running() == 0);
+        return crowd.window();
     }
 
     /** Leaves out whatever the clients have seen so far. */

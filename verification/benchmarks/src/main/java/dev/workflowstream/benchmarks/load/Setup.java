@@ -1,6 +1,7 @@
 package dev.workflowstream.benchmarks.load;
 
 import java.util.Locale;
+import org.springframework.util.StringUtils;
 
 /**
  * What serves a load.
@@ -11,7 +12,11 @@ public record Setup(Route route, Server server, int tokens, int nodes) {
 
     public enum Server {
         TOMCAT,
-        NETTY
+        NETTY;
+
+        public String label() {
+            return StringUtils.capitalize(name().toLowerCase(Locale.ROOT));
+        }
     }
 
     /** Answers of 300 tokens, on as few nodes as the route needs. */
@@ -25,6 +30,13 @@ public record Setup(Route route, Server server, int tokens, int nodes) {
 
     public Setup withNodes(int count) {
         return new Setup(route, server, tokens, count);
+    }
+
+    public String label() {
+        Setup usual = of(route, server);
+        return route.label
+                + (tokens == usual.tokens ? "" : ", answers of %,d tokens".formatted(tokens))
+                + (nodes == usual.nodes ? "" : ", on %d nodes".formatted(nodes));
     }
 
     /** Its name on the command line, such as {@code chat-tomcat-300-1}. */

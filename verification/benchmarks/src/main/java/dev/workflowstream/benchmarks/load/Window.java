@@ -7,19 +7,10 @@ package dev.workflowstream.benchmarks.load;
  * @param answers that ended with every token
  * @param refused questions that got 503 with {@code Retry-After}
  * @param failed answers that ended in any other way
- * @param running answers that had been asked for and had not ended, at the window's end
  * @param failure what went wrong first, or empty
  */
 public record Window(
-        double seconds,
-        long tokens,
-        double p50,
-        double p99,
-        int answers,
-        int refused,
-        int failed,
-        int running,
-        String failure) {
+        double seconds, long tokens, double p50, double p99, int answers, int refused, int failed, String failure) {
 
     public static final int LONGEST_P99 = 300;
 
@@ -29,6 +20,12 @@ public record Window(
     /** How many answers at once its tokens amount to. */
     public double served() {
         return tokens / seconds / Script.TOKENS_PER_SECOND;
+    }
+
+    @Override
+    public String toString() {
+        return "%.0f served, p50 %.0f ms, p99 %.0f ms, %d refused, %d failed %s"
+                .formatted(served(), p50, p99, refused, failed, failure);
     }
 
     public boolean sustains(int clients) {
