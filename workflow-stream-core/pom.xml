@@ -155,6 +155,7 @@
               <exclude>dev.workflowstream.StreamWriter#expireAllEndedStreams(java.time.Duration)</exclude>
               <exclude>dev.workflowstream.StreamWriter#pipe(java.lang.String,java.lang.Process,dev.workflowstream.SourceOptions)</exclude>
               <exclude>dev.workflowstream.StreamWriter#pipeLines(java.lang.String,java.lang.Process,dev.workflowstream.SourceOptions)</exclude>
+              <exclude>dev.workflowstream.StreamWriter#isOverloaded()</exclude>
               <exclude>dev.workflowstream.StreamWriter#trim(java.lang.String,long)</exclude>
             </excludes>
           </parameter>

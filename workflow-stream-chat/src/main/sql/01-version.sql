@@ -1,7 +1,7 @@
 -- The chat's functions and views. They keep the rules at the top of R__functions.sql, and the build makes this script of
 -- the files in src/main/sql in the same way.
 --
--- A chat has one lock, which is that of its run. Every change is made under it, by chat_ride().
+-- A chat has one lock, which is that of its run. Every change is made under it, by ride().
 
 do $$
 declare

@@ -57,36 +57,38 @@ begin
     loop
         return next;
     end loop;
+    -- The branches carry only a row's address, since each of their columns costs time when the query starts.
     return query
     select 'message', null::text, m.seq, m.id, m.role, m.replaced_at, m.digest, m.state, m.created_at, m.weight, m.user_name,
            m.user_realm, m.stream, m.first_part, m.request_id, m.is_reported, m.ended_at, m.failure_code, m.failure,
            m.usage::text,
-           case when m.total <= allowance then m.metadata::text end,
-           case when m.total <= allowance then m.request::text end,
-           case when m.total <= allowance then array(
+           case when n.total <= allowance then m.metadata::text end,
+           case when n.total <= allowance then m.request::text end,
+           case when n.total <= allowance then array(
                select p.body::text from ${schema}.stored_part p
                where p.shard = at_shard and p.chat_id = chat and p.seq = m.seq order by p.position) end,
            m.changed
     from (
-        select n.*, sum(n.weight) over (order by abs(n.seq - place) rows unbounded preceding) as total
-        from ((select * from ${schema}.stored_message x
+        select n.address, sum(n.weight) over (order by abs(n.seq - place) rows unbounded preceding) as total
+        from ((select x.ctid as address, x.seq, x.weight from ${schema}.stored_message x
                where not forwards and x.shard = at_shard and x.branch = chat
                  and x.seq < place order by x.seq desc limit max_messages)
               union all
-              (select * from ${schema}.stored_message x
+              (select x.ctid as address, x.seq, x.weight from ${schema}.stored_message x
                where forwards and x.shard = at_shard and x.branch = chat
                  and x.seq > place order by x.seq limit max_messages)
               union all
-              (select * from ${schema}.stored_message x
+              (select x.ctid as address, x.seq, x.weight from ${schema}.stored_message x
                where forwards and x.shard = at_shard and x.branch = chat || '/replaced'
                  and x.seq > place order by x.seq limit max_messages)
               union all
-              (select * from ${schema}.stored_message x
+              (select x.ctid as address, x.seq, x.weight from ${schema}.stored_message x
                where changed_after is not null and x.shard = at_shard and x.chat_id = chat
                  and x.changed > changed_after and x.seq <= place order by x.changed limit max_messages)
               union all
-              (select * from ${schema}.stored_message x
+              (select x.ctid as address, x.seq, x.weight from ${schema}.stored_message x
                where changed_after is not null and x.shard = at_shard and x.chat_id = chat and x.state = 'OPEN'
                  and coalesce(x.changed, 0) <= changed_after and x.seq <= place)) n
-        order by abs(n.seq - place) limit max_messages) m;
+        order by abs(n.seq - place) limit max_messages) n
+    cross join lateral (select * from ${schema}.stored_message x where x.shard = at_shard and x.ctid = n.address limit 1) m;
 end $$;

@@ -16,15 +16,21 @@ begin
     returning x.revision into stamp;
 end $$;
 
+-- Each part is [position, body]. Arrays are walked by index, since a loop over a query costs as much as a statement.
 create or replace function ${schema}.chat_put_parts(at_shard int, chat text, at_seq bigint, parts jsonb) returns void
 language plpgsql as $$
 declare
-    part record;
+    its_position int;
+    its_body json;
 begin
-    for part in select key::int as position, value::json as body from jsonb_each_text(parts) loop
-        insert into ${schema}.stored_part (shard, chat_id, seq, position, body)
-        values (at_shard, chat, at_seq, part.position, part.body)
-        on conflict on constraint stored_part_pkey do update set body = excluded.body;
+    for i in 0 .. jsonb_array_length(parts) - 1 loop
+        its_position := parts -> i ->> 0;
+        its_body := parts -> i ->> 1;
+        insert into ${schema}.stored_part values (at_seq, its_position, at_shard, chat, its_body) on conflict do nothing;
+        if not found then
+            update ${schema}.stored_part p set body = its_body
+            where p.shard = at_shard and p.chat_id = chat and p.seq = at_seq and p.position = its_position;
+        end if;
     end loop;
 end $$;
 
@@ -145,6 +151,8 @@ end $$;
 create or replace function ${schema}.chat_add(at_shard int, chat text, c jsonb, again boolean, out verdict text)
 language plpgsql as $$
 declare
+    messages jsonb := c -> 'messages';
+    files jsonb := c -> 'files';
     replaced timestamptz;
     m jsonb;
 begin
@@ -152,7 +160,8 @@ begin
     if verdict is not null then
         return;
     end if;
-    for m in select jsonb_array_elements(c -> 'messages') loop
+    for i in 0 .. jsonb_array_length(messages) - 1 loop
+        m := messages -> i;
         if m #>> '{row,cuts_from}' is not null then
             perform ${schema}.chat_cut(at_shard, chat, (m #>> '{row,cuts_from}')::bigint, (m #>> '{row,seq}')::bigint);
         end if;
@@ -161,8 +170,8 @@ begin
         end if;
         perform ${schema}.chat_put_message(at_shard, chat, m, replaced);
     end loop;
-    for m in select jsonb_array_elements(c -> 'files') loop
-        perform ${schema}.chat_put_file(at_shard, chat, m);
+    for i in 0 .. jsonb_array_length(files) - 1 loop
+        perform ${schema}.chat_put_file(at_shard, chat, files -> i);
     end loop;
 end $$;
 
@@ -189,30 +198,36 @@ declare
     stamp bigint;
     its_request json := c ->> 'request';
     its_deadline timestamptz := c ->> 'deadline';
-    m record;
-    s record;
+    its_weight bigint := c ->> 'weight';
+    s ${schema}.stream;
 begin
-    select x.stream, x.state, x.replaced_at, x.changed into m from ${schema}.stored_message x
-    where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
-    select x.id, x.state, x.ended_at into s from ${schema}.stream x where x.shard = at_shard and x.name = its_stream;
-    if c ? 'folded' and not coalesce(m.stream = its_stream and m.state = 'OPEN'
-                                     and coalesce(s.state, 'FAILED') = c ->> 'state', false) then
-        return 'REPEATED';
+    if c ?| '{folded,event}' then
+        select * into s from ${schema}.stream x where x.shard = at_shard and x.name = its_stream;
+    end if;
+    if c ? 'folded' then
+        perform from ${schema}.stored_message x
+        where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq and x.stream = its_stream
+          and x.state = 'OPEN';
+        if not found or coalesce(s.state, 'FAILED') <> c ->> 'state' then
+            return 'REPEATED';
+        end if;
     end if;
     moment := coalesce(s.ended_at, moment);
     calls := (select coalesce(jsonb_agg(u || jsonb_build_object('endedAt', moment)), '[]') from jsonb_array_elements(calls) u);
     stamp := ${schema}.chat_revise(at_shard, chat);
-    stamp := case when m.replaced_at is null then stamp else m.changed end; -- A page has been told that it is gone.
-    if m.stream = its_stream then
-        delete from ${schema}.stored_result x where x.shard = at_shard and x.chat_id = chat and x.seq = its_seq;
+    -- One that is replaced keeps its revision, since a page has been told that it is gone.
+    update ${schema}.stored_message x
+    set changed = case when x.replaced_at is null then stamp else x.changed end, state = c ->> 'state', ended_at = moment,
+        request = its_request, deadline = its_deadline, weight = its_weight + coalesce(octet_length(x.metadata::text), 0),
+        failure_code = c ->> 'failureCode', failure = c ->> 'failure', usage = coalesce(x.usage, '[]') || calls
+    where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq and x.stream = its_stream;
+    if not found then -- After a failover, the request that continued it may be repaired first.
         update ${schema}.stored_message x
-        set changed = stamp, state = c ->> 'state', ended_at = moment, request = its_request, deadline = its_deadline,
-            weight = (c ->> 'weight')::bigint + coalesce(octet_length(x.metadata::text), 0),
-            failure_code = c ->> 'failureCode', failure = c ->> 'failure', usage = coalesce(x.usage, '[]') || calls
+        set changed = case when x.replaced_at is null then stamp else x.changed end, usage = calls || coalesce(x.usage, '[]')
         where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
-    else -- After a failover, the request that continued it may be repaired first.
-        update ${schema}.stored_message x set changed = stamp, usage = calls || coalesce(x.usage, '[]')
-        where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq;
+    elsif c ?| '{folded,hasTools}' then
+        delete from ${schema}.stored_result x where x.shard = at_shard and x.chat_id = chat and x.seq = its_seq;
+        found := true;
     end if;
     if found then
         perform ${schema}.chat_put_parts(at_shard, chat, its_seq, c -> 'parts');
@@ -223,11 +238,11 @@ begin
         insert into ${schema}.stream_event (shard, group_name, stream_id, name, state, reason)
         values (at_shard, c ->> 'group', s.id, its_stream, c ->> 'state', c ->> 'event') on conflict do nothing;
     end if;
-    moment := statement_timestamp() + span;
-    update ${schema}.stream x
-    set retention = span, retained_until = case when x.state <> 'OPEN' then moment end,
-        purge_at = case when x.state <> 'OPEN' then least(x.purge_at, moment) else x.purge_at end
-    where x.shard = at_shard and x.name = its_stream;
+    if c ? 'folded' then -- Otherwise the end that follows takes "keptFor" as the retention.
+        moment := statement_timestamp() + span;
+        update ${schema}.stream x set retention = span, retained_until = moment, purge_at = least(x.purge_at, moment)
+        where x.shard = at_shard and x.name = its_stream;
+    end if;
     return null;
 end $$;
 

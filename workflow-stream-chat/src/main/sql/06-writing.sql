@@ -21,8 +21,8 @@ begin
     end if;
 end $$;
 
--- Makes one change, unless the chat is locked. It is the rider of an answer's or a file's stream: see Rider.java.
-create or replace function ${schema}.chat_ride(at_shard int, stream_name text, c jsonb, again boolean, out verdict text)
+-- Makes one change, unless the chat is locked. It is the rider of an answer's or a file's stream: see Tables.java.
+create or replace function ${schema}.ride(at_shard int, c jsonb, again boolean, out verdict text)
 language plpgsql as $$
 declare
     chat text := c ->> 'chat';
@@ -57,7 +57,7 @@ begin
         if not (${schema}.hold_shard(at_shard, 5000) and ${schema}.take_lock('chat:' || (c ->> 'chat') || '/', 5000)) then
             raise 'another transaction has the chat' using errcode = 'lock_not_available';
         end if;
-        return next ${schema}.chat_ride(at_shard, null, c, false);
+        return next ${schema}.ride(at_shard, c, false);
     end loop;
     if current_setting('synchronous_standby_names') <> '' then
         perform ${schema}.await_standby(at_shard);

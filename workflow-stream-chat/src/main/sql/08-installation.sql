@@ -23,7 +23,7 @@ begin
         perform truncate_local_data_after_distributing_table(relation);
     end loop;
     for helper in select pg_get_functiondef(p.oid) from pg_proc p
-                  where p.pronamespace = '${schema}'::regnamespace and p.proname like 'chat%' order by p.oid
+                  where p.pronamespace = '${schema}'::regnamespace and p.proname ~ '^chat|^ride$' order by p.oid
     loop
         execute helper;
     end loop;

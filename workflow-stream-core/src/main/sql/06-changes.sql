@@ -70,7 +70,7 @@ begin
     end if;
 end $$;
 
--- Creates the stream of an append or a claim, or returns why not. One that is created again has an era of no server.
+-- Creates the stream of an append or a claim and returns its head, or why not. One that is created again has an era of no server.
 --
 -- A run's followers take its streams in the order of their places, which must be commit order. An id will do as a place
 -- if it is taken under the run's place_lock(). A creation never waits for that lock, and only a group commit, which has
@@ -87,6 +87,7 @@ declare
         and current_setting('transaction_isolation') = 'read committed';
     its_era bigint := case when lost_id is null then ${schema}.era() else 0 end;
     its_id bigint;
+    h ${schema}.stream_head;
 begin
     if is_alone then
         o := ${schema}.run_refusal(at_shard, run_name, wait_millis);
@@ -96,13 +97,14 @@ begin
     end if;
     while o.verdict is null loop
         its_id := coalesce(lost_id, ${schema}.new_id(at_shard));
-        insert into ${schema}.stream (
+        insert into ${schema}.stream as s (
             shard, id, name, run, media_type, kind, idle_ttl, expires_at, purge_at, alone, era, producer, lease, grace,
             retention, place)
         values (at_shard, its_id, c ->> 'stream', run_name, c ->> 'mediaType', (c ->> 'kind')::int, ttl, expiry, expiry,
                 is_alone, its_era, (c ->> 'token')::bigint, (c ->> 'lease')::interval, (c ->> 'grace')::interval,
                 (c ->> 'retention')::interval, case when not in_order then 0 end)
-        on conflict do nothing;
+        on conflict do nothing returning s.*, 0, 0, null, null into h;
+        o.head := case when found then ${schema}.describe(h) end;
         exit when found; -- Otherwise another stream got the same microsecond.
         o.verdict := case when lost_id is not null then 'MISSING' end;
     end loop;
@@ -229,11 +231,4 @@ begin
             compact_at = coalesce(due, s.compact_at)
         where s.shard = h.shard and s.id = h.id;
     end if;
-end $$;
-
--- Makes a module's change that travels with a command, and returns its verdict. See Rider.java.
-create or replace function ${schema}.ride(at_shard int, c jsonb, out verdict text) language plpgsql as $$
-begin
-    execute format('select ${schema}.%I($1, $2, $3, $4)', c ->> 'rider')
-    into verdict using at_shard, c ->> 'stream', c -> 'argument', c ? 'id';
 end $$;

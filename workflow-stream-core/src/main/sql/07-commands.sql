@@ -1,5 +1,5 @@
 -- The commands. Each gets its stream's head and its own fields, which Command.java lists. One that returns no verdict
--- is done, and one that returns any has changed nothing.
+-- is done, and one that returns any has changed nothing. ride() is defined by the module that sends riders: see Tables.java.
 
 create or replace function ${schema}.append_command(
     at_shard int, h ${schema}.stream_head, c jsonb, payload bytea, wait_millis int, retention interval,
@@ -45,6 +45,7 @@ begin
     if c ? 'completes' then
         perform ${schema}.finish(h, 'COMPLETED', null, retention);
     end if;
+    o.head := null; -- That of a new stream is out of date.
     o.number := c ->> 'number';
 end $$;
 
@@ -61,7 +62,7 @@ declare
 begin
     if h.id is null and (only_id is null or ${schema}.was_lost(at_shard, only_id)) then
         if c ? 'rider' then
-            o.verdict := ${schema}.ride(at_shard, c);
+            o.verdict := ${schema}.ride(at_shard, c -> 'rider', only_id is not null);
         end if;
         if o.verdict is null then
             o := ${schema}.create_stream(at_shard, c, wait_millis);
@@ -105,8 +106,8 @@ begin
         when (c ->> 'at')::bigint > h.next_index then 'INDEX'
     end;
     if o.verdict is null and c ? 'rider' then
-        o.verdict := ${schema}.ride(h.shard, c);
-        h.retention := (select s.retention from ${schema}.stream s where s.shard = h.shard and s.id = h.id);
+        o.verdict := ${schema}.ride(h.shard, c -> 'rider', false);
+        h.retention := coalesce((c #>> '{rider,keptFor}')::interval, h.retention);
     end if;
     if o.verdict is null then
         perform ${schema}.finish(h, c ->> 'state', c ->> 'reason', retention, repacks);

@@ -75,6 +75,7 @@ declare
     s ${schema}.stream;
     batch record;
     worked boolean := false;
+    moment timestamptz := statement_timestamp();
     forgotten timestamptz;
 begin
     for due in
@@ -94,11 +95,13 @@ begin
             s.compacted_to := 0;
         end if;
         worked := true;
-        batch := ${schema}.free_segments(s.shard, s.id, s.compacted_to, 9223372036854775807, max_bytes);
-        max_bytes := max_bytes - batch.cost;
-        if s.packed_chunks > 0 then
+        if s.packed_chunks > 0 then -- It has no other segments.
             delete from ${schema}.stream_packed g where g.shard = at_shard and g.stream_id = s.id;
             max_bytes := max_bytes - case when found then s.packed_size else 0 end;
+        else
+            batch := ${schema}.free_segments(s.shard, s.id, s.compacted_to, 9223372036854775807, max_bytes);
+            max_bytes := max_bytes - batch.cost;
+            s.compacted_to := batch.end_index;
         end if;
         forgotten := ${schema}.forgotten_at(s.id);
         if max_bytes > 0 then
@@ -108,9 +111,9 @@ begin
                 continue;
             end if;
         end if;
-        perform ${schema}.discard(at_shard, s.id);
-        update ${schema}.stream x
-        set compacted_to = batch.end_index, purge_at = case when max_bytes > 0 then forgotten else x.purge_at end
+        update ${schema}.stream x -- As discard() does, in one update with the rest.
+        set name = null, run = null, state = 'DELETED', reason = null, order_key = null, compact_at = null,
+            compacted_to = s.compacted_to, purge_at = case when max_bytes > 0 then forgotten else moment end
         where x.shard = at_shard and x.id = s.id;
     end loop;
     return worked;

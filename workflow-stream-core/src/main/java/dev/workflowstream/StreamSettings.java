@@ -146,7 +146,7 @@ public class StreamSettings {
     public static class Pipes {
 
         /** Longest time that a busy node gathers a pipe's chunks for one commit. 0 commits each at once. */
-        private Duration maxDelay = Duration.ofMillis(250);
+        private Duration maxDelay = Duration.ofMillis(200);
 
         public Duration getMaxDelay() {
             return maxDelay;

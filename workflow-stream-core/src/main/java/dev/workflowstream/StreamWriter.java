@@ -230,4 +230,11 @@ public interface StreamWriter {
      *     {@code retention}
      */
     void applyRetention(String stream, @Nullable Duration retention);
+
+    /**
+     * Whether to refuse a new answer, with 503 and {@code Retry-After}, so that the running ones stay smooth. It is true
+     * while many streams wait too long for their commits, and near that limit for only some of the calls. It costs no
+     * query. The chat asks it for you, and nothing else is ever refused because of it.
+     */
+    boolean isOverloaded();
 }

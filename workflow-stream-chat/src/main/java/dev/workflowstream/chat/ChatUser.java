@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.util.Assert;
@@ -54,6 +55,8 @@ public record ChatUser(String name, String realm) {
         }
         BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(principal);
         String issuer = ISSUERS.stream()
+                // Asking for a path that is not there costs an exception.
+                .filter(path -> BeanUtils.getPropertyDescriptor(principal.getClass(), path.split("\\.", 2)[0]) != null)
                 .filter(properties::isReadableProperty)
                 .flatMap(path -> Stream.ofNullable(properties.getPropertyValue(path)))
                 .findFirst()

@@ -1,10 +1,15 @@
 package dev.workflowstream.spi;
 
+import dev.workflowstream.StreamInfo;
 import dev.workflowstream.StreamOptions;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.StreamState;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.springframework.jdbc.core.RowMapper;
 
 /**
@@ -68,13 +73,13 @@ public interface Tables {
      * A change to a module's own rows that commits with a stream's creation or its end. The producer sends it again with
      * them if the database loses that commit.
      *
-     * @param function one of the schema, which takes {@code (at_shard int, stream_name text, argument jsonb, again
-     *     boolean)}, where {@code again} says that the creation was lost. It runs in a group commit, so it never waits for
-     *     a lock. It returns null, or else changes nothing and returns {@code BUSY} to be tried again or {@code MISSING} to
-     *     refuse the creation
-     * @param argument JSON that {@code jsonb} accepts
+     * <p>The module defines {@code ride(at_shard int, argument jsonb, again boolean)} in the schema, where {@code again} says
+     * that the creation was lost. That function runs in a group commit, so it never waits for a lock. It returns null, or
+     * else changes nothing and returns {@code BUSY} to be tried again or {@code MISSING} to refuse the creation.
+     *
+     * @param argument JSON that {@code jsonb} accepts. With an end, its field {@code keptFor} says how long the stream stays
      */
-    record Rider(String function, String argument) {
+    record Rider(String argument) {
 
         /** Every producer of a node is one. */
         public interface Carrier {
@@ -87,6 +92,22 @@ public interface Tables {
 
             /** What the stream's row has as its {@code producer}, for as long as the stream is this producer's. */
             long producerId();
+
+            /**
+             * Like a pipe, for work that writes through {@link #gather}: the stream ends as the work does, and the work is
+             * cancelled if the stream ends first. It does not wait for the work to be subscribed.
+             */
+            CompletionStage<StreamInfo> endAfter(Publisher<Void> work);
+
+            /**
+             * Adds a chunk as a pipe would, and keeps the array. Null means that more may follow at once. Otherwise the
+             * result completes when more may, and never if the work is being cancelled.
+             *
+             * @param growing lets the chunk grow while it waits for its commit. It is called once, under a lock, for what
+             *     the chunk has become. It is not called if the chunk is dropped
+             */
+            @Nullable
+            CompletableFuture<?> gather(byte[] chunk, @Nullable Supplier<byte[]> growing);
 
             /** If its node is shutting down, gives the stream up, to be handed over. Returns whether it did. */
             boolean leaveIfDraining();

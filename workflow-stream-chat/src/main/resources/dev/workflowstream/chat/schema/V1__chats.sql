@@ -72,7 +72,7 @@ create table ${schema}.stored_part (
     chat_id  text collate "C" not null,
     body     json   not null,
     primary key (chat_id, seq, position, shard)
-);
+) with (toast_tuple_target = 8160); -- Compressing a usual answer would cost more than storing it.
 
 -- The result of a transactional tool, which commits with the tool's own writes. It goes when its answer's parts are stored.
 create table ${schema}.stored_result (

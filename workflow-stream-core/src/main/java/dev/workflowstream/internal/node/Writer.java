@@ -158,4 +158,9 @@ final class Writer implements StreamWriter {
     private Outcome run(Command command) {
         return writes.joining(command, Batch.bytes());
     }
+
+    @Override
+    public boolean isOverloaded() {
+        return writes.isOverloaded();
+    }
 }

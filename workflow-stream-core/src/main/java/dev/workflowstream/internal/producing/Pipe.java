@@ -9,9 +9,11 @@ import dev.workflowstream.internal.writing.Commands;
 import dev.workflowstream.internal.writing.Ownership;
 import dev.workflowstream.internal.writing.WriteRouter;
 import io.micrometer.context.ContextSnapshot;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -74,8 +76,26 @@ final class Pipe<T> extends BaseSubscriber<T> {
             return null;
         });
         sources.execute(() -> subscribeTo(source));
-        subscribing.await();
         return result.copy();
+    }
+
+    /** So that a hot source loses nothing that its caller emits next. */
+    void awaitSubscription() {
+        subscribing.await();
+    }
+
+    /** Null if there is room for more. Otherwise it completes on a source thread when there is, or never. */
+    @Nullable
+    CompletableFuture<?> gather(List<byte[]> chunks, ContentKind kind, @Nullable Supplier<byte[]> growing) {
+        CompletableFuture<?> room = ownership.gather(chunks, kind, growing);
+        if (room.isCompletedExceptionally()) {
+            dispose();
+        } else if (room.isDone()) {
+            return null;
+        }
+        CompletableFuture<Boolean> more = new CompletableFuture<>();
+        var unused = room.thenRunAsync(() -> more.complete(true), sources);
+        return more;
     }
 
     private void subscribeTo(Publisher<T> source) {
@@ -101,10 +121,8 @@ final class Pipe<T> extends BaseSubscriber<T> {
         subscribing.end();
         ContentKind kind = ownership.kind();
         Batch batch = batches.next(item);
-        CompletableFuture<?> room = batch == null ? null : ownership.gather(writes.encode(stream, batch, kind), kind);
-        if (room != null && room.isCompletedExceptionally()) {
-            dispose();
-        } else if (room == null || room.isDone()) {
+        CompletableFuture<?> room = batch == null ? null : gather(writes.encode(stream, batch, kind), kind, null);
+        if (room == null) {
             request(1);
         } else {
             var unused = room.thenRunAsync(() -> request(1), sources);

@@ -1,6 +1,9 @@
 package dev.workflowstream.internal.producing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
 import dev.workflowstream.SourceOptions;
 import dev.workflowstream.StreamConflictException;
 import dev.workflowstream.StreamException;
@@ -23,13 +26,16 @@ import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -46,7 +52,7 @@ final class Producer implements StreamProducer, Rider.Carrier {
     private final String stream;
     private final Cleaner.Cleanable watch;
     private final AtomicBoolean lookedAfter;
-    private final AtomicBoolean piped = new AtomicBoolean();
+    private final AtomicReference<@Nullable Pipe<?>> pipe = new AtomicReference<>();
     private volatile boolean ending;
 
     /** The flag tells {@code watch} that the stream will end without it. */
@@ -155,7 +161,7 @@ final class Producer implements StreamProducer, Rider.Carrier {
 
     @Override
     public void close() {
-        if (isActive() && !piped.get()) {
+        if (isActive() && pipe.get() == null) {
             StreamException earlier = ownership.broken.getNow(null);
             try {
                 end(
@@ -214,11 +220,31 @@ final class Producer implements StreamProducer, Rider.Carrier {
     }
 
     private <T> CompletionStage<StreamInfo> pipe(Publisher<T> source, Pipe.Batches<T> batches) {
-        if (!piped.compareAndSet(false, true)) {
+        Pipe<T> own = attach(batches);
+        CompletionStage<StreamInfo> end = own.start(source);
+        own.awaitSubscription();
+        return end;
+    }
+
+    @Override
+    public CompletionStage<StreamInfo> endAfter(Publisher<Void> work) {
+        return this.<Void>attach(nothing -> null).start(work);
+    }
+
+    @Override
+    public @Nullable CompletableFuture<?> gather(byte[] chunk, @Nullable Supplier<byte[]> growing) {
+        List<byte[]> chunks = new ArrayList<>(1);
+        chunks.add(chunk);
+        return requireNonNull(pipe.get()).gather(chunks, ContentKind.BINARY, growing);
+    }
+
+    private <T> Pipe<T> attach(Pipe.Batches<T> batches) {
+        Pipe<T> own = new Pipe<>(node, ownership, batches);
+        if (!pipe.compareAndSet(null, own)) {
             throw new StreamException(stream, "this producer has a pipe already", null);
         }
         stopWatching();
-        return new Pipe<>(node, ownership, batches).start(source);
+        return own;
     }
 
     /** An end that misses its deadline is still tried in the background. */

@@ -67,7 +67,7 @@ public final class Producers {
         ownership.start();
         leases.add(ownership);
         AtomicBoolean lookedAfter = new AtomicBoolean();
-        Throwable origin = new Throwable("The producer was made here");
+        Throwable origin = claim.rider() == null ? new Throwable("The producer was made here") : null;
         Runnable dropped = () -> {
             if (!lookedAfter.get() && !ownership.ended.isDone()) {
                 log.error(

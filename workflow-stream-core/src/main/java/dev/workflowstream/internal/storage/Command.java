@@ -221,7 +221,7 @@ public sealed interface Command {
 
     private static void ride(ObjectNode json, @Nullable Rider rider) {
         if (rider != null) {
-            json.put("rider", rider.function()).putRawValue("argument", new RawValue(rider.argument()));
+            json.putRawValue("rider", new RawValue(rider.argument()));
         }
     }
 

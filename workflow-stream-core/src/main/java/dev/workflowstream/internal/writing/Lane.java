@@ -56,6 +56,9 @@ final class Lane {
     private Lanes.@Nullable Ticket ticket;
     private @Nullable BackOffExecution pauses;
 
+    /** No write that it has had is overdue before this. */
+    private volatile long firstDeadline;
+
     private boolean overtaken;
 
     /** How many times in a row the stream was found locked. */
@@ -95,13 +98,21 @@ final class Lane {
     // For callers and producers, which hold the lock.
 
     void add(Write write) {
+        noteDeadline(write);
         writes.addLast(write);
         count(write, write.weight);
     }
 
     void addFirst(Write write) {
+        noteDeadline(write);
         writes.addFirst(write);
         count(write, write.weight);
+    }
+
+    private void noteDeadline(Write write) {
+        if (writes.isEmpty() || write.deadline - firstDeadline < 0) {
+            firstDeadline = write.deadline;
+        }
     }
 
     Deque<Write> writes() {
@@ -170,6 +181,9 @@ final class Lane {
             Write first = first();
             long bytes = 0;
             for (Write write : writes) {
+                if (write.growing != null) {
+                    count(write, write.settle());
+                }
                 if (write == first || (!taken.isEmpty() && fits(taken.get(0), write, bytes))) {
                     taken.add(write);
                     bytes += write.weight;
@@ -254,6 +268,9 @@ final class Lane {
 
     /** Fails the plain writes whose deadline has passed, and stops a producer that has tried for too long. */
     void expire(long now) {
+        if (now - firstDeadline < 0) {
+            return;
+        }
         change(() -> {
             Write first = writes.stream()
                     .filter(write -> write.isOverdue(now))

@@ -52,6 +52,7 @@ final class Lanes {
 
     private final Queue<Ticket> prompt = new PriorityQueue<>(BY_DUE_TIME);
 
+    private final Lag lag;
     private volatile boolean closed;
 
     /** {@code wakeAt} is told when {@link #takeDue} will next have something, and must not block. */
@@ -60,7 +61,8 @@ final class Lanes {
         this.measurements = measurements;
         this.clock = clock;
         this.wakeAt = wakeAt;
-        pacer = new Pacer(settings.getPipes().getMaxDelay());
+        lag = new Lag(now());
+        pacer = new Pacer(settings.getPipes().getMaxDelay(), lag);
         producerMemory = new ProducerMemory(settings.getMemory().getProducers());
         budget = new MemoryBudget(settings.getMemory().getAppends().toBytes());
     }
@@ -79,6 +81,12 @@ final class Lanes {
                 return result;
             }
         }
+    }
+
+    /** Likewise, given a lane that the stream has had. */
+    <T> T with(String stream, @Nullable Lane known, Function<Lane, T> action) {
+        T result = known == null ? null : known.locked(() -> action.apply(known));
+        return result != null ? result : with(stream, action);
     }
 
     void change(String stream, Consumer<Lane> action) {
@@ -128,7 +136,18 @@ final class Lanes {
                 due.add(ticket.lane);
             }
         }
+        noteLag(now);
         return due;
+    }
+
+    /** The share of new answers to refuse. Only commits renew the lag, so that of a load which has gone does not count. */
+    double excess() {
+        return byName.size() < Pacer.BUSY ? 0 : lag.excess();
+    }
+
+    private synchronized void noteLag(long now) {
+        Ticket next = earlier(prompt.peek(), paced.peek());
+        lag.see(now, next == null ? 0 : Math.max(0, now - next.due));
     }
 
     /** Asks to be woken for the lane that is due next, if there is one. */

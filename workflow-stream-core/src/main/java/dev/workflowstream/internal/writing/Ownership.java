@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +73,9 @@ public final class Ownership {
     private volatile ContentKind kind;
     private volatile long lastHeard;
     private volatile boolean hasRoom = true;
+    /** Spares a pipe's next item the search. It may have retired. */
+    private @Nullable Lane lastLane;
+
     private State state = State.OPEN;
     private long unstoredBytes;
     private Map<StreamState, Rider> endRiders = Map.of();
@@ -123,26 +127,30 @@ public final class Ownership {
         return hasRoom;
     }
 
-    /** Adds a pipe's chunks. The result completes when the pipe may add more, and fails if it never may. */
-    public CompletableFuture<?> gather(List<byte[]> chunks, ContentKind checkedFor) {
-        return lanes.with(stream, lane -> {
+    /**
+     * Adds a pipe's chunks. The result completes when the pipe may add more, and fails if it never may.
+     *
+     * @param growing see {@link Rider.Carrier#gather}
+     */
+    public CompletableFuture<?> gather(
+            List<byte[]> chunks, ContentKind checkedFor, @Nullable Supplier<byte[]> growing) {
+        return lanes.with(stream, lastLane, lane -> {
+            lastLane = lane;
             if (refusal != null) {
                 return CompletableFuture.failedFuture(refusal);
             }
             Write last = lane.writes().peekLast();
             if (last != null && last.owner == this && last.gathering && last.given == checkedFor) {
-                long weight = Write.weight(chunks);
-                last.chunks.addAll(chunks);
-                last.weight += weight;
-                count(weight);
+                count(last.settle() + last.gather(chunks));
             } else {
                 last = write(plain, chunks, checkedFor);
                 last.gathering = true;
                 last.due = pace.due(last.calledAt);
                 lane.add(last);
             }
+            last.growing = growing;
             if (last.chunks.size() >= MOST_LOOSE_CHUNKS && confirmed >= 0 && checkedFor == kind) {
-                count(last.pack());
+                count(last.settle() + last.pack());
             }
             if (!hasRoom || !last.gathering || last.weight >= MAX_UNSTORED / 2) {
                 last.due = last.calledAt; // Waiting for more would gain nothing.

@@ -10,20 +10,28 @@ final class Pacer {
     /** Pipes that are due within one tick share a commit. */
     private static final long TICK = 10_000_000;
 
+    /** From so many pipes on, a node counts as busy. */
+    static final int BUSY = 100;
+
+    /** Pipes gather for as long as they may before the lag counts as an overload. */
+    private static final int DELAY_PER_LAG = 6;
+
     private static final long WINDOW = 1_000_000_000;
 
     private final long maxDelay;
+    private final Lag lag;
     private long window;
     private int busyNow;
     private int busyBefore;
 
-    Pacer(Duration maxDelay) {
+    Pacer(Duration maxDelay, Lag lag) {
         this.maxDelay = maxDelay.toNanos();
+        this.lag = lag;
     }
 
     /**
-     * Nothing up to a hundred busy pipes. Then 0.1 ms for each, until a person could begin to notice, and past that
-     * only what it takes to stay within 50,000 rows a second.
+     * Nothing up to a hundred busy pipes. Then 0.1 ms for each, until a person could begin to notice, and past that only
+     * as the committer falls behind.
      */
     synchronized long delay(long now) {
         long current = now / WINDOW;
@@ -33,7 +41,8 @@ final class Pacer {
             window = current;
         }
         long busy = Math.max(busyNow, busyBefore);
-        return busy < 100 ? 0 : Math.min(maxDelay, Math.max(Math.min(busy * 100_000, 102_000_000), busy * 20_000));
+        long usual = Math.min(busy * 100_000, 100_000_000);
+        return busy < BUSY ? 0 : Math.min(maxDelay, usual + DELAY_PER_LAG * lag.nanos());
     }
 
     /** On a busy node an end joins the next tick's commit. */

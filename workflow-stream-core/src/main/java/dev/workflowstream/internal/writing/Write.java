@@ -10,6 +10,7 @@ import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,10 @@ public final class Write {
 
     /** Whether its pipe may still add chunks to it. */
     boolean gathering;
+
+    /** Gives what its last chunk has become. */
+    @Nullable
+    Supplier<byte[]> growing;
 
     /** When it should leave. Only a pipe's writes wait. */
     long due;
@@ -77,7 +82,7 @@ public final class Write {
         this.weight += weight(chunks);
     }
 
-    static long weight(List<byte[]> chunks) {
+    private static long weight(List<byte[]> chunks) {
         long bytes = 0;
         for (byte[] chunk : chunks) {
             bytes += chunk.length + CHUNK_OVERHEAD;
@@ -100,6 +105,27 @@ public final class Write {
         chunks.clear();
         gathering = false;
         return weight - before;
+    }
+
+    /** Takes more chunks, and returns the weight that it has gained. */
+    long gather(List<byte[]> more) {
+        long gained = weight(more);
+        chunks.addAll(more);
+        weight += gained;
+        return gained;
+    }
+
+    /** Takes the growing chunk as it is now, if there is one, and returns the weight that it has gained. */
+    long settle() {
+        Supplier<byte[]> last = growing;
+        growing = null;
+        if (last == null) {
+            return 0;
+        }
+        byte[] whole = last.get();
+        long gained = whole.length - chunks.set(chunks.size() - 1, whole).length;
+        weight += gained;
+        return gained;
     }
 
     /** It is completed on a thread that must not block. */

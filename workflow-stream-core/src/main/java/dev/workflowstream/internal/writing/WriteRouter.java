@@ -12,6 +12,7 @@ import dev.workflowstream.spi.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -108,6 +109,10 @@ public final class WriteRouter {
 
     public long queuedBytes() {
         return lanes.budget.used();
+    }
+
+    public boolean isOverloaded() {
+        return ThreadLocalRandom.current().nextDouble() < lanes.excess();
     }
 
     public long producerBytes() {

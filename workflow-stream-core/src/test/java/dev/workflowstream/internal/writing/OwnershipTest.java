@@ -271,13 +271,15 @@ class OwnershipTest extends LaneBench {
     @Test
     void oneProducersUnstoredChunksLeaveNoRoomForAnothers() {
         claim();
-        producer.gather(List.of(new byte[32 << 20]), ContentKind.BINARY);
+        producer.gather(List.of(new byte[32 << 20]), ContentKind.BINARY, null);
         Ownership other = producer("t");
-        assertThat(other.gather(chunks(Batch.text("a")), ContentKind.BINARY)).isNotDone();
+        assertThat(other.gather(chunks(Batch.text("a")), ContentKind.BINARY, null))
+                .isNotDone();
 
         producer.stop("enough");
 
-        assertThat(other.gather(chunks(Batch.text("b")), ContentKind.BINARY)).isCompleted();
+        assertThat(other.gather(chunks(Batch.text("b")), ContentKind.BINARY, null))
+                .isCompleted();
     }
 
     @Test
@@ -294,6 +296,30 @@ class OwnershipTest extends LaneBench {
         assertThat(take()).isEmpty();
         now += 10 * MILLI;
         assertThat(take()).map(OwnershipTest::describe).containsExactly("ab at 1");
+    }
+
+    @Test
+    void aGrowingChunkIsTakenByItsCommitOrByTheNextChunk() {
+        claim();
+
+        StringBuilder first = new StringBuilder("a");
+        StringBuilder second = new StringBuilder("c");
+        producer.gather(
+                chunks(Batch.text("a")), producer.kind(), () -> first.toString().getBytes(UTF_8));
+        first.append("b");
+        producer.gather(
+                chunks(Batch.text("c")),
+                producer.kind(),
+                () -> second.toString().getBytes(UTF_8));
+        first.append("!");
+        second.append("d");
+
+        assertThat(refuse(cut)).isEqualTo("abcd at 0");
+        second.append("!");
+        assertThat(store(2)).isEqualTo("abcd at 0");
+        producer.stop("over");
+
+        assertThat(lanes.producerMemory.used()).isZero();
     }
 
     @Test
@@ -565,7 +591,7 @@ class OwnershipTest extends LaneBench {
     }
 
     private CompletableFuture<?> gather(String chunk) {
-        return producer.gather(chunks(Batch.text(chunk)), producer.kind());
+        return producer.gather(chunks(Batch.text(chunk)), producer.kind(), null);
     }
 
     private Write add(String chunk) {

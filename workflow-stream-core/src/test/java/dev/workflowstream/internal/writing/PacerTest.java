@@ -3,6 +3,7 @@ package dev.workflowstream.internal.writing;
 import static dev.workflowstream.internal.writing.LaneBench.MILLI;
 import static dev.workflowstream.internal.writing.LaneBench.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.time.Duration;
 import java.util.stream.IntStream;
@@ -11,15 +12,27 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PacerTest {
-    final Pacer pacer = new Pacer(Duration.ofMillis(250));
     long now = 5 * SECOND;
+    final Lag lag = new Lag(now);
+    final Pacer pacer = new Pacer(Duration.ofMillis(250), lag);
 
     @ParameterizedTest
-    @CsvSource({"99, 0", "100, 10", "1000, 100", "5000, 102", "10000, 200", "100000, 250"})
+    @CsvSource({"99, 0", "100, 10", "1000, 100", "100000, 100"})
     void theDelayGrowsWithTheBusyPipes(int pipes, int millis) {
         busy(pipes);
 
         assertThat(pacer.delay(now)).isEqualTo(millis * MILLI);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"99, 20, 0", "1000, 10, 160", "1000, 500, 250"})
+    void theDelayGrowsAsTheCommitterFallsBehind(int pipes, int lagMillis, int millis) {
+        for (int i = 0; i < 200; i++) {
+            lag.see(now += 100 * MILLI, lagMillis * MILLI);
+        }
+        busy(pipes);
+
+        assertThat(pacer.delay(now)).isCloseTo(millis * MILLI, within(MILLI));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.workflowstream.chat.internal.answering;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.workflowstream.chat.AgentFailure;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Signal;
 import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -38,7 +38,7 @@ import reactor.util.context.Context;
 import reactor.util.retry.Retry;
 
 /**
- * Asks the agent, and runs the chat's own tools, until the rest of one answer is given. It turns that into chunks. Its
+ * Asks the agent, and runs the chat's own tools, until the rest of one answer is given. It writes each part. Its
  * signals come one at a time.
  */
 final class AnswerLoop {
@@ -60,6 +60,9 @@ final class AnswerLoop {
     private Duration retryAfter = Duration.ZERO;
     private @Nullable Long askedAt;
 
+    /** Set if the last part has left the producer with too much unstored. */
+    private @Nullable CompletableFuture<?> room;
+
     /**
      * @param question has the messages before the answer
      * @param threads have the asker's context
@@ -77,15 +80,14 @@ final class AnswerLoop {
         this.askedAt = askedAt;
     }
 
-    /** Before they end, the answer is ready to be stored with that end. */
-    Flux<byte[]> chunks() {
+    /** Before it ends, the answer is ready to be stored with that end. */
+    Flux<Void> run() {
         // A retry begins on a timer's thread, but the agent may block.
         return Flux.defer(() -> retrying ? again().subscribeOn(blocking, false) : attempt())
                 .retryWhen(Retry.from(
                         failures -> Flux.from(setting.chat().retry().generateCompanion(failures.handle(this::judge)))
                                 .delayUntil(retry -> Mono.delay(retryAfter))))
                 .onErrorMap(Exceptions::isRetryExhausted, error -> requireNonNullElse(error.getCause(), error))
-                .onErrorResume(error -> Mono.just(writer.failWith(code)).concatWith(Mono.error(error)))
                 .doOnError(error -> writer.close(failure(error)))
                 .doOnComplete(() -> writer.close(null));
     }
@@ -111,22 +113,23 @@ final class AnswerLoop {
         }
     }
 
-    private Flux<byte[]> again() {
-        Mono<List<byte[]>> mark = Mono.fromCallable(() -> {
+    private Flux<Void> again() {
+        return Flux.defer(() -> {
             setting.meters().retried();
-            return writer.retry(files);
+            writer.retry(files);
+            return attempt();
         });
-        return mark.flatMapIterable(chunks -> chunks).concatWith(Flux.defer(this::attempt));
     }
 
-    private Flux<byte[]> attempt() {
+    /** The agent is asked for no more while a part waits. */
+    private Flux<Void> attempt() {
         AnswerWriter.Attempt attempt = writer.newAttempt(files);
         return Flux.<Part, Room.Lease>using(setting.room()::lease, lease -> nextParts(attempt.parts(), lease))
-                .filter(part -> !"".equals(Draft.textOf(part)))
+                .filter(part -> !isWrittenAtOnce(part))
                 .materialize() // Or an error would overtake the part that waits.
-                .concatMap(signal -> prepared(signal, attempt))
-                .<Part>dematerialize()
-                .map(this::accept)
+                .concatMap(signal -> signal.isOnError()
+                        ? Mono.<Void>error(requireNonNull(signal.getThrowable()))
+                        : signal.hasValue() ? take(requireNonNull(signal.get()), attempt) : Mono.<Void>empty())
                 .repeat(() -> ranTools || !dueOfOwnTools(attempt.parts()).isEmpty())
                 .contextWrite(Context.of(
                         Surroundings.class,
@@ -174,23 +177,36 @@ final class AnswerLoop {
                 .toList();
     }
 
-    /** A file is stored first. An agent that runs a tool itself is held at its call until that is committed. */
-    private Mono<Signal<Part>> prepared(Signal<Part> signal, AnswerWriter.Attempt attempt) {
-        if (signal.get() instanceof Part.File file) {
-            return Mono.fromCallable(() -> Signal.<Part>next(files.store(file, null, true)))
-                    .subscribeOn(blocking);
+    /** Tokens are nearly all parts, so they skip the operators that the others need. */
+    private boolean isWrittenAtOnce(Part part) {
+        String token = Draft.textOf(part);
+        if (token != null && !token.isEmpty()) {
+            accept(part);
         }
-        if (signal.get() instanceof Part.ToolCall call
+        return token != null && (token.isEmpty() || room == null);
+    }
+
+    /** A file is stored first. An agent that runs a tool itself is held at its call until that is committed. */
+    private Mono<Void> take(Part part, AnswerWriter.Attempt attempt) {
+        if (part instanceof Part.File file) {
+            return Mono.fromRunnable(() -> accept(files.store(file, null, true)))
+                    .subscribeOn(blocking)
+                    .then();
+        }
+        if (part instanceof Part.ToolCall call
                 && !call.onClient()
                 && !attempt.isAdopted(call)
                 && tools.rules(call.name()).isEmpty()) {
-            CompletableFuture<?> committed = attempt.record(call, Effect.ORDINARY, () -> List.of(accept(call)));
+            CompletableFuture<?> committed = attempt.record(call, Effect.ORDINARY, () -> accept(call));
             hold(committed);
             return Mono.fromFuture(committed, true)
                     .onErrorMap(AnswerWriter::notStored)
-                    .then(Mono.empty());
+                    .then();
         }
-        return Mono.just(signal);
+        if (Draft.textOf(part) == null) {
+            accept(part);
+        }
+        return room == null ? Mono.empty() : Mono.fromFuture(room).then();
     }
 
     /**
@@ -209,14 +225,13 @@ final class AnswerLoop {
     }
 
     /** A part that cannot be stored is the agent's mistake, which a retry would repeat. */
-    private byte[] accept(Part part) {
+    private void accept(Part part) {
         try {
-            byte[] chunk = writer.add(part);
+            room = writer.add(part);
             if (askedAt != null && !(part instanceof Part.Step || part instanceof Part.Usage)) {
                 setting.meters().firstToken(System.nanoTime() - askedAt);
                 askedAt = null;
             }
-            return chunk;
         } catch (RuntimeException e) {
             hopeless = true;
             throw e;

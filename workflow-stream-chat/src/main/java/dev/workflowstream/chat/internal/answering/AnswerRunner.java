@@ -70,22 +70,22 @@ public final class AnswerRunner implements HandOverHandler, Ordered {
 
     /** {@code weight} is that of the question's history. */
     void now(StreamProducer producer, Entry answer, Turn question, Asker asker, long weight, long askedAt) {
-        Flux<byte[]> chunks =
-                chunks(producer, answer, new Draft(answer.message().parts()), question, callersThreads(), askedAt);
-        pipe(producer, answer, chunks, asker, asker.lease().split(memory(weight, asker)));
+        Flux<Void> work =
+                work(producer, answer, new Draft(answer.message().parts()), question, callersThreads(), askedAt);
+        pipe(producer, answer, work, asker, asker.lease().split(memory(weight, asker)));
     }
 
     /** The history is read when the answer's turn comes. Until then it holds no thread. */
     void whenDue(StreamProducer producer, Entry answer, Asker asker) {
         Executor threads = callersThreads();
         Room.Lease lease = asker.lease().split(memory(0, asker));
-        Flux<byte[]> chunks = Mono.defer(() -> awaitTurn(producer, answer, asker, lease))
+        Flux<Void> work = Mono.defer(() -> awaitTurn(producer, answer, asker, lease))
                 .subscribeOn(Schedulers.fromExecutor(threads))
                 .repeatWhenEmpty(turns -> turns)
                 .retryWhen(PATIENTLY)
-                .flatMapMany(question -> chunks(
+                .flatMapMany(question -> work(
                         producer, answer, new Draft(answer.message().parts()), question, threads, System.nanoTime()));
-        pipe(producer, answer, chunks, asker, lease);
+        pipe(producer, answer, work, asker, lease);
     }
 
     @Override
@@ -134,9 +134,9 @@ public final class AnswerRunner implements HandOverHandler, Ordered {
             if (hasBegun) {
                 Draft draft = new Draft(answer.message().parts());
                 transcripts.fold(chatId, answer, draft, lease);
-                Flux<byte[]> chunks =
-                        chunks(producer, answer, draft, setting.question(loaded, asker), callersThreads(), null);
-                pipe(producer, answer, chunks, asker, lease.split(memory(loaded.weight(), asker)));
+                Flux<Void> work =
+                        work(producer, answer, draft, setting.question(loaded, asker), callersThreads(), null);
+                pipe(producer, answer, work, asker, lease.split(memory(loaded.weight(), asker)));
             } else {
                 whenDue(producer, answer, asker);
             }
@@ -180,7 +180,7 @@ public final class AnswerRunner implements HandOverHandler, Ordered {
                 transcripts.readMore(chat, setting.upTo(seq), setting.room().unreserved()), lease);
     }
 
-    private Flux<byte[]> chunks(
+    private Flux<Void> work(
             StreamProducer producer,
             Entry answer,
             Draft draft,
@@ -188,14 +188,15 @@ public final class AnswerRunner implements HandOverHandler, Ordered {
             Executor threads,
             @Nullable Long askedAt) {
         return new AnswerLoop(setting, question, new AnswerWriter(setting, producer, answer, draft), threads, askedAt)
-                .chunks();
+                .run();
     }
 
-    private void pipe(StreamProducer producer, Entry answer, Flux<byte[]> chunks, Asker asker, Room.Lease lease) {
+    private void pipe(StreamProducer producer, Entry answer, Flux<Void> work, Asker asker, Room.Lease lease) {
         String chatId = ChatNames.chatOf(answer.requireOrigin().stream());
         long seq = answer.seq();
         AtomicBoolean failedHere = new AtomicBoolean();
-        var unused = producer.pipeBytes(chunks.doOnError(error -> failedHere.set(true))
+        var unused = ((Rider.Carrier) producer)
+                .endAfter(work.doOnError(error -> failedHere.set(true))
                         .contextWrite(requireNonNullElse(asker.context(), Context.empty())))
                 .whenCompleteAsync(
                         (end, error) -> {

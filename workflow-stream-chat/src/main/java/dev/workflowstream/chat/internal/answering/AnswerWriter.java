@@ -1,6 +1,7 @@
 package dev.workflowstream.chat.internal.answering;
 
 import dev.workflowstream.Batch;
+import dev.workflowstream.ContentKind;
 import dev.workflowstream.StreamProducer;
 import dev.workflowstream.chat.AgentFailure;
 import dev.workflowstream.chat.ChatMessage;
@@ -16,6 +17,7 @@ import dev.workflowstream.chat.internal.history.ToolCalls;
 import dev.workflowstream.chat.internal.history.ToolCommits;
 import dev.workflowstream.chat.internal.tools.Approvals;
 import dev.workflowstream.chat.internal.tools.Ledger;
+import dev.workflowstream.spi.Tables.Rider;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -33,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * Keeps a running answer's draft in line with its stream. The agent's parts become chunks for the producer's pipe. That a
- * tool has begun goes to the producer directly, which commits it only while the stream is this node's. Any thread may call.
+ * Keeps a running answer's draft in line with its stream. Tokens that share a commit share a chunk. A tool begins
+ * only when the producer has committed that, which it does only while the stream is this node's. Any thread may call.
  */
 final class AnswerWriter {
 
@@ -46,7 +48,15 @@ final class AnswerWriter {
     private final StreamProducer producer;
     private final Entry answer;
     private final Draft draft;
+
+    /** An answer that version 0.2.0 began has such a stream. */
+    private final boolean takesOnlyJson;
+
     private long bytesLeft;
+
+    /** The last chunk, if it is of tokens. */
+    private @Nullable Tokens waiting;
+
     private @Nullable Attempt current;
 
     AnswerWriter(Setting setting, StreamProducer producer, Entry answer, Draft draft) {
@@ -54,6 +64,7 @@ final class AnswerWriter {
         this.producer = producer;
         this.answer = answer;
         this.draft = draft;
+        this.takesOnlyJson = producer.info().kind() == ContentKind.JSON;
         this.bytesLeft = bytesLeft(setting, draft.parts());
     }
 
@@ -69,8 +80,32 @@ final class AnswerWriter {
                 ChatMessage.Failure.Code.INTERRUPTED, "A tool's call was not stored, so it did not run", cause);
     }
 
-    /** Throws, with nothing added, if the part cannot be stored. */
-    synchronized byte[] add(Part part) {
+    /** Throws, with nothing added, if the part cannot be stored. A result is for the agent to wait for. */
+    synchronized @Nullable CompletableFuture<?> add(Part part) {
+        String token = Draft.textOf(part);
+        if (token == null || takesOnlyJson) {
+            return send(draft(part));
+        }
+        spend(cost(token));
+        draft.add(part);
+        if (waiting != null && waiting.join(part, token)) {
+            return null;
+        }
+        waiting = new Tokens(part, token);
+        return ((Rider.Carrier) producer).gather(StoredForm.streamed(part), waiting);
+    }
+
+    private @Nullable CompletableFuture<?> send(byte[] chunk) {
+        waiting = null;
+        return ((Rider.Carrier) producer).gather(chunk, null);
+    }
+
+    private void spend(long bytes) {
+        bytesLeft -= bytes;
+        Assert.state(bytesLeft >= 0, "The answer has outgrown workflow.stream.max-chunk-size");
+    }
+
+    private byte[] draft(Part part) {
         Assert.state(
                 !(part instanceof Part.Approval approval)
                         || (approval.status() == Part.Approval.Status.REQUESTED
@@ -78,8 +113,7 @@ final class AnswerWriter {
                                         .equals(answer.message().id())),
                 "An agent cannot emit an approval. Give the chat a ChatTool that needs one");
         byte[] chunk = StoredForm.chunk(part);
-        bytesLeft -= cost(part, chunk);
-        Assert.state(bytesLeft >= 0, "The answer has outgrown workflow.stream.max-chunk-size");
+        spend(cost(part, chunk));
         draft.add(part);
         return chunk;
     }
@@ -88,7 +122,7 @@ final class AnswerWriter {
      * From now on, the last attempt can begin and commit no tool. A transactional one whose call the app has held back
      * cannot run again, so it is given what became of it. It may block.
      */
-    List<byte[]> retry(ChatFiles files) {
+    void retry(ChatFiles files) {
         List<Draft.Begun> hidden;
         List<Part> soFar;
         synchronized (this) {
@@ -107,23 +141,21 @@ final class AnswerWriter {
             }
         }
         synchronized (this) {
-            List<byte[]> chunks = new ArrayList<>();
-            outcomes.forEach(part -> chunks.add(add(part)));
+            for (Part outcome : outcomes) {
+                var unused = add(outcome);
+            }
             draft.retry();
-            chunks.add(StoredForm.retryChunk());
-            return chunks;
+            var unused = send(StoredForm.retryChunk());
         }
-    }
-
-    synchronized byte[] failWith(ChatMessage.Failure.Code code) {
-        draft.failsWith(code);
-        return StoredForm.failureChunk(code);
     }
 
     /** If only the database knows whether a tool has committed, the answer is left to be folded after its end. */
     synchronized void close(ChatMessage.@Nullable Failure failure) {
         current = null;
-        if (failure == null) {
+        if (failure != null) {
+            draft.failsWith(failure.code());
+            var unused = send(StoredForm.failureChunk(failure.code()));
+        } else {
             ToolCalls.due(draft.parts()).stream()
                     .filter(call -> ToolCalls.approval(draft.parts(), call.id()).isEmpty())
                     .forEach(call -> log.warn("The agent has called the tool '" + StoredJson.line(call.name(), 100)
@@ -142,6 +174,10 @@ final class AnswerWriter {
     /** At least what a part adds to a stored message, with the step that it may imply and the result that it may need. */
     private static long cost(Part part, byte[] chunk) {
         return STEP_BYTES + (part instanceof Part.ToolCall ? 2L * chunk.length + RESULT_BYTES : chunk.length);
+    }
+
+    private static long cost(String token) {
+        return STEP_BYTES + StoredForm.sizeAsJson(token);
     }
 
     /** The record of one attempt's tools. */
@@ -183,21 +219,21 @@ final class AnswerWriter {
         @Override
         public void begin(Part.ToolCall call, Effect effect) throws InterruptedException {
             try {
-                record(call, effect, List::of).get();
+                record(call, effect, () -> {}).get();
             } catch (ExecutionException e) {
                 throw notStored(e);
             }
         }
 
-        /** Gives the commit that {@link #begin} waits for. The chunks that go first are made only if the tool may begin. */
-        CompletableFuture<?> record(Part.ToolCall call, Effect effect, Supplier<List<byte[]>> before) {
+        /** Gives the commit that {@link #begin} waits for. {@code before} runs only if the tool may begin. */
+        CompletableFuture<?> record(Part.ToolCall call, Effect effect, Runnable before) {
             synchronized (AnswerWriter.this) {
                 Assert.state(isCurrent(), "The tool's attempt is over");
-                List<byte[]> chunks = new ArrayList<>(before.get());
+                before.run();
                 Draft.Begun tool = new Draft.Begun(call.id(), call.name(), effect);
-                chunks.add(StoredForm.chunk(tool));
                 draft.begin(tool);
-                return producer.writeAsync(Batch.bytes(chunks.toArray(byte[][]::new)));
+                waiting = null;
+                return producer.writeAsync(Batch.bytes(StoredForm.chunk(tool)));
             }
         }
 

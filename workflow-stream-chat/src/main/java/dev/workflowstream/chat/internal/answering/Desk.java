@@ -71,6 +71,9 @@ public final class Desk {
 
     /** Empty if the submission has nothing new, and no answer of its own. */
     public Optional<Outcome> submit(Admission admission, Submission sent, Asker asker) {
+        if (asker.isPage() && setting.endings().isOverloaded()) {
+            throw Refusal.overloaded();
+        }
         boolean existed = false;
         for (int race = 0; race < MAX_RACES; race++) {
             Snapshot chat = admission.read(sent.action(), setting.recent().lookingFor(sent.ids()));

@@ -57,7 +57,7 @@ public final class ChatRows {
         this.ready = ready;
     }
 
-    /** Begins a change for {@code chat_ride}. */
+    /** Begins a change for {@code ride}. */
     public static ObjectNode change(String verb, String chatId) {
         return StoredJson.object().put("verb", verb).put("chat", chatId);
     }
@@ -67,7 +67,7 @@ public final class ChatRows {
     }
 
     static Rider rider(ObjectNode change) {
-        return new Rider("chat_ride", change.toString());
+        return new Rider(change.toString());
     }
 
     /** Messages have their content while their weights add up to no more than the allowance. */

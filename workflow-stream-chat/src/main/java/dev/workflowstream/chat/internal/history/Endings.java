@@ -86,6 +86,10 @@ public final class Endings {
         return stream.mediaType().endsWith(ONLY_WHILE_QUEUED);
     }
 
+    public boolean isOverloaded() {
+        return writer.isOverloaded();
+    }
+
     /** Opens an answer, in the commit that creates its stream. Empty, with neither done, if the chat has changed. */
     public Optional<StreamProducer> open(
             Change change, String stream, @Nullable Duration handOverGrace, boolean isQueued) {
@@ -172,6 +176,9 @@ public final class Endings {
                 .put("request", request)
                 .put("deadline", ended.deadline())
                 .setAll(outcome);
+        if (!answer.parts(Part.ToolCall.class).isEmpty()) {
+            json.put("hasTools", true);
+        }
         json.put(
                 "weight",
                 MessageRow.putParts(json, answer.parts(), open.message().parts()) + Metadata.weight(request));

@@ -75,13 +75,13 @@ public final class MessageRow {
 
     /** Adds the parts that differ from the stored ones, by position, and returns the weight of all. */
     static long putParts(ObjectNode json, List<Part> parts, List<Part> stored) {
-        ObjectNode changed = json.putObject("parts");
+        ArrayNode changed = json.putArray("parts");
         long weight = 0;
         for (int i = 0; i < parts.size(); i++) {
             byte[] chunk = StoredForm.chunk(parts.get(i));
             weight += StoredJson.weight(chunk);
             if (i >= stored.size() || !Objects.equals(parts.get(i), stored.get(i))) {
-                changed.put(Integer.toString(i), new String(chunk, UTF_8));
+                changed.addArray().add(i).add(new String(chunk, UTF_8));
             }
         }
         return weight;

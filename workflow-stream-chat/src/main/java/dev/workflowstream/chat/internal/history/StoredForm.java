@@ -2,6 +2,7 @@ package dev.workflowstream.chat.internal.history;
 
 import static dev.workflowstream.chat.internal.history.StoredJson.optional;
 import static dev.workflowstream.chat.internal.history.StoredJson.string;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.workflowstream.chat.ChatMessage;
 import dev.workflowstream.chat.ChatUser;
@@ -19,12 +20,16 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class StoredForm {
 
-    /** The chunks are JSON, but the type does not say so: they were just written, and need no check. */
+    /** A chunk is JSON, or else one token: a byte for its kind, and then its text in UTF-8. */
     public static final String ANSWER_TYPE = "application/vnd.workflow-stream.chat-answer.v2";
+
+    private static final byte TEXT = 't';
+    private static final byte REASONING = 'r';
 
     private static final String RETRY = "retry";
     private static final String BEGUN = "begun";
     private static final String FAILURE = "failure";
+    private static final int TOKEN_JSON = chunk(new Part.Reasoning("")).length;
     private static final int LONGEST_MODEL = 200;
 
     private StoredForm() {}
@@ -32,6 +37,27 @@ public final class StoredForm {
     /** A file's content must be a {@link StoredFile}. */
     public static byte[] chunk(Part part) {
         return StoredJson.bytes(toJson(part));
+    }
+
+    /** A part in an answer's stream. Text with a surrogate is JSON too, since UTF-8 cannot hold half of a pair. */
+    public static byte[] streamed(Part part) {
+        String token = Draft.textOf(part);
+        if (token == null || hasSurrogate(token)) {
+            return chunk(part);
+        }
+        return ((char) (part instanceof Part.Text ? TEXT : REASONING) + token).getBytes(UTF_8);
+    }
+
+    /** At least the length of the {@link #chunk(Part)} of a token. */
+    public static long sizeAsJson(String token) {
+        long size = TOKEN_JSON;
+        for (int i = 0; i < token.length(); i++) {
+            char each = token.charAt(i);
+            size += each < ' ' || Character.isSurrogate(each)
+                    ? 6
+                    : each > '~' ? 3 : each == '"' || each == '\\' ? 2 : 1;
+        }
+        return size;
     }
 
     /** The chunk that says that the agent is asked again. */
@@ -54,6 +80,11 @@ public final class StoredForm {
 
     /** Folds a chunk of an answer's stream into a draft. */
     public static void apply(byte[] chunk, Draft draft, ChatFiles files) {
+        if (isToken(chunk)) {
+            String token = new String(chunk, 1, chunk.length - 1, UTF_8);
+            draft.add(chunk[0] == TEXT ? new Part.Text(token) : new Part.Reasoning(token));
+            return;
+        }
         JsonNode json = StoredJson.parse(chunk);
         switch (string(json, "type")) {
             case RETRY -> draft.retry();
@@ -210,5 +241,18 @@ public final class StoredForm {
 
     private static ObjectNode typed(String type) {
         return StoredJson.object().put("type", type);
+    }
+
+    private static boolean isToken(byte[] chunk) {
+        return chunk.length > 0 && (chunk[0] == TEXT || chunk[0] == REASONING);
+    }
+
+    private static boolean hasSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -2,6 +2,7 @@ package dev.workflowstream.chat.internal.limits;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.concurrent.ThreadLocalRandom;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
@@ -43,6 +44,15 @@ public final class Refusal extends RuntimeException {
 
     public static Refusal tooLarge(String detail) {
         return new Refusal(HttpStatus.CONTENT_TOO_LARGE, detail);
+    }
+
+    /** Each refusal costs the node something too, so its clients come back slowly, and not all at once. */
+    public static Refusal overloaded() {
+        Refusal refusal = new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "The server is busy. Try again.");
+        refusal.headers.set(
+                HttpHeaders.RETRY_AFTER,
+                Integer.toString(ThreadLocalRandom.current().nextInt(3, 11)));
+        return refusal;
     }
 
     public HttpHeaders headers() {
