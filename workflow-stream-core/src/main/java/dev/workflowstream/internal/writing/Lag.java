@@ -7,9 +7,9 @@ package dev.workflowstream.internal.writing;
  */
 final class Lag {
 
-    private static final double SMOOTHING = 250e6;
-    private static final double HARMLESS = 40e6;
-    private static final double TOO_LONG = 90e6;
+    private static final double SMOOTHING = 500e6;
+    private static final double HARMLESS = 30e6;
+    private static final double TOO_LONG = 65e6;
 
     private volatile double nanos;
     private long seenAt;
