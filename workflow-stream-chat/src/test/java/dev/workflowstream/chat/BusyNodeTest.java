@@ -3,6 +3,7 @@ package dev.workflowstream.chat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.workflowstream.StreamWriter;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AfterEach;
@@ -68,6 +69,20 @@ class BusyNodeTest extends ChatFixture {
         model.tryEmitComplete().orThrow();
 
         assertThat(first.text()).isEqualTo(resumed.text()).isEqualTo("so far, and the rest");
+    }
+
+    @Test
+    void anAnswerThatWaitsForItsPageGoesOn() {
+        script.add(Flux.just(Part.ToolCall.forClient("c", "any", Map.of())));
+        script.add(Flux.just(new Part.Text("Done")));
+        ChatPage.Response asked = page.ask("q1", "one");
+        asked.events();
+        overloaded.set(true);
+
+        ChatPage.Response continued = page.submit(withResult(asked.messageId(), "c", 1));
+
+        assertThat(continued.status).isEqualTo(200);
+        assertThat(continued.text()).isEqualTo("Done");
     }
 
     @Test

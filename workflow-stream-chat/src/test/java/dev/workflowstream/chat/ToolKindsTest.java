@@ -366,6 +366,8 @@ class ToolKindsTest extends ModelFixture {
         assertThat(outcome()).isEqualTo("COMPLETED: Done");
         assertThat(states()).isEmpty();
         assertThat(payments()).isEqualTo(1);
+        assertThat(paying.query("select key from {schema}.stored_result where chat_id = ?", page.chatId()))
+                .isEmpty();
     }
 
     @ParameterizedTest

@@ -71,7 +71,9 @@ public final class Desk {
 
     /** Empty if the submission has nothing new, and no answer of its own. */
     public Optional<Outcome> submit(Admission admission, Submission sent, Asker asker) {
-        if (asker.isPage() && setting.endings().isOverloaded()) {
+        if (asker.isPage()
+                && sent instanceof Submission.Question
+                && setting.endings().isOverloaded()) {
             throw Refusal.overloaded();
         }
         boolean existed = false;

@@ -106,8 +106,14 @@ public final class Endings {
             StreamProducer producer, Entry open, Draft draft, ChatMessage.@Nullable Failure failure) {
         StreamState state = failure == null ? StreamState.COMPLETED : StreamState.FAILED;
         draft.end(state);
-        ((Rider.Carrier) producer)
-                .endWith(state, ChatRows.rider(closing(open, open.with(draft, state, failure, null), true)));
+        Entry ended = open.with(draft, state, failure, null);
+        ObjectNode change = closing(open, ended, true);
+        // A tool that the app has hidden has no call among the parts, but may have a stored result too.
+        if (!ended.message().parts(Part.ToolCall.class).isEmpty()
+                || !draft.begun().isEmpty()) {
+            change.put("hasTools", true);
+        }
+        ((Rider.Carrier) producer).endWith(state, ChatRows.rider(change));
     }
 
     /** Stores an answer from its stream, if that has ended and its row is still open. Returns whether it did. */
@@ -176,9 +182,6 @@ public final class Endings {
                 .put("request", request)
                 .put("deadline", ended.deadline())
                 .setAll(outcome);
-        if (!answer.parts(Part.ToolCall.class).isEmpty()) {
-            json.put("hasTools", true);
-        }
         json.put(
                 "weight",
                 MessageRow.putParts(json, answer.parts(), open.message().parts()) + Metadata.weight(request));
