@@ -21,5 +21,9 @@ public final class TestDefaults implements LauncherSessionListener {
         System.setProperty("org.springframework.boot.logging.LoggingSystem", "none");
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
+
+        if (TestPostgres.isCitus()) { // Citus deadlocks on its own catalog if two schemas are distributed at once.
+            System.setProperty("junit.jupiter.execution.parallel.enabled", "false");
+        }
     }
 }
