@@ -37,7 +37,7 @@ class OverloadTest extends LaneBench {
 
     @Test
     void onePauseIsNoOverload() {
-        commitEvery(100, 1, 2 * Lanes.MAX_GROUP);
+        commitEvery(900, 1, 2 * Lanes.MAX_GROUP);
 
         assertThat(lanes.excess()).isZero();
     }

@@ -50,10 +50,10 @@ public final class Served {
     private static List<Side> sides(Setup.Server server) {
         Setup chat = Setup.of(Route.CHAT, server);
         List<Side> sides = new ArrayList<>(List.of(
-                new Side(Setup.of(Route.FLUX, server), 20, 2_000),
-                new Side(Setup.of(Route.REDIS, server), 5, 1_500),
-                new Side(chat, 45, 2_500),
-                new Side(Setup.of(Route.PIPE, server), 25, 2_500)));
+                new Side(Setup.of(Route.FLUX, server), 60, server == Setup.Server.NETTY ? 3_000 : 2_000),
+                new Side(Setup.of(Route.REDIS, server), 15, 1_500),
+                new Side(chat, 60, 2_500),
+                new Side(Setup.of(Route.PIPE, server), 45, 2_500)));
         if (server == Setup.Server.TOMCAT) {
             sides.add(3, new Side(chat.withTokens(1_000), 0, 3_500));
             sides.add(new Side(chat.withNodes(3), 70, 2_000));
