@@ -50,7 +50,8 @@ begin
 end $$;
 
 -- Gives a stream to a producer. With an id, it is for that stream alone, and takes it only from "replacing": that is a
--- hand-over, or a claim that the database has lost.
+-- hand-over, or a claim that the database has lost. A failover may also have lost that the earlier producer was gone.
+-- Then the stream is still in the old era, and ends where it was handed over.
 create or replace function ${schema}.claim_command(
     at_shard int, h ${schema}.stream_head, c jsonb, wait_millis int, out o ${schema}.stream_outcome) language plpgsql as $$
 declare
@@ -73,6 +74,8 @@ begin
         when h.id is null or h.id <> only_id then 'MISSING'
         when h.state <> 'OPEN' and (only_id is null or h.producer in (producer_id, (c ->> 'replacing')::bigint)) then 'ENDED'
         when h.producer = producer_id then 'REPEATED'
+        when c ->> 'replacing' = '-1' and h.state = 'OPEN' and h.era <> ${schema}.era()
+            and h.next_index = (c ->> 'at')::bigint then null
         when only_id is not null then case when h.state <> 'OPEN' or h.next_index > (c ->> 'at')::bigint
             or coalesce(h.producer, 0) <> (c ->> 'replacing')::bigint then 'PRODUCER' end
         when h.producer is not null and not c ? 'takeOver' then 'PRODUCER'

@@ -1,6 +1,7 @@
 package dev.workflowstream;
 
 import static dev.workflowstream.Cluster.texts;
+import static dev.workflowstream.testing.Waiters.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,10 +10,13 @@ import dev.workflowstream.internal.node.Node;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 
 class HandOverTest {
@@ -102,7 +106,37 @@ class HandOverTest {
         assertThatThrownBy(() -> first.append("late")).isInstanceOf(StreamConflictException.class);
     }
 
-    /** Leaves the stream with a token that no node renews. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTakeoverThatAFailoverLostIsMadeAgainUnlessTheEarlierProducerHasWrittenSince(boolean hasWritten) {
+        CompletableFuture<StreamProducer> taken = new CompletableFuture<>();
+        Node taker = node(producer -> {
+            producer.append("b");
+            taken.complete(producer);
+            producer.pipeText(Flux.never());
+        });
+        Node leaving = node();
+        StreamProducer first = leaving.writer().produce("s", HANDING_OVER);
+        first.append("a");
+        first.pipeText(Flux.never());
+        leaving.close();
+        StreamProducer second = assertThat(taken).succeedsWithin(PATIENCE).actual();
+
+        cluster.jdbc.execute(cluster.sql("""
+                create or replace function {schema}.era() returns bigint language sql stable as 'select 7::bigint';
+                update {schema}.stream set producer = 5, lease = '1 day';
+                delete from {schema}.stream_segment where first_index >= """) + (hasWritten ? 2 : 1));
+
+        if (hasWritten) {
+            assertThatThrownBy(() -> second.append("c")).isInstanceOf(StreamConflictException.class);
+        } else {
+            second.append("c");
+            second.complete();
+            assertThat(texts(taker.reader().follow("s", 0))).containsExactly("a", "b", "c");
+        }
+    }
+
+    /** Leaves the stream with a producer's id that no node renews. */
     private void loseProducer() {
         cluster.jdbc.update(cluster.sql("update {schema}.stream set producer = producer # 1, lease = '200 ms'"));
     }
