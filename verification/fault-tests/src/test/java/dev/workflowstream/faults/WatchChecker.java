@@ -65,8 +65,10 @@ final class WatchChecker {
         } catch (IllegalStateException e) {
             violations.add("unfit: " + e.getMessage());
         }
-        boolean mayRewind =
-                Set.of("snapshot", "cut").contains(event.path("type").asString());
+        String type = event.path("type").asString();
+        boolean mayRewind = Set.of("snapshot", "cut").contains(type);
+        // Messages are removed oldest first, so an answer may be without its question until the next event.
+        boolean isPaired = !type.equals("removed");
         List<Message> shown = shown();
         for (int i = 1; i < shown.size(); i++) {
             Message question = shown.get(i - 1);
@@ -74,6 +76,7 @@ final class WatchChecker {
             if (!mayRewind && !answer.text().startsWith(before.getOrDefault(answer.id(), ""))) {
                 violations.add("rewound: " + event + " gives " + answer);
             } else if (answer.state() == StreamState.OPEN
+                    && isPaired
                     && question.isQuestion()
                     && !Script.of(question.text()).answer().startsWith(answer.text())) {
                 violations.add("garbled: " + event + " gives " + answer);
