@@ -139,6 +139,17 @@ begin
                      and x.seq > its_seq and (x.cuts_from <= its_seq or x.id = its_id));
 end $$;
 
+-- Whether an answer has gone on in another way since a failover lost these parts of it, as after a second decision.
+create or replace function ${schema}.chat_has_rival(at_shard int, chat text, m jsonb) returns boolean
+language plpgsql as $$
+declare
+    its_seq bigint := m #>> '{row,seq}';
+    last_position int := m #>> '{parts,-1,0}';
+begin
+    return exists (select from ${schema}.stored_part p
+                   where p.shard = at_shard and p.chat_id = chat and p.seq = its_seq and p.position = last_position);
+end $$;
+
 create or replace function ${schema}.chat_put_file(at_shard int, chat text, f jsonb) returns void language plpgsql as $$
 declare
     since timestamptz := case when not (f ->> 'used')::boolean then statement_timestamp() end;
@@ -156,12 +167,14 @@ declare
     replaced timestamptz;
     m jsonb;
 begin
-    verdict := ${schema}.chat_advance(at_shard, c, again or c ->> 'verb' = 'move');
+    verdict := case when again and ${schema}.chat_has_rival(at_shard, chat, messages -> -1) then 'MISSING'
+                    else ${schema}.chat_advance(at_shard, c, again or c ->> 'verb' = 'move') end;
     if verdict is not null then
         return;
     end if;
     for i in 0 .. jsonb_array_length(messages) - 1 loop
         m := messages -> i;
+        continue when again and ${schema}.chat_has_rival(at_shard, chat, m);
         if m #>> '{row,cuts_from}' is not null then
             perform ${schema}.chat_cut(at_shard, chat, (m #>> '{row,cuts_from}')::bigint, (m #>> '{row,seq}')::bigint);
         end if;

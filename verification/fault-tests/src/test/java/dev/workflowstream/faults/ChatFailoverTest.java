@@ -10,10 +10,13 @@ import dev.workflowstream.faults.ChatPage.Reply;
 import dev.workflowstream.testing.FaultProxy;
 import dev.workflowstream.testing.NotOnCitus;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -26,6 +29,9 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Chats on two nodes, while the database fails over to a replica that lacks their last commits. The nodes outlive the
@@ -258,6 +264,33 @@ class ChatFailoverTest {
         assertHas(page, List.of(question(script), stop(reply, script)));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anApprovalThatIsGivenBeforeTheRepairHolds(boolean movedOn) throws Exception {
+        Script script = script(false);
+        ScriptedTools.Order order = new ScriptedTools.Order(script.label(), ScriptedTools.ORDINARY, true, 0);
+        page.submit(one.url(), question(script).toJson(), Map.of("order", order));
+        JsonNode waiting = awaitCall(one, "approval-requested");
+        lag();
+        if (movedOn) {
+            turn(one, List.of());
+        } else {
+            assertThat(page.decide(one.url(), waiting, false)).isEqualTo(200);
+        }
+        awaitCall(one, "output-denied");
+        Callable<?> repaired = witness(one);
+        failOver(two);
+
+        assertThat(page.decide(two.url(), waiting, true)).isEqualTo(200);
+        JsonNode approved = awaitCall(two, "output-available");
+        connect(one);
+        repaired.call();
+
+        assertThat(page.history(two.url()).array().toList())
+                .hasSize(movedOn ? 4 : 2)
+                .contains(approved);
+    }
+
     @Test
     void aQuestionKeepsItsFile() throws Exception {
         byte[] image = new byte[100_000];
@@ -322,9 +355,19 @@ class ChatFailoverTest {
         assertThat(page.history(one.url()).status()).isEqualTo(403);
     }
 
-    private ChatNode startNode() {
+    /** The chat's first answer, once that has ended with its call in this state. */
+    private JsonNode awaitCall(ChatNode node, String state) {
+        return Waits.patiently()
+                .until(
+                        () -> page.history(node.url()).array().toList().get(1),
+                        answer -> answer.at("/parts/1/state").asString("").equals(state)
+                                && answer.at("/metadata/state").asString().equals("COMPLETED"));
+    }
+
+    private ChatNode startNode() throws IOException {
         FaultProxy database = nodes.proxy(primary.port());
-        return new ChatNode(nodes.webApp(Server.url(database.port()), ScriptedChat.ENABLED), database);
+        String journal = "faults.journal=" + Files.createTempFile(Path.of("target"), "journal", null);
+        return new ChatNode(nodes.webApp(Server.url(database.port()), ScriptedChat.ENABLED, journal), database);
     }
 
     /** The replica has everything so far, and gets nothing more. */

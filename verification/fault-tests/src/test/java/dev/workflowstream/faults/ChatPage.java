@@ -187,6 +187,15 @@ record ChatPage(String user, String chat) {
         return reply.status;
     }
 
+    /** Approves or denies the one call of an answer, and gives the status. */
+    int decide(String node, JsonNode answer, boolean approves) throws InterruptedException {
+        ObjectNode reply = (ObjectNode) answer.findParent("approval").deepCopy();
+        reply.put("state", "approval-responded").withObjectProperty("approval").put("approved", approves);
+        ObjectNode message = (ObjectNode) answer.deepCopy();
+        message.putArray("parts").add(reply);
+        return submit(node, message, Map.of("messageId", answer.path("id")));
+    }
+
     Response withdraw(String node, String questionId) throws InterruptedException {
         return send("DELETE", node + "/api/chat/" + chat + "/queue/" + questionId, null);
     }

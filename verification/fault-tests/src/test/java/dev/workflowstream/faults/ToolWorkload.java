@@ -23,7 +23,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** A user who asks for tools without waiting for the answers, withdraws questions, and decides in two tabs. Any thread may call. */
 final class ToolWorkload {
@@ -185,15 +184,11 @@ final class ToolWorkload {
         List<Callable<Void>> tabs = new ArrayList<>();
         for (int tab = 0; tab < 2; tab++) {
             boolean approves = random.nextInt(4) > 0;
-            ObjectNode reply = ((ObjectNode) part.deepCopy()).put("state", "approval-responded");
-            reply.withObjectProperty("approval").put("approved", approves);
-            ObjectNode message = (ObjectNode) answer.deepCopy();
-            message.putArray("parts").add(reply);
             tabs.add(() -> repeat(
                     errand,
                     approves ? Act.APPROVE : Act.DENY,
                     fleet.any(),
-                    node -> page.submit(node, message, Map.of("messageId", answer.path("id")))));
+                    node -> page.decide(node, answer, approves)));
         }
         for (Future<Void> tab : threads.invokeAll(tabs)) {
             tab.get();
