@@ -95,6 +95,17 @@ abstract class EventsAcceptance extends ChatFixture {
     }
 
     @Test
+    void aWatcherThatIsAheadOfTheStoredAnswerGetsASnapshot() throws Exception {
+        held("One");
+        page.ask("q", "Hi").until("text-delta");
+        Device device = watch(page);
+        device.lastEventId = device.lastEventId.replaceFirst("\\.1\\.0$", ".2.0"); // One chunk further.
+
+        assertThat(device.connect(page).more().path("type").asString()).isEqualTo("snapshot");
+        page.stop();
+    }
+
+    @Test
     void aWatcherResumesAcrossTheEndOfAnAnswer() throws Exception {
         Sinks.Many<Part> model = held("One");
         ChatPage.Response answer = page.ask("q1", "Hi").until("text-delta");

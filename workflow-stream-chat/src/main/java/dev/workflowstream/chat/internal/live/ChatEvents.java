@@ -131,7 +131,7 @@ final class ChatEvents {
         }
     }
 
-    /** Returns false, and tells nothing, if it takes a snapshot. */
+    /** Returns false if it takes a snapshot. */
     private boolean tellNews(Transcripts.Loaded loaded, Frames out) {
         Snapshot snapshot = loaded.snapshot();
         StoredChat chat = snapshot.chat();
@@ -157,6 +157,9 @@ final class ChatEvents {
                     tell("added", entry, snapshot, out);
                 }
             } else if (entry.seq() == running(snapshot) && !follows(entry)) {
+                if (cursor.answer == entry.seq()) {
+                    return false; // A node's cache gave the page text that the database had just lost.
+                }
                 tell("changed", entry, snapshot, out);
             }
         }
