@@ -99,7 +99,7 @@ final class Client implements Connection.Listener {
             crowd.answered();
             nextTokens = full;
             if (--turnsLeft == 0) {
-                chat = new UUID(crowd.random.nextLong(), crowd.random.nextLong()).toString();
+                chat = UUID.randomUUID().toString();
                 turnsLeft = TURNS_IN_A_CHAT;
             }
             ask();
