@@ -21,7 +21,7 @@ final class Lag {
     /** {@code wait} is that of the write that was left behind longest, or 0 if none was. */
     synchronized void see(long now, long wait) {
         // A long wait after a long silence is a pause, and says no more than a short one.
-        nanos += (Math.min(wait, 2 * TOO_LONG) - nanos) * Math.min(0.2, Math.max(0, now - seenAt) / SMOOTHING);
+        nanos += (Math.min((double) wait, 2 * TOO_LONG) - nanos) * Math.min(0.2, Math.max(0, now - seenAt) / SMOOTHING);
         seenAt = now;
     }
 

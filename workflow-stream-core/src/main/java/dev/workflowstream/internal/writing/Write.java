@@ -123,7 +123,7 @@ public final class Write {
             return 0;
         }
         byte[] whole = last.get();
-        long gained = whole.length - chunks.set(chunks.size() - 1, whole).length;
+        long gained = (long) whole.length - chunks.set(chunks.size() - 1, whole).length;
         weight += gained;
         return gained;
     }
