@@ -111,6 +111,9 @@ class EventLoopTest {
 
     /** Netty's own sockets do not block, and the lock of an executor's queue is held only to add or take a task. */
     private static boolean isBlocking(String stack) {
+        if (stack.startsWith("jdk.JavaMonitorWait")) {
+            return stack.contains("java.lang.Object.wait"); // Otherwise another thread is initializing a class.
+        }
         return stack.startsWith("jdk.Socket")
                 ? !stack.contains("io.netty.channel.socket.nio.NioSocketChannel.do")
                 : !(stack.contains("ReentrantLock.lock") && stack.contains("ThreadPoolExecutor"));
