@@ -43,6 +43,17 @@ class OverloadTest extends LaneBench {
     }
 
     @Test
+    void theBacklogOfAPauseIsNoOverloadForANodeThatWorksItOff() {
+        for (int pause = 0; pause < 5; pause++) {
+            commitEvery(180, 1, 3_600);
+            for (int commit = 0; commit < 200; commit++) {
+                commitEvery(8, 1, 160);
+                assertThat(lanes.excess()).isZero();
+            }
+        }
+    }
+
+    @Test
     void aNodeWhoseLoadHasGoneAtOnceRefusesNothing() {
         commitEvery(50, 40, 400);
         now += 2 * SECOND;
