@@ -156,6 +156,61 @@ class LaneTest extends LaneBench {
     }
 
     @Test
+    void aLaneThatASlowDatabaseHasPutOffTriesAgainSoon() {
+        Write write = blocking("a");
+        lanes.takeDue().forEach(Lane::postponeBriefly);
+        assertThat(commit()).isEmpty();
+
+        now += 10 * MILLI;
+
+        assertThat(commit()).containsExactly(List.of(write));
+    }
+
+    @Test
+    void aLaneCountsOnlyTheLocksThatItHasMetInARow() {
+        blocking("a");
+        Lane lane = findLocked();
+        findLocked();
+        assertThat(lane.misses()).isEqualTo(2);
+        now += 50 * MILLI;
+        commit();
+        assertThat(lane.misses()).isZero();
+
+        blocking("a");
+        lane = findLocked();
+        now += 50 * MILLI;
+        lane.failed(take().get(0), refused);
+
+        assertThat(lane.misses()).isZero();
+    }
+
+    @Test
+    void aWriteTimesOutEvenBehindOneThatHasMoreTime() {
+        now = 5 * SECOND;
+        Write patient = blocking("a");
+        Write hurried = new Write(patient.command, chunks(Batch.text("x")), patient.given, now, now + MILLI);
+        lanes.add(hurried, null);
+
+        now += MILLI;
+        lanes.expire();
+
+        assertThat(error(hurried)).isInstanceOf(StreamUnavailableException.class);
+        assertThat(patient.outcome).isNotDone();
+    }
+
+    /** The clock's origin is arbitrary. */
+    @Test
+    void aWriteTimesOutWhileTheClockIsNegative() {
+        now = -5 * SECOND;
+        Write write = blocking("a");
+
+        now += SECOND;
+        lanes.expire();
+
+        assertThat(error(write)).isInstanceOf(StreamUnavailableException.class);
+    }
+
+    @Test
     void aWriteThatTimesOutIsKnownNotStoredOnlyIfItWasNotSent() {
         Write sent = blocking("a");
         Shipment turn = take().get(0);
@@ -306,6 +361,13 @@ class LaneTest extends LaneBench {
 
         assertThat(error(async("b"))).hasMessageContaining("shutting down");
         assertThat(commit()).containsExactly(List.of(accepted));
+    }
+
+    private Lane findLocked() {
+        now += 50 * MILLI;
+        Shipment shipment = take().get(0);
+        shipment.lane.busy(shipment);
+        return shipment.lane;
     }
 
     private void failAsync(String stream) {

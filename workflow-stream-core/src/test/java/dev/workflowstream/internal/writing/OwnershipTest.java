@@ -22,6 +22,7 @@ import dev.workflowstream.internal.storage.Answers;
 import dev.workflowstream.internal.storage.Command;
 import dev.workflowstream.internal.storage.Outcome;
 import dev.workflowstream.internal.storage.Segment;
+import dev.workflowstream.spi.Tables.Rider;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -503,6 +504,85 @@ class OwnershipTest extends LaneBench {
         producer.withdrawClaim("too late");
 
         assertThat(add("a").outcome).isNotDone();
+    }
+
+    @Test
+    void aClaimThatItsCallerHasGivenUpIsNeverSent() {
+        producer.start();
+
+        producer.withdrawClaim("too late");
+
+        assertThat(error(producer.claimed)).hasMessageContaining("too late");
+        assertThat(take()).isEmpty();
+    }
+
+    @Test
+    void aClaimTellsItsCallerWhereTheStreamStands() {
+        producer.start();
+
+        answer(OPEN, 5);
+
+        assertThat(producer.claimed).isCompletedWithValueMatching(info -> info.nextIndex() == 5);
+    }
+
+    @Test
+    void aProducerPausesBeforeItTriesADatabaseThatIsDownAgain() {
+        claim();
+        add("a");
+
+        refuse(down);
+
+        assertThat(take()).isEmpty();
+        assertThat(store(1)).isEqualTo("a at 0");
+    }
+
+    @Test
+    void checksThatWaitTogetherAreMadeOnce() {
+        claim();
+        producer.check();
+        producer.check();
+        Shipment first = next();
+        producer.check(); // The one that is out may have been answered before the fault.
+        first.lane.stored(first, outcome(OPEN, 0));
+
+        assertThat(answer(OPEN, 0)).isEqualTo("claim");
+        assertThat(take()).isEmpty();
+    }
+
+    @Test
+    void anEndCarriesItsRiderWhichCountsAsMemory() {
+        Rider rider = new Rider("x".repeat(1000));
+        claim();
+        long before = lanes.producerMemory.used();
+
+        producer.endWith(COMPLETED, rider);
+
+        assertThat(lanes.producerMemory.used() - before).isEqualTo(1000);
+        producer.end(COMPLETED, null);
+        Shipment end = next();
+        assertThat(end.command.rider()).isEqualTo(rider);
+        assertThat(end.bytes).isGreaterThan(1000);
+    }
+
+    @Test
+    void aStreamThatHasDroppedChunksEndsWithoutItsRider() {
+        claim();
+        add("a");
+        refuse(refused);
+
+        producer.endWith(StreamState.FAILED, new Rider("the whole answer"));
+        producer.end(StreamState.FAILED, "broken");
+
+        assertThat(next().command.rider()).isNull();
+    }
+
+    @Test
+    void aWriteAfterAnEndFromElsewhereIsToldOfThatEnd() {
+        claim();
+        producer.check();
+        answer(CANCELLED, 0);
+
+        assertThat(error(add("a"))).isInstanceOf(StreamEndedException.class);
     }
 
     @Test
