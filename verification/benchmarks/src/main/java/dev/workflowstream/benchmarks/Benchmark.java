@@ -144,7 +144,8 @@ public final class Benchmark {
             Timing.progress("Done");
             System.out.println(report.write(setting));
             if (args.containsOption("publish") && !failed) {
-                report.publish(setting, names.isEmpty() || names.containsAll(HEADLINE));
+                List<String> sections = chosen.stream().map(Scenario::section).toList();
+                report.publish(setting, sections, sections.containsAll(HEADLINE));
             }
         } catch (CannotGetJdbcConnectionException e) {
             return refuse("PostgreSQL cannot be reached: " + e.getMostSpecificCause());

@@ -59,10 +59,13 @@ public final class Report {
         return text.toString();
     }
 
-    /** Replaces the tables in the docs. The headline draws on several sections, so it needs all of those. */
-    public void publish(String setting, boolean withHeadline) throws IOException {
+    /**
+     * Replaces the tables of these sections in the docs. A scenario may add a row to another section's table, which is
+     * then not whole. The headline draws on several sections, so it needs all of those.
+     */
+    public void publish(String setting, List<String> sections, boolean withHeadline) throws IOException {
         for (Map.Entry<String, List<List<String>>> table : tables.entrySet()) {
-            if (withHeadline || !table.getKey().equals(HEADLINE)) {
+            if (table.getKey().equals(HEADLINE) ? withHeadline : sections.contains(table.getKey())) {
                 replace(table.getKey(), markdown(table.getValue()) + "\n<sub>" + setting + "</sub>\n");
             }
         }
