@@ -43,10 +43,10 @@ public final class Citus {
     private final Lab lab;
     private final int answers;
 
-    /** @param chosen the number of answers, if any, in place of a thousand */
+    /** @param chosen the number of answers, if any, in place of 300 */
     public Citus(Lab lab, List<Integer> chosen) {
         this.lab = lab;
-        answers = chosen.isEmpty() ? lab.options.scaled(1_000) : chosen.get(0);
+        answers = chosen.isEmpty() ? lab.options.scaled(300) : chosen.get(0);
     }
 
     public void run() throws Exception {
