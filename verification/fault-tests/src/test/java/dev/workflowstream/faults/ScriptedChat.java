@@ -91,9 +91,12 @@ class ScriptedChat {
                 .filter(text -> !text.isEmpty() && !text.startsWith(turn.user()));
         Flux<String> tokens = Flux.fromIterable(script.tokens());
         Mono<Boolean> released = script.held() ? Mono.fromFuture(gate(script), true) : Mono.empty();
+        // Delayed before they are joined: asked from a timer, concat can give an item too many, which delayElements
+        // drops.
         return Flux.concat(
-                        leaked, tokens.take(script.length() / 2), released.thenMany(tokens.skip(script.length() / 2)))
-                .delayElements(PAUSE)
+                        leaked,
+                        tokens.take(script.length() / 2).delayElements(PAUSE),
+                        released.thenMany(tokens.skip(script.length() / 2).delayElements(PAUSE)))
                 .doOnCancel(() -> cancelled.add(script));
     }
 }
