@@ -29,7 +29,8 @@ begin
         insert into ${schema}.stored_part values (at_seq, its_position, at_shard, chat, its_body) on conflict do nothing;
         if not found then
             update ${schema}.stored_part p set body = its_body
-            where p.shard = at_shard and p.chat_id = chat and p.seq = at_seq and p.position = its_position;
+            where p.shard = at_shard and p.chat_id = chat and p.seq = at_seq and p.position = its_position
+              and p.body::text <> its_body::text;
         end if;
     end loop;
 end $$;
@@ -144,10 +145,32 @@ create or replace function ${schema}.chat_has_rival(at_shard int, chat text, m j
 language plpgsql as $$
 declare
     its_seq bigint := m #>> '{row,seq}';
-    last_position int := m #>> '{parts,-1,0}';
+    last_position int := m ->> 'lastNew';
 begin
     return exists (select from ${schema}.stored_part p
                    where p.shard = at_shard and p.chat_id = chat and p.seq = its_seq and p.position = last_position);
+end $$;
+
+-- Whether a failover has lost the end of an answer since a change read it. An end does not move its chat's version on.
+create or replace function ${schema}.chat_lacks_end(at_shard int, chat text, ends jsonb) returns boolean
+language plpgsql as $$
+declare
+    its_id text;
+    its_seq bigint;
+    its_end timestamptz;
+begin
+    for i in 0 .. jsonb_array_length(ends) - 1 loop
+        its_id := ends -> i ->> 'id';
+        its_seq := ends -> i ->> 'seq';
+        its_end := ends -> i ->> 'at';
+        perform from ${schema}.stored_message x
+        where x.shard = at_shard and x.chat_id = chat and x.id = its_id and x.seq = its_seq
+          and x.ended_at is not distinct from its_end;
+        if not found then
+            return true;
+        end if;
+    end loop;
+    return false;
 end $$;
 
 create or replace function ${schema}.chat_put_file(at_shard int, chat text, f jsonb) returns void language plpgsql as $$
@@ -168,6 +191,7 @@ declare
     m jsonb;
 begin
     verdict := case when again and ${schema}.chat_has_rival(at_shard, chat, messages -> -1) then 'MISSING'
+                    when not again and c ? 'ends' and ${schema}.chat_lacks_end(at_shard, chat, c -> 'ends') then 'MISSING'
                     else ${schema}.chat_advance(at_shard, c, again or c ->> 'verb' = 'move') end;
     if verdict is not null then
         return;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -268,8 +269,7 @@ class ChatFailoverTest {
     @ValueSource(booleans = {false, true})
     void anApprovalThatIsGivenBeforeTheRepairHolds(boolean movedOn) throws Exception {
         Script script = script(false);
-        ScriptedTools.Order order = new ScriptedTools.Order(script.label(), ScriptedTools.ORDINARY, true, 0);
-        page.submit(one.url(), question(script).toJson(), Map.of("order", order));
+        askForTool(script);
         JsonNode waiting = awaitCall(one, "approval-requested");
         lag();
         if (movedOn) {
@@ -289,6 +289,45 @@ class ChatFailoverTest {
         assertThat(page.history(two.url()).array().toList())
                 .hasSize(movedOn ? 4 : 2)
                 .contains(approved);
+    }
+
+    @Test
+    void anApprovalThatIsUnderWayWhenItsCallIsLostIsRefusedUntilTheRepair() throws Exception {
+        Script ahead = script(true);
+        Script script = script(false);
+        begin(page, one, List.of(question(ahead)));
+        askForTool(script);
+        lag();
+        one.agent().release(ahead);
+        JsonNode waiting = awaitCall(one, "approval-requested");
+        FutureTask<Void> failover = new FutureTask<>(() -> {
+            failOver(two);
+            return null;
+        });
+        two.agent().checks.put(script, failover);
+
+        assertThat(page.decide(two.url(), waiting, true)).isEqualTo(404);
+        assertThat(failover).succeedsWithin(Duration.ZERO);
+        connect(one);
+
+        assertThat(page.decide(two.url(), awaitCall(two, "approval-requested"), true))
+                .isEqualTo(200);
+        awaitCall(two, "output-available");
+    }
+
+    @Test
+    void anApprovalThatIsRepairedFirstBringsItsCall() throws Exception {
+        lag();
+        askForTool(script(false));
+        assertThat(page.decide(two.url(), awaitCall(one, "approval-requested"), true))
+                .isEqualTo(200);
+        JsonNode approved = awaitCall(two, "output-available");
+
+        failOver(two);
+
+        assertThat(awaitCall(two, "output-available").path("parts")).isEqualTo(approved.path("parts"));
+        connect(one);
+        eventually(() -> assertThat(page.history(two.url()).array()).hasSize(2).contains(approved));
     }
 
     @Test
@@ -355,13 +394,26 @@ class ChatFailoverTest {
         assertThat(page.history(one.url()).status()).isEqualTo(403);
     }
 
-    /** The chat's first answer, once that has ended with its call in this state. */
+    /** Asks the first node a question whose answer calls a tool that needs approval. */
+    private void askForTool(Script script) throws InterruptedException {
+        ScriptedTools.Order order = new ScriptedTools.Order(script.label(), ScriptedTools.ORDINARY, true, 0);
+        page.submit(one.url(), question(script).toJson(), Map.of("order", order));
+    }
+
+    /** That answer, once it has ended with its call in this state. */
     private JsonNode awaitCall(ChatNode node, String state) {
         return Waits.patiently()
                 .until(
-                        () -> page.history(node.url()).array().toList().get(1),
-                        answer -> answer.at("/parts/1/state").asString("").equals(state)
-                                && answer.at("/metadata/state").asString().equals("COMPLETED"));
+                        () -> page.history(node.url())
+                                .array()
+                                .filter(answer ->
+                                        answer.at("/parts/1/state").asString("").equals(state)
+                                                && answer.at("/metadata/state")
+                                                        .asString()
+                                                        .equals("COMPLETED"))
+                                .findAny(),
+                        Optional::isPresent)
+                .orElseThrow();
     }
 
     private ChatNode startNode() throws IOException {

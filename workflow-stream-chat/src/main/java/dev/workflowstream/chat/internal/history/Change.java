@@ -8,6 +8,7 @@ import dev.workflowstream.chat.ChatUser;
 import dev.workflowstream.chat.Part;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -113,6 +114,11 @@ public final class Change {
         Entry entry = new Entry(stored.seq(), message, origin == null ? stored.origin() : origin, null);
         json.withArrayProperty("messages")
                 .add(MessageRow.toJson(entry, old.parts(), owner, origin == null ? 0 : next()));
+        json.withArrayProperty("ends")
+                .addObject()
+                .put("seq", stored.seq())
+                .put("id", old.id())
+                .put("at", Objects.toString(stored.requireOrigin().endedAt(), null));
         return entry;
     }
 

@@ -24,7 +24,7 @@ public final class MessageRow {
     private MessageRow() {}
 
     /**
-     * What {@code chat_put_message} takes.
+     * What {@code chat_put_message} takes. It has all parts, since a failover may lose those that were stored.
      *
      * @param stored the parts that the rows have already
      * @param opened the stamp of the request that it answers
@@ -44,8 +44,13 @@ public final class MessageRow {
                 .put("created_at", requireNonNull(message.createdAt()).toString())
                 .put(
                         "weight",
-                        putParts(json, message.parts(), stored) + Metadata.weight(metadata) + Metadata.weight(request))
+                        putParts(json, message.parts(), List.of())
+                                + Metadata.weight(metadata)
+                                + Metadata.weight(request))
                 .put("is_guest", user != null && (owner == null || !owner.is(user)));
+        if (!stored.isEmpty() && message.parts().size() > stored.size()) {
+            json.put("lastNew", message.parts().size() - 1);
+        }
         if (user != null) {
             row.put("user_name", user.name()).put("user_realm", user.realm());
         }
