@@ -84,7 +84,7 @@ final class ChatChecker {
         }
         if (conversation.deletion != null) {
             checker.checkDeletion();
-        } else if (!stored.isEmpty() || !checker.isTaken()) {
+        } else if (!stored.isEmpty() || !(checker.isTaken() || checker.isDeletedWhileLost())) {
             checker.checkTurns();
         }
         return checker.violations;
@@ -121,12 +121,15 @@ final class ChatChecker {
     /** Others try an id only after its first turn. It is nobody's once deleted, or while a failover has lost it. */
     private boolean mayHaveBeenFree(Sight sight) {
         Conversation.Deletion deletion = conversation.deletion;
+        return (deletion != null && deletion.began().isBefore(sight.ended())) || mayHaveBeenLost(sight);
+    }
+
+    private boolean mayHaveBeenLost(Sight sight) {
         Turn first = conversation.turns.get(0);
-        return (deletion != null && deletion.began().isBefore(sight.ended()))
-                || failovers.stream()
-                        .anyMatch(failover -> failover.reaches(first)
-                                && sight.ended().isAfter(failover.time())
-                                && (sight.began().isBefore(failover.time().plus(REPAIR)) || failover.excuses(first)));
+        return failovers.stream()
+                .anyMatch(failover -> failover.reaches(first)
+                        && sight.ended().isAfter(failover.time())
+                        && (sight.began().isBefore(failover.time().plus(REPAIR)) || failover.excuses(first)));
     }
 
     private boolean isTaken() {
@@ -137,6 +140,14 @@ final class ChatChecker {
                         && mayHaveBeenFree(sight));
     }
 
+    private boolean isDeletedWhileLost() {
+        return conversation.sights.stream()
+                .anyMatch(sight -> isAnothers(sight)
+                        && sight.route().equals(ChatWorkload.DELETE)
+                        && sight.response().status() / 100 != 4
+                        && mayHaveBeenLost(sight));
+    }
+
     private boolean isAnothers(Sight sight) {
         return !sight.user().equals(conversation.page.user());
     }
@@ -145,7 +156,9 @@ final class ChatChecker {
         Message answer = turn.answer();
         String whole = Script.of(turn.question().text()).answer();
         if (answer == null) {
-            if (!isTaken() && conversation.turns.stream().noneMatch(this::isExcused)) {
+            if (!isTaken()
+                    && !isDeletedWhileLost()
+                    && conversation.turns.stream().noneMatch(this::isExcused)) {
                 report("unanswered: " + turn + " got "
                         + sightsDuring(turn).map(Sight::response).distinct().toList());
             }

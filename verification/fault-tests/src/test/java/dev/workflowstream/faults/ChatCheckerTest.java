@@ -282,6 +282,17 @@ class ChatCheckerTest {
     }
 
     @Test
+    void anotherUsersDeleteExcusesALossOnlyWhileTheChatIsLost() {
+        failOver(9, 12);
+        sight("user2", ChatWorkload.DELETE, 403, "", 13);
+        sight("user2", ChatWorkload.DELETE, 204, "", 19);
+        assertThat(problems()).containsExactly("admitted", "lost", "lost");
+
+        sight("user2", ChatWorkload.DELETE, 204, "", 13);
+        assertThat(problems()).containsExactly("admitted");
+    }
+
+    @Test
     void aServerErrorIsCaught() {
         sight("user1", ChatWorkload.ASK, 500, "", 15);
 

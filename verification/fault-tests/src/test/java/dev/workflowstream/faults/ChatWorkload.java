@@ -29,6 +29,7 @@ final class ChatWorkload {
 
     static final String ASK = "ask";
     static final String STOP = "stop";
+    static final String DELETE = "delete";
 
     /** Longer than a node drains. */
     private static final int LONG_ANSWER = 800;
@@ -127,7 +128,7 @@ final class ChatWorkload {
             case 1 -> look(target, user, "resume", () -> page.resume(node));
             case 2 -> look(target, user, STOP, () -> page.stop(node));
             case 3 -> look(target, user, "rename", () -> page.rename(node));
-            case 4 -> look(target, user, "delete", () -> page.delete(node));
+            case 4 -> look(target, user, DELETE, () -> page.delete(node));
             default ->
                 look(target, user, ASK, () -> {
                     Reply reply = page.ask(node, List.of(Message.question(newId(), script(user, 2))));
@@ -340,7 +341,7 @@ final class ChatWorkload {
             available(() -> look(
                     conversation,
                     page.user(),
-                    "delete",
+                    DELETE,
                     () -> page.delete(fleet.any().url())));
             conversation.deletion = new Conversation.Deletion(began, Instant.now());
         }

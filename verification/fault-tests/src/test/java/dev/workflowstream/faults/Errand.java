@@ -16,7 +16,8 @@ record Errand(Order order, Queue<Request> requests) {
         WITHDRAW
     }
 
-    record Request(Act act, int status, Instant began, Instant ended) {
+    /** @param process that of the node that it went to */
+    record Request(Act act, long process, int status, Instant began, Instant ended) {
 
         boolean isAcknowledged() {
             return status / 100 == 2;

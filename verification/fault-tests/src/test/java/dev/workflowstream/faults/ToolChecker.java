@@ -59,7 +59,8 @@ record ToolChecker(List<Run> journal, List<String> rows, Collection<Failover> fa
                     "revived",
                     index >= 0
                             && errand.sent(Act.WITHDRAW)
-                                    .anyMatch(request -> request.isAcknowledged() && !mayBeLost(errand, request)));
+                                    .anyMatch(request ->
+                                            request.isAcknowledged() && !withdrawalMayBeLost(errand, request)));
             broken.put(
                     "server error",
                     errand.requests().stream().anyMatch(each -> each.status() >= 500 && each.status() != 503));
@@ -81,15 +82,24 @@ record ToolChecker(List<Run> journal, List<String> rows, Collection<Failover> fa
 
     /**
      * Whether the replica may have lacked the run's record for good. The node repairs that, unless it exits first, has
-     * forgotten the answer, or is forestalled by a request that its user sends again.
+     * forgotten the answer, or is forestalled by another takeover or by a request that its user sends again.
      */
     boolean excuses(Errand errand, Run run) {
         return lagging(run)
                 .anyMatch(failover ->
                         exits.apply(run.process()).isBefore(failover.time().plus(ChatChecker.REPAIR))
                                 || run.time().plus(Fleet.LEASE).isBefore(failover.time())
+                                || mayHaveLostTakeover(failover, errand, run)
                                 || errand.requests().stream()
                                         .anyMatch(request -> request.ended().isAfter(failover.time())));
+    }
+
+    /** A takeover follows its node's exit within a lease, not counting outages. */
+    private boolean mayHaveLostTakeover(Failover failover, Errand errand, Run run) {
+        return errand.requests().stream()
+                .map(request -> exits.apply(request.process()))
+                .anyMatch(exit -> exit.isBefore(run.time())
+                        && exit.plus(Fleet.LEASE.multipliedBy(2)).isAfter(failover.replayed()));
     }
 
     private Map<String, Boolean> ofTool(String owner, Errand errand, JsonNode answer) {
@@ -147,6 +157,15 @@ record ToolChecker(List<Run> journal, List<String> rows, Collection<Failover> fa
                 .filter(failover -> !failover.synchronous()
                         && run.time().isBefore(failover.time().plus(ChatChecker.DELIVERY))
                         && run.time().plus(ChatChecker.DELIVERY).isAfter(failover.replayed()));
+    }
+
+    /** After its commit it stops the answer, so it may end long after the failover that lost that commit. */
+    private boolean withdrawalMayBeLost(Errand errand, Errand.Request request) {
+        return mayBeLost(errand, request)
+                || failovers.stream()
+                        .anyMatch(failover -> !failover.synchronous()
+                                && request.began().isBefore(failover.time())
+                                && request.ended().isAfter(failover.time()));
     }
 
     /** The repeat of a request may be answered from a commit that a synchronous replica lacks. */

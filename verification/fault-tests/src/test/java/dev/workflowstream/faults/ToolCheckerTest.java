@@ -23,12 +23,14 @@ class ToolCheckerTest {
 
     private static final String PAID = "output-available";
     private static final String FAILED = "output-error";
+    private static final long ASKED = 2;
 
     private final List<Errand> errands = new ArrayList<>();
     private final List<Run> journal = new ArrayList<>();
     private final List<String> rows = new ArrayList<>();
     private final List<Failover> failovers = new ArrayList<>();
     private Instant exit = Instant.MAX;
+    private Instant exitOfAsked = Instant.MAX;
 
     @Test
     void anOrdinaryToolMayRunOnce() {
@@ -114,6 +116,20 @@ class ToolCheckerTest {
     }
 
     @Test
+    void aTakeoverExcusesASecondRunOnlyIfTheReplicaMayLackIt() {
+        Errand errand = ask(ORDINARY, false);
+        run(errand, "key", 100);
+        run(errand, "key", 110);
+        failovers.add(new Failover(at(99), at(102), false));
+        exitOfAsked = at(2);
+        assertThat(problems(turn(errand, PAID))).containsExactly("ran twice");
+        exitOfAsked = at(98);
+        assertThat(problems(turn(errand, PAID))).isEmpty();
+        failovers.set(0, new Failover(at(99), at(102), true));
+        assertThat(problems(turn(errand, PAID))).containsExactly("ran twice");
+    }
+
+    @Test
     void onlyALaggingReplicaExcusesALostCommit() {
         Errand errand = ask(TRANSACTIONAL, false);
         run(errand, "key", 10);
@@ -131,7 +147,7 @@ class ToolCheckerTest {
     }
 
     private static void send(Errand errand, Act act, int status, int time) {
-        errand.requests().add(new Errand.Request(act, status, at(time), at(time)));
+        errand.requests().add(new Errand.Request(act, ASKED, status, at(time), at(time)));
     }
 
     private void run(Errand errand, String key, int time) {
@@ -151,7 +167,7 @@ class ToolCheckerTest {
                 .readTree("[" + String.join(",", turns) + "]")
                 .valueStream()
                 .toList();
-        return new ToolChecker(journal, rows, failovers, process -> exit)
+        return new ToolChecker(journal, rows, failovers, process -> process == ASKED ? exitOfAsked : exit)
                 .violations("owner", errands, history).stream()
                         .map(each -> each.substring(0, each.indexOf(':')))
                         .toList();

@@ -203,7 +203,7 @@ final class ToolWorkload {
         for (Program node = first; ; node = fleet.any()) {
             Instant began = Instant.now();
             int status = request.statusAt(node.url());
-            errand.requests().add(new Errand.Request(act, status, began, Instant.now()));
+            errand.requests().add(new Errand.Request(act, node.process().pid(), status, began, Instant.now()));
             if (!ChatWorkload.isWorthRepeating(status)) {
                 return null;
             }
