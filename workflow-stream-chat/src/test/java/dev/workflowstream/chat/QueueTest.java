@@ -55,12 +55,14 @@ class QueueTest extends ChatFixture {
     void aRepeatedQuestionIsQueuedOnce() {
         Sinks.Many<Part> first = running();
         Response second = page.ask("q2", "Two").until("start");
-        page.ask("q3", "Three").until("start");
+        Response third = page.ask("q3", "Three").until("start");
 
         Response again = page.ask("q2", "Two").until("start");
         first.tryEmitComplete().orThrow();
 
         assertThat(again.messageId()).isEqualTo(second.messageId());
+        assertThat(third.text()).isEqualTo("re: Three");
+        assertThat(turns).extracting(Turn::prompt).containsExactly("One", "Two", "Three");
         assertThat(page.messages("")).hasSize(6);
     }
 
