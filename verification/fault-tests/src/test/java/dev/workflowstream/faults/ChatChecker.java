@@ -37,9 +37,14 @@ final class ChatChecker {
      */
     record Failover(Instant replayed, Instant time, boolean synchronous) {
 
+        /** Whether a request was under way at some time while the replica lagged. */
+        boolean overlaps(Instant began, Instant ended) {
+            return began.isBefore(time) && ended.isAfter(replayed);
+        }
+
         /** Whether the replica may have lacked what a request of this time did. */
         boolean reaches(Instant began, Instant ended) {
-            return began.isBefore(time) && ended.isAfter(replayed) && ended.isBefore(time.plus(DELIVERY));
+            return overlaps(began, ended) && ended.isBefore(time.plus(DELIVERY));
         }
 
         boolean reaches(Turn turn) {
@@ -51,7 +56,7 @@ final class ChatChecker {
             boolean guarded = synchronous
                     && request.response().status() / 100 == 2
                     && request.ended().isBefore(time);
-            return !guarded && request.began().isBefore(time) && request.ended().isAfter(replayed);
+            return !guarded && overlaps(request.began(), request.ended());
         }
 
         boolean excuses(Turn turn) {
@@ -133,19 +138,19 @@ final class ChatChecker {
     }
 
     private boolean isTaken() {
-        return conversation.sights.stream()
-                .anyMatch(sight -> isAnothers(sight)
-                        && sight.route().equals(ChatWorkload.ASK)
-                        && sight.response().status() / 100 != 4
-                        && mayHaveBeenFree(sight));
+        return triesNotRefused(ChatWorkload.ASK).anyMatch(this::mayHaveBeenFree);
     }
 
     private boolean isDeletedWhileLost() {
+        return triesNotRefused(ChatWorkload.DELETE).anyMatch(this::mayHaveBeenLost);
+    }
+
+    /** Other users' requests to a route that may have taken effect. */
+    private Stream<Sight> triesNotRefused(String route) {
         return conversation.sights.stream()
-                .anyMatch(sight -> isAnothers(sight)
-                        && sight.route().equals(ChatWorkload.DELETE)
-                        && sight.response().status() / 100 != 4
-                        && mayHaveBeenLost(sight));
+                .filter(sight -> isAnothers(sight)
+                        && sight.route().equals(route)
+                        && sight.response().status() / 100 != 4);
     }
 
     private boolean isAnothers(Sight sight) {

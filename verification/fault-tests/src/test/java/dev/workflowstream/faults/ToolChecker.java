@@ -163,9 +163,8 @@ record ToolChecker(List<Run> journal, List<String> rows, Collection<Failover> fa
     private boolean withdrawalMayBeLost(Errand errand, Errand.Request request) {
         return mayBeLost(errand, request)
                 || failovers.stream()
-                        .anyMatch(failover -> !failover.synchronous()
-                                && request.began().isBefore(failover.time())
-                                && request.ended().isAfter(failover.time()));
+                        .anyMatch(failover ->
+                                !failover.synchronous() && failover.overlaps(request.began(), request.ended()));
     }
 
     /** The repeat of a request may be answered from a commit that a synchronous replica lacks. */
